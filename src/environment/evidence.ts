@@ -1,0 +1,39 @@
+import type { JsonText } from "../trace/json.js";
+import type { Deltas, Tables } from "../trace/state.js";
+import type { Verdict } from "../trace/trace.js";
+import type { Conditions, Ending, StepResult, Usage } from "./protocol.js";
+
+export interface Snapshot {
+  /** Absent if the environment shows no state. */
+  tables?: Tables;
+  deltas?: Deltas;
+  explicitDeltas?: Deltas;
+  rng?: string;
+}
+
+/** What one attempt observed. It holds no archived value and no judgement. */
+export interface Evidence {
+  conditions: Conditions;
+  ending: Ending;
+  /** Why it did not complete. */
+  reason?: string;
+  /** The reason is one that the user must mend. */
+  setup?: boolean;
+  /** What the constructor drew and read. Absent if it never finished. */
+  start?: Usage;
+  /** One for each step reached; null for one that cannot be replayed. */
+  steps: (StepResult | null)[];
+  /** Taken wherever the archive has a state, and after the last step, always before the oracle. */
+  snapshots: ({ after: number } & Snapshot)[];
+  verdict?: Verdict;
+  decoded?: JsonText;
+  /** Why there is no verdict or no decoding, although the attempt got that far. */
+  unavailable?: { verdict?: string; decode?: string };
+  /** Which of state, deltas and RNG were not the same after the oracle. Empty if that was checked and none changed. */
+  oracleChanged?: string[];
+  /** Such as running without a sandbox. */
+  deviations: string[];
+  /** The name of the environment's spec, and a hash of its provenance. */
+  runtime?: { name: string; hash: string };
+  seconds: number;
+}

@@ -1,0 +1,61 @@
+import type { Trace } from "../trace/trace.js";
+
+/** Seconds, except for memory. */
+export interface Limits {
+  stepTimeout: number;
+  attemptTimeout: number;
+  /** Between asking an attempt to stop and killing it. */
+  grace: number;
+  memoryMib: number;
+}
+
+/** Everything needed to start an environment's host. Plain data. */
+export interface EnvironmentSpec {
+  /** For people, such as `bfcl-eval==2025.8.6.2` or `shop.py`. */
+  name: string;
+  /** The absolute path of the module that has the class `Environment`. */
+  file: string;
+  /** The host's command line, starting with an absolute path. */
+  command: string[];
+  /** Further folders to import from, such as a checkout. */
+  importPaths?: string[];
+  /** Import names of installed packages whose files are hashed as the environment's source. */
+  packages?: string[];
+  /** Files and folders that the sandbox shows, read-only, besides the system's and samerun's own. */
+  readable: string[];
+  variables?: Record<string, string>;
+  /** It runs code that we do not vouch for, so that running without a sandbox takes `--no-sandbox`. */
+  needsSandbox: boolean;
+  /** Its `decode` and `verdict` need the task alone, and must run in a process in which no step has run. */
+  separateOracle?: boolean;
+  /** Defaults that suit it better than ours. */
+  limits?: Partial<Limits>;
+}
+
+/** What the user said about where environments come from. */
+export interface EnvironmentOptions {
+  env?: string;
+  /** An MCP server's command line, and the folder that it starts on. */
+  mcp?: string;
+  mcpFolder?: string;
+  runtime?: string;
+  python?: string;
+  /** Told about slow work, such as an install. */
+  progress?: (message: string) => void;
+}
+
+/** A shipped environment, which traces name in their `environment`. */
+export interface EnvironmentProvider {
+  name: string;
+  /** The settings that `resolve` reads. It is asked once for each release and combination of these. */
+  runtimeSettings?: string[];
+  /** Installs what is missing. Throws an InputError that gives the remedy. */
+  resolve(trace: Pick<Trace, "release" | "settings">, options: EnvironmentOptions): Promise<EnvironmentSpec>;
+  /**
+   * Adds archived values that only the runtime can work out, such as rows from change streams. `invoke` reaches an
+   * instance of its own, which no attempt that counts ever uses.
+   */
+  completeTrace?(trace: Trace, invoke: (name: string, argumentsJson: string) => Promise<string>): Promise<Trace>;
+  /** Remarks on an archive that need no replay, such as a seed that its tokens fit. */
+  hints?(trace: Trace): string[];
+}

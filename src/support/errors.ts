@@ -1,0 +1,13 @@
+/** Bad usage or input. Its message names the place, the cause and the remedy, and is shown without a stack trace. */
+export class InputError extends Error {
+  override readonly name = "InputError";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The system error code, such as ENOENT, if there is one. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+}

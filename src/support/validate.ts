@@ -1,0 +1,13 @@
+import type { z } from "zod";
+import { InputError } from "./errors.js";
+
+/** Parses outside data, or throws an InputError that names `where` and the offending field. */
+export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, where: string): z.output<Schema> {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const problems = result.error.issues.slice(0, 3).map((issue) => {
+    const field = issue.path.map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`)).join("");
+    return field ? `field "${field.replace(/^\./, "")}": ${issue.message}` : issue.message;
+  });
+  throw new InputError(`${where}: ${problems.join("; ")}`);
+}

@@ -1,0 +1,95 @@
+import type { JsonText } from "./json.js";
+import type { Deltas, Tables } from "./state.js";
+
+/** `arguments` is the text of a JSON object. A cell that is a single call may name its `tool`, as a label only. */
+export type Action =
+  { kind: "call"; tool: string; arguments: JsonText } | { kind: "cell"; code: string; tool?: string };
+
+/** What a step printed, or why the archive cannot say. An empty text is a result; a missing one is not. */
+export type ArchivedOutput = { text: string } | { unknown: string };
+
+export interface Step {
+  action: Action;
+  output: ArchivedOutput;
+  /** Steps with the same number were issued together, in one model turn. */
+  turn?: number;
+  /** Why the step cannot be replayed, as for a provider-run tool. It is not run, and its output is unknown. */
+  skip?: string;
+  /** The archived output is the environment's own timeout. */
+  timedOut?: boolean;
+}
+
+export interface Verdict {
+  success?: boolean;
+  passed?: number;
+  failed?: number;
+  total?: number;
+  /** Further results that belong to the verdict, such as a second flag or a reward. */
+  parts?: Record<string, boolean | number | string>;
+  tests?: { name: string; passed: boolean }[];
+  /** What the checker said, for the `tests` check. */
+  diagnostics?: JsonText;
+}
+
+export interface ArchivedState {
+  /** How many steps had run. */
+  after: number;
+  tables: Tables;
+  /** These are all of the tables, so that one more in the replay is a difference. */
+  whole?: boolean;
+}
+
+export const CHANNELS = ["decode", "requests", "delta", "state", "verdict"] as const;
+export type Channel = (typeof CHANNELS)[number];
+
+/** What the archive kept besides outputs. None of it reaches the environment in an attempt that counts. */
+export interface Archived {
+  /** The calls that the harness decoded from the model's replies, in the shape that the environment's `decode` gives. */
+  decoded?: JsonText;
+  requests?: JsonText[];
+  deltas?: Deltas;
+  states?: ArchivedState[];
+  verdict?: Verdict;
+  /** Why a channel is absent, where there is more to say than "not archived". */
+  absent?: Partial<Record<Channel, string>>;
+}
+
+/** `seed`, `clock` (ISO 8601) and `timezone` (IANA) are read by the controls; the rest by the environment. */
+export type Settings = Record<string, string | number | boolean>;
+
+/** Something that the archive does not record. With a `setting`, it holds only until the user declares that one. */
+export interface Assumption {
+  text: string;
+  setting?: { key: string; value: Settings[string] };
+}
+
+/** One archived run. */
+export interface Trace {
+  /** Independent of where the archive lies; ends with the archive's own id. */
+  id: string;
+  /** The path of its file. */
+  source: string;
+  family: string;
+  /** The name of a shipped environment. Without one, the user gives theirs. */
+  environment?: string;
+  /** Chooses among that environment's pinned runtimes. It is a key, never something to install. */
+  release?: string;
+  /** The object that the environment's constructor receives. */
+  task: JsonText;
+  settings: Settings;
+  assumptions?: Assumption[];
+  steps: Step[];
+  /** Why the list of steps is not known to be the run's. With no steps and no such reason, the run made no call. */
+  stepsUnknown?: string;
+  /** Why the run is known to lack a part of what happened, as when it was killed or retried on the same state. */
+  incomplete?: string;
+  archived: Archived;
+  /** The apps or tool groups that the run used, for the census. */
+  apps?: string[];
+  /** Its text may not be published, so reports show hashes and counts unless asked. */
+  restricted?: boolean;
+  /** Made by a script, not by a model. */
+  synthetic?: boolean;
+  /** Kept with the trace and never replayed: model replies, a study's labels. The text of a JSON object. */
+  annotations?: JsonText;
+}
