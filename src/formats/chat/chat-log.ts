@@ -1,0 +1,144 @@
+import { InputError } from "../../support/errors.js";
+import { isJsonObject, type Json, type JsonObject } from "../../trace/json.js";
+import type { ArchiveFile } from "../archive-file.js";
+import { type LogEvent, listAt, memberOf, stringAt } from "../calls/events.js";
+import { pairCalls } from "../calls/pairing.js";
+import { RunBuilder } from "../calls/run-builder.js";
+import type { ReadItem } from "../format.js";
+import { historyOf, type Messages, replyOf, requestOf, responseOf } from "./bodies.js";
+import { declaredRun, eventsOfCalls } from "./declared-run.js";
+import { eventsOfMessage, eventsOfMessages, isMessage } from "./messages.js";
+import { type Conversation, RequestLog } from "./request-log.js";
+
+const RUN_FIELDS = ["id", "task", "settings", "verdict", "calls"];
+
+/** The rows that a top-level value stands for: itself, or the items of a list that is not one of messages. */
+export function rowsOf(value: Json): Json[] {
+  if (!Array.isArray(value)) return memberOf(value, "interactions") ? listAt(value, "interactions") : [value];
+  return isMessage(value[0]) ? [value] : value;
+}
+
+/** A row that is a single message: bare, or in the envelope of a Claude Code or Codex session. */
+export function messageOfRow(row: Json): Json | undefined {
+  return [row, memberOf(row, "message"), memberOf(row, "payload")].find(isMessage);
+}
+
+/** Reads the rows of one file, each of which is a whole run, a request or a response, or a single message. */
+class ChatLog {
+  private readonly builder: RunBuilder;
+  private readonly requests = new RequestLog();
+  /** Runs that are written one message a line, by session. */
+  private readonly sessions = new Map<string, Conversation & { lastReply?: string | undefined }>();
+  private readonly seenLines = new Set<string>();
+  private readonly strangers: string[] = [];
+  private damage: string | undefined;
+  private rows = 0;
+
+  constructor(file: ArchiveFile) {
+    this.builder = new RunBuilder(file);
+  }
+
+  broken(error: string, line: number): ReadItem {
+    this.rows++;
+    this.damage ??= `line ${line} of the log is unreadable`;
+    return { unreadable: error };
+  }
+
+  *read(row: Json, place: string): Generator<ReadItem> {
+    const id = String(++this.rows);
+    try {
+      const item = this.readRow(row, id, place);
+      if (item) yield item;
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      this.damage ??= `${place} of the log is unreadable`;
+      yield { unreadable: error.message.startsWith(`${place}:`) ? error.message : `${place}: ${error.message}` };
+    }
+  }
+
+  *finish(): Generator<ReadItem> {
+    for (const { id, events, gap } of this.requests.conversations) {
+      yield this.builder.trace({ id, gap, ...pairCalls(events) });
+    }
+    for (const { id, events } of this.sessions.values()) {
+      yield this.builder.trace({ id, gap: this.damage, ...pairCalls(events) });
+    }
+    if (this.sessions.size > 0) this.builder.leaveOut("line that is not a message", this.strangers.length);
+    for (const place of this.sessions.size > 0 ? [] : this.strangers) {
+      yield { unreadable: `${place}: expected an object with a list of "messages" or of "calls"` };
+    }
+    if (this.rows === 0) yield { unreadable: "the file is empty; write one run a line" };
+    yield* this.builder.warnings();
+  }
+
+  private readRow(row: Json, id: string, place: string): ReadItem | undefined {
+    const request = requestOf(row);
+    const history = historyOf(request);
+    const response = responseOf(row);
+    const reply = replyOf(response ?? request);
+    const isRun = isJsonObject(row) && request === row && !response && RUN_FIELDS.some((field) => field in row);
+    if (isRun && (history || "calls" in row)) return this.wholeRun(row, history, id, place);
+    if (history) this.request(request, history, id, response !== undefined);
+    const message = history ? undefined : messageOfRow(row);
+    if (reply && (!message || this.requests.awaitsReply)) {
+      this.requests.reply(id, this.events(reply), stringAt(response ?? request, "id"));
+    } else if (message) this.message(row, message);
+    else if (history) return undefined;
+    else if (["request", "response", "object", "error"].some((key) => memberOf(row, key))) {
+      this.builder.leaveOut("request or response without messages");
+    } else this.strangers.push(place);
+    return undefined;
+  }
+
+  private events({ list, field }: Messages): LogEvent[] {
+    return eventsOfMessages(list, field, this.builder);
+  }
+
+  private wholeRun(row: JsonObject, history: Messages | undefined, id: string, place: string): ReadItem {
+    const messages = history && [history, replyOf(row) ?? []].flat();
+    const events = messages?.flatMap((each) => this.events(each)) ?? eventsOfCalls(row, place);
+    return this.builder.trace({ id, ...declaredRun(row, place), ...pairCalls(events) });
+  }
+
+  private request(body: Json | undefined, history: Messages, id: string, answered: boolean): void {
+    this.requests.request({
+      id,
+      history: this.events(history),
+      sent: answered || memberOf(body, "model") !== undefined,
+      previousResponse: stringAt(body, "previous_response_id"),
+      stored: stringAt(body, "conversation") ?? stringAt(body, "conversation", "id"),
+    });
+  }
+
+  private message(row: Json, message: Json): void {
+    // A resumed session writes its earlier lines again.
+    const line = stringAt(row, "uuid");
+    if (line && this.seenLines.has(line)) return;
+    if (line) this.seenLines.add(line);
+    const id = stringAt(row, "sessionId") ?? stringAt(row, "session_id") ?? "1";
+    const session = this.sessions.get(id) ?? { id, events: [], lastReply: undefined };
+    this.sessions.set(id, session);
+    // One reply may be split over several lines, which share its id.
+    const reply = stringAt(message, "id");
+    const sameReply = reply !== undefined && reply === session.lastReply;
+    session.lastReply = reply;
+    for (const event of eventsOfMessage(message, this.builder)) {
+      session.events.push(sameReply && event.kind === "call" ? { ...event, opensTurn: false } : event);
+    }
+  }
+}
+
+export async function* readChatLog(file: ArchiveFile): AsyncGenerator<ReadItem> {
+  const log = new ChatLog(file);
+  for await (const record of file.records()) {
+    if ("error" in record) {
+      yield log.broken(record.error, record.line);
+      continue;
+    }
+    const rows = rowsOf(record.value);
+    for (const [index, row] of rows.entries()) {
+      yield* log.read(row, rows.length > 1 ? `line ${record.line}, item ${index + 1}` : `line ${record.line}`);
+    }
+  }
+  yield* log.finish();
+}

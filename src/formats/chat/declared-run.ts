@@ -1,0 +1,94 @@
+/** The fields of the two JSON Lines archives that are written for samerun, besides the messages. */
+import { z } from "zod";
+import { InputError } from "../../support/errors.js";
+import { validate } from "../../support/validate.js";
+import { isJsonObject, type JsonObject, keysOf, stringifyJson } from "../../trace/json.js";
+import { anyJson, jsonNumber, jsonObject } from "../../trace/json-schemas.js";
+import type { Verdict } from "../../trace/trace.js";
+import { callEvent, idOf, type LogEvent } from "../calls/events.js";
+import { outputOf } from "../calls/output.js";
+import type { Run } from "../calls/run-builder.js";
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
+const checkedZones = new Map<string, boolean>();
+const timezone = z.string().refine((name) => {
+  if (!checkedZones.has(name)) checkedZones.set(name, isTimeZone(name));
+  return checkedZones.get(name);
+}, 'expected an IANA time zone, such as "Europe/Paris"');
+
+const clock = z
+  .string()
+  .refine(
+    (text) => /^\d{4}-\d\d-\d\d/.test(text) && !Number.isNaN(Date.parse(text)),
+    'expected an ISO 8601 time, such as "2025-01-01T09:00:00Z"',
+  );
+
+const whole = jsonNumber.pipe(z.int());
+
+const settings = z
+  .object({ seed: whole.nullish(), clock: clock.nullish(), timezone: timezone.nullish() })
+  .catchall(z.union([z.string(), z.boolean(), jsonNumber, z.null()], "expected a string, a number or a boolean"));
+
+const testsByName = jsonObject.transform((tests) => keysOf(tests).map((name) => ({ name, passed: tests[name] })));
+
+const verdict = z.preprocess(
+  (value) => (typeof value === "boolean" ? { success: value } : value),
+  z.object({
+    success: z.boolean().nullish(),
+    passed: whole.nullish(),
+    failed: whole.nullish(),
+    total: whole.nullish(),
+    tests: z
+      .preprocess(
+        (tests) => (isJsonObject(tests) ? testsByName.parse(tests) : tests),
+        z.array(z.object({ name: z.string(), passed: z.boolean() })),
+      )
+      .nullish(),
+  }),
+);
+
+const declaredFields = z.object({
+  id: anyJson.optional(),
+  family: z.string().nullish(),
+  task: jsonObject.nullish(),
+  settings: settings.nullish(),
+  verdict: verdict.nullish(),
+});
+
+const callList = z.object({
+  calls: z.array(z.object({ tool: z.string().min(1), arguments: anyJson.optional(), output: anyJson.optional() })),
+});
+
+function withoutNulls<Value>(object: Record<string, Value | null | undefined>): Record<string, Value> {
+  return Object.fromEntries(Object.entries(object).filter((entry): entry is [string, Value] => entry[1] != null));
+}
+
+export function declaredRun(row: JsonObject, place: string): Partial<Run> {
+  const fields = validate(declaredFields, row, place);
+  const id = idOf(fields.id);
+  const archivedVerdict: Verdict = withoutNulls(fields.verdict ?? {});
+  return {
+    ...(id && { id }),
+    ...(fields.family && { family: fields.family }),
+    ...(fields.task && { task: stringifyJson(fields.task) }),
+    ...(fields.settings && { settings: withoutNulls(fields.settings) }),
+    ...(Object.keys(archivedVerdict).length > 0 && { archived: { verdict: archivedVerdict } }),
+  };
+}
+
+/** The events of the `calls` form, in which outputs are optional. */
+export function eventsOfCalls(row: JsonObject, place: string): LogEvent[] {
+  return validate(callList, row, place).calls.flatMap((call, index): LogEvent[] => {
+    const event = callEvent("", call.tool, call.arguments);
+    if (event.skip) throw new InputError(`${place}: field "calls[${index}].arguments": expected an object`);
+    const output = call.output === undefined ? { unknown: "not archived" } : outputOf(call.output);
+    return [event, { kind: "result", id: "", output }];
+  });
+}

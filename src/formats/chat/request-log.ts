@@ -1,0 +1,135 @@
+import { sha256 } from "../../support/hash.js";
+import { canonicalJson } from "../../trace/canonical.js";
+import { parseJson } from "../../trace/parse-json.js";
+import type { LogEvent } from "../calls/events.js";
+import { ListsByKey } from "../calls/lists-by-key.js";
+
+export interface Conversation {
+  id: string;
+  events: LogEvent[];
+  gap?: string;
+  /** The hash of its events, under which a request that repeats them finds it. */
+  key?: string;
+}
+
+export interface Request {
+  /** Names the conversation, if this request starts one. */
+  id: string;
+  history: LogEvent[];
+  /** It was sent to a model, so that the same one again is a retry and not a second run. */
+  sent: boolean;
+  /** Where the provider keeps the history: the response that this continues, or the conversation that it is in. */
+  previousResponse?: string | undefined;
+  stored?: string | undefined;
+}
+
+/** Ids are left out, and arguments compared as values: clients rewrite both when they send a reply back. */
+function contentOf(event: LogEvent): string {
+  if (event.kind === "call") return `call ${event.tool} ${canonicalJson(parseJson(event.arguments), "decimal")}`;
+  return event.kind === "result" ? `result ${JSON.stringify(event.output)}` : `${event.role} ${event.text}`;
+}
+
+/** The hash of each prefix of `events`, shortest first. */
+function prefixKeys(events: LogEvent[], start = ""): string[] {
+  let key = start;
+  return events.map((event) => {
+    key = sha256(key + contentOf(event));
+    return key;
+  });
+}
+
+/** Joins the requests of a log, each of which repeats the history before it, into one conversation a run. */
+export class RequestLog {
+  readonly conversations: Conversation[] = [];
+  private readonly byKey = new ListsByKey<Conversation>();
+  private readonly byOpenCall = new Map<string, Conversation>();
+  private readonly byStoredId = new Map<string, Conversation>();
+  private readonly byResponse = new Map<string, { conversation: Conversation; length: number }>();
+  private unanswered: Conversation | undefined;
+
+  get awaitsReply(): boolean {
+    return this.unanswered !== undefined;
+  }
+
+  request(request: Request): void {
+    const conversation =
+      this.continueStored(request) ?? this.continueRepeated(request) ?? this.continueTrimmed(request);
+    this.unanswered = conversation ?? this.extend(this.start(request.id), request.history);
+    if (request.previousResponse && !conversation)
+      this.unanswered.gap = "it continues a response that is not in the log";
+    if (request.stored) this.byStoredId.set(request.stored, this.unanswered);
+  }
+
+  /** The reply to the latest request; `id` names the conversation if there was none. */
+  reply(id: string, events: LogEvent[], responseId: string | undefined): void {
+    const conversation = this.extend(this.unanswered ?? this.start(id), events);
+    this.unanswered = undefined;
+    for (const event of events) if (event.kind === "call" && event.id) this.byOpenCall.set(event.id, conversation);
+    if (responseId) this.byResponse.set(responseId, { conversation, length: conversation.events.length });
+  }
+
+  private start(id: string): Conversation {
+    const conversation = { id, events: [] };
+    this.conversations.push(conversation);
+    return conversation;
+  }
+
+  private extend(conversation: Conversation, events: LogEvent[]): Conversation {
+    for (const event of events) {
+      conversation.events.push(event);
+      if (event.kind === "result" && this.byOpenCall.get(event.id) === conversation) this.byOpenCall.delete(event.id);
+    }
+    const key = prefixKeys(events, conversation.key).at(-1);
+    if (key) {
+      conversation.key = key;
+      this.byKey.add(key, conversation);
+    }
+    return conversation;
+  }
+
+  private continueStored({ id, history, previousResponse, stored }: Request): Conversation | undefined {
+    const previous = this.byResponse.get(previousResponse ?? "");
+    let conversation = previous?.conversation ?? this.byStoredId.get(stored ?? "");
+    if (previous && previous.conversation.events.length > previous.length) {
+      // A second request from one response is a branch, or a retry if the first got no reply.
+      const { events } = previous.conversation;
+      const same = prefixKeys(events.slice(previous.length)).at(-1) === prefixKeys(history).at(-1);
+      if (same) return previous.conversation;
+      conversation = this.extend(this.start(id), events.slice(0, previous.length));
+    }
+    return conversation && this.extend(conversation, history);
+  }
+
+  private continueRepeated({ history, sent }: Request): Conversation | undefined {
+    const keys = prefixKeys(history);
+    const retried = sent && history.at(-1)?.kind === "result";
+    for (let length = history.length - (retried ? 0 : 1); length > 0; length--) {
+      const conversation = this.takeAt(keys[length - 1] ?? "");
+      if (!conversation) continue;
+      const grown = this.extend(conversation, history.slice(length));
+      if (length === history.length) this.byKey.add(keys[length - 1] ?? "", grown);
+      // The ids that the results use are those of this copy.
+      grown.events = history;
+      return grown;
+    }
+    return undefined;
+  }
+
+  private takeAt(key: string): Conversation | undefined {
+    const candidates = this.byKey.get(key) ?? [];
+    let conversation = candidates.pop();
+    while (conversation && conversation.key !== key) conversation = candidates.pop();
+    return conversation;
+  }
+
+  /** A client that shortens or rewrites the history still answers the last reply's calls by their ids. */
+  private continueTrimmed({ history }: Request): Conversation | undefined {
+    const start = history.findLastIndex((event) => event.kind === "call") + 1;
+    const news = history.slice(start);
+    const result = news.find((event) => event.kind === "result");
+    const conversation = result && this.byOpenCall.get(result.id);
+    const [repeated, issued] = [history[start - 1], conversation?.events.findLast((event) => event.kind === "call")];
+    if (!conversation || (repeated && issued && contentOf(repeated) !== contentOf(issued))) return undefined;
+    return this.extend(conversation, news);
+  }
+}
