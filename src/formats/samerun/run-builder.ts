@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { InputError } from "../../support/errors.js";
-import { isJsonObject, type Json, type JsonObject, setMember, stringifyJson } from "../../trace/json.js";
+import { isJsonObject, type Json, type JsonObject, type JsonText, setMember, stringifyJson } from "../../trace/json.js";
 import { parseJson, tryParseJson } from "../../trace/parse-json.js";
 import type { Action, ArchivedOutput, ArchivedState, Step, Trace } from "../../trace/trace.js";
 import { NOT_AN_OBJECT } from "./fields.js";
@@ -30,11 +30,28 @@ function outputOf({ output, unknown }: StepLine): ArchivedOutput {
   return fault("output", 'a step needs either "output" or, in "unknown", the reason why it has none');
 }
 
+export interface Note {
+  name: string;
+  value: Json;
+}
+
+/** Appends each note to the list of its name, whose first item is what the run began with, if that was no list. */
+export function annotate(annotations: JsonText | undefined, notes: readonly Note[]): JsonText | undefined {
+  if (notes.length === 0) return annotations;
+  const object = parseJson(annotations ?? "{}") as JsonObject;
+  for (const { name, value } of notes) {
+    const held = Object.hasOwn(object, name) ? object[name] : undefined;
+    if (Array.isArray(held)) held.push(value);
+    else setMember(object, name, held === undefined ? [value] : [held, value]);
+  }
+  return stringifyJson(object);
+}
+
 /** Puts a Trace together from the lines of one run, and checks that they fit. */
 export class RunBuilder {
   private readonly steps: Step[] = [];
   private readonly states: ArchivedState[] = [];
-  private annotated?: JsonObject;
+  private readonly notes: Note[] = [];
 
   constructor(
     private readonly start: z.output<typeof runLine>,
@@ -58,12 +75,8 @@ export class RunBuilder {
     this.states.push(defined({ after, whole, tables: parsed }));
   }
 
-  note({ name, value }: z.output<typeof noteLine>): void {
-    this.annotated ??= parseJson(this.start.annotations ?? "{}") as JsonObject;
-    if (!Object.hasOwn(this.annotated, name)) setMember(this.annotated, name, []);
-    const list: Json | undefined = this.annotated[name];
-    if (!Array.isArray(list)) fault("name", `the annotation ${JSON.stringify(name)} is not a list`);
-    list.push(value);
+  note(line: z.output<typeof noteLine>): void {
+    this.notes.push(line);
   }
 
   end(line: z.output<typeof endLine>): Trace {
@@ -76,7 +89,7 @@ export class RunBuilder {
       family: start.family ?? start.id,
       task: start.task ?? "{}",
       settings: start.settings ?? {},
-      annotations: this.annotated ? stringifyJson(this.annotated) : start.annotations,
+      annotations: annotate(start.annotations, this.notes),
       steps: this.steps,
       incomplete,
       stepsUnknown,

@@ -1,0 +1,196 @@
+import type { Snapshot } from "../environment/evidence.js";
+import type { StepResult } from "../environment/protocol.js";
+import { Censored, type Session } from "../environment/session.js";
+import {
+  encodeEnd,
+  encodeNote,
+  encodeStart,
+  encodeState,
+  encodeStep,
+  type RunEnd,
+  type RunStart,
+} from "../formats/samerun/encode.js";
+import { defined, mapValues } from "../formats/samerun/members.js";
+import { annotate, type Note } from "../formats/samerun/run-builder.js";
+import { InputError } from "../support/errors.js";
+import { isJsonObject, type Json, type JsonText } from "../trace/json.js";
+import { tryParseJson } from "../trace/parse-json.js";
+import { fingerprintOf } from "../trace/state.js";
+import type { Action, Archived, ArchivedState, Step, Trace } from "../trace/trace.js";
+
+/** Takes the lines of one run as they happen. */
+export interface LineSink {
+  readonly path: string;
+  append(lines: string): void;
+}
+
+export interface RecordingOptions {
+  file?: LineSink;
+  /** Keep each table's content, and not only its fingerprint. */
+  rows?: boolean;
+  /** Called when the run has been written to its end. By default it ends the session. */
+  release?: () => Promise<void>;
+}
+
+export interface FinishOptions {
+  /** The apps or tool groups that the run used. */
+  apps?: string[];
+  /** Why the run was cut short. Its state and verdict are then not asked for. */
+  incomplete?: string;
+}
+
+/** An object, or JSON text where the spelling of numbers matters, as the text of an object. */
+export function objectText(value: object | JsonText, what: string): JsonText {
+  const text = typeof value === "string" ? value : JSON.stringify(value);
+  if (!isJsonObject(tryParseJson(text))) throw new InputError(`${what} must be an object, or the JSON text of one`);
+  return text;
+}
+
+/** One run under way: each action goes to a live environment, and is written down with what it printed. */
+export class Recording {
+  private readonly steps: Step[] = [];
+  private readonly notes: Note[] = [];
+  private requests?: JsonText[];
+  private censored?: Censored;
+  /** Settles when every step asked for so far is written. */
+  private written: Promise<unknown> = Promise.resolve();
+  private finished?: Promise<Trace>;
+
+  private constructor(
+    private readonly session: Session,
+    private readonly run: RunStart,
+    private readonly options: RecordingOptions,
+  ) {}
+
+  /** The session may run under any conditions; the trace declares only `run.settings`. */
+  static async start(session: Session, run: RunStart, options: RecordingOptions = {}): Promise<Recording> {
+    const recording = new Recording(session, run, options);
+    try {
+      await session.started;
+      options.file?.append(encodeStart(run));
+    } catch (error) {
+      await recording.release();
+      throw error;
+    }
+    return recording;
+  }
+
+  get id(): string {
+    return this.run.id;
+  }
+
+  /** The optional methods that the environment has. */
+  get methods(): readonly string[] {
+    return this.session.methods;
+  }
+
+  /** Runs a tool call and gives what it printed, which for an error is `Type: message`. */
+  async call(tool: string, toolArguments: object | JsonText = {}, turn?: number): Promise<string> {
+    const text = objectText(toolArguments, `the arguments of ${JSON.stringify(tool)}`);
+    return (await this.step({ kind: "call", tool, arguments: text }, turn)).output;
+  }
+
+  /** Runs a code cell and gives what it printed. */
+  async execute(code: string, turn?: number): Promise<string> {
+    return (await this.step({ kind: "cell", code }, turn)).output;
+  }
+
+  /** Rejects with `Censored` if a cap or a crash ends the run; `finish` then marks it incomplete. */
+  step(action: Action, turn?: number): Promise<StepResult> {
+    this.assertOpen();
+    const result = this.written.then(() => this.runStep(action, turn));
+    this.written = result.catch(() => {});
+    return result;
+  }
+
+  /** Appends a value, such as a model's reply, to the list of that name in the trace's annotations. */
+  note(name: string, value: Json): void {
+    this.assertOpen();
+    this.notes.push({ name, value });
+    this.options.file?.append(encodeNote(name, value));
+  }
+
+  /** Asks the environment's `invoke`. It is no step, so it must change nothing. Undefined if it has no answer. */
+  async ask(name: string, argumentsJson: JsonText = "{}"): Promise<Json | undefined> {
+    if (!this.methods.includes("invoke")) return undefined;
+    await this.written;
+    const { value } = await this.session.invoke(name, argumentsJson);
+    return value === undefined ? undefined : tryParseJson(value);
+  }
+
+  /** Captures the state, then the verdict, and closes the environment. Calling it again gives the same trace. */
+  finish(options: FinishOptions = {}): Promise<Trace> {
+    this.finished ??= this.writeEnd(options).finally(() => this.release());
+    return this.finished;
+  }
+
+  private assertOpen(): void {
+    if (this.finished) throw new InputError(`the run ${JSON.stringify(this.id)} has finished; start another`);
+  }
+
+  private release(): Promise<void> {
+    return this.options.release ? this.options.release() : this.session.end();
+  }
+
+  private async runStep(action: Action, turn?: number): Promise<StepResult> {
+    if (this.censored) throw this.censored;
+    try {
+      const result = await this.session.step(action);
+      if (result.requests) this.requests ??= [];
+      for (const { request } of result.requests ?? []) this.requests?.push(request);
+      this.addStep({ action, output: { text: result.output }, turn, timedOut: result.timedOut || undefined });
+      return result;
+    } catch (error) {
+      if (error instanceof Censored) {
+        this.censored = error;
+        this.addStep({ action, output: { unknown: `cut short while recording: ${error.message}` }, turn });
+      }
+      throw error;
+    }
+  }
+
+  private addStep(step: Step): void {
+    this.steps.push(defined(step));
+    this.options.file?.append(encodeStep(this.steps.length, step));
+  }
+
+  private async writeEnd({ apps, incomplete }: FinishOptions): Promise<Trace> {
+    await this.written;
+    const archived: Archived = {};
+    let reason = incomplete ?? this.censored?.message;
+    try {
+      if (reason === undefined) await this.capture(archived);
+    } catch (error) {
+      if (!(error instanceof Censored)) throw error;
+      reason = error.message;
+    }
+    const end: RunEnd = { archived, apps, incomplete: reason };
+    const states = (archived.states ?? []).map(encodeState).join("");
+    this.options.file?.append(states + encodeEnd(this.steps.length, end));
+    const annotations = annotate(this.run.annotations, this.notes);
+    return defined({ ...this.run, ...end, annotations, source: this.options.file?.path ?? "", steps: this.steps });
+  }
+
+  /** Fills in `archived` part by part, so that an oracle that crashes costs only the verdict. */
+  private async capture(archived: Archived): Promise<void> {
+    const snapshot = await this.session.snapshot();
+    if (snapshot.tables) archived.states = [this.stateOf(snapshot.tables)];
+    if (snapshot.deltas) archived.deltas = snapshot.deltas;
+    const madeNoStep = this.steps.length === 0 && this.methods.includes("stepDetails");
+    if (this.requests || madeNoStep) archived.requests = this.requests ?? [];
+    const { verdict, unknown } = await this.session.verdict();
+    if (verdict) archived.verdict = verdict;
+    else if (unknown) archived.absent = { verdict: unknown };
+  }
+
+  private stateOf(tables: NonNullable<Snapshot["tables"]>): ArchivedState {
+    const kept = mapValues(tables, (table) =>
+      defined({
+        form: table.form,
+        fingerprint: fingerprintOf(table),
+        json: this.options.rows ? table.json : undefined,
+      }),
+    );
+    return { after: this.steps.length, whole: true, tables: kept };
+  }
+}
