@@ -1,0 +1,98 @@
+import { readdirSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
+import { type Conditions, type Load, type Loaded, PROTOCOL_VERSION, type Reply, type Request } from "../protocol.js";
+import { censorOf, setupFault } from "./faults.js";
+import { Thread } from "./thread.js";
+import type { Compiled } from "./typescript/compile.js";
+import { isTypeScript } from "./typescript/is-typescript.js";
+import type { ImportResult, Outcome } from "./worker.js";
+
+/**
+ * Serves the protocol with a new thread for each attempt. A spare thread is started ahead of need, but imports the
+ * environment only when its attempt opens: an import may read the working folder, the clock or the generator.
+ */
+export class Attempts {
+  private readonly folder = process.cwd();
+  private load: Load | undefined;
+  private compiled: Compiled | undefined;
+  private spare: Thread | undefined;
+  /** The thread that answered `load`. It serves the first attempt, if that has the same conditions. */
+  private loader: Thread | undefined;
+  private current: Thread | undefined;
+
+  constructor(private readonly send: (reply: Reply) => void) {}
+
+  /** Handles one message. The caller waits for it before giving the next. */
+  async handle(message: Load | Request): Promise<void> {
+    if (message.op === "load") return this.send({ id: 0, ...(await this.answerLoad(message)) });
+    const failedImport = message.op === "open" && message.first ? await this.begin(message.conditions) : undefined;
+    if (!this.current) return;
+    const outcome = failedImport ?? (await this.current.run(message));
+    this.send({ id: message.id, ...outcome });
+    if ("result" in outcome && message.op !== "end") return;
+    await this.finish();
+    this.send({ idle: "censor" in outcome ? outcome.censor.reason : "ended" });
+  }
+
+  /** Closes the environment, even in the middle of a step that is waiting, and ends its thread. */
+  async finish(): Promise<void> {
+    const thread = this.current;
+    await thread?.run({ op: "end", id: 0 });
+    this.current = undefined;
+    await thread?.destroy();
+  }
+
+  private async answerLoad(load: Load): Promise<Outcome> {
+    this.load = load;
+    this.loader = new Thread(this.folder);
+    try {
+      if (load.version !== PROTOCOL_VERSION) {
+        throw setupFault(
+          load.file,
+          `its host speaks protocol ${PROTOCOL_VERSION}, not ${load.version}. Build samerun again.`,
+        );
+      }
+      if (isTypeScript(load.file))
+        this.compiled = await (await import("./typescript/compile.js")).compileAll(load.file);
+    } catch (error) {
+      const censor = censorOf(error);
+      if (censor) return { censor };
+      throw error;
+    }
+    const filesBefore = readdirSync(this.folder).length;
+    const outcome = await this.loader.run({
+      op: "import",
+      file: load.file,
+      conditions: load.conditions,
+      compiled: this.compiled,
+    });
+    if ("censor" in outcome) return outcome;
+    const { methods, sources } = outcome.result as ImportResult;
+    const loaded: Loaded = {
+      version: PROTOCOL_VERSION,
+      provenance: { versions: { node: process.versions.node }, sources },
+      methods,
+      // Every attempt imports under its own conditions, so the host suits any.
+      importDrew: false,
+      importReadClock: false,
+      // The first attempt needs the files that this import wrote, and a later import must not find them.
+      reusable: readdirSync(this.folder).length === filesBefore,
+    };
+    return { result: loaded };
+  }
+
+  /** Gives the attempt a thread that has imported the environment, or says why it could not. */
+  private async begin(conditions: Conditions): Promise<Outcome | undefined> {
+    const { load, loader } = this;
+    if (!load) throw new Error("open came before load");
+    await this.finish();
+    this.loader = undefined;
+    const suits = isDeepStrictEqual(conditions, load.conditions);
+    if (!suits) await loader?.destroy();
+    this.current = (suits ? loader : undefined) ?? this.spare ?? new Thread(this.folder);
+    this.spare = load.once ? undefined : new Thread(this.folder);
+    if (this.current === loader) return undefined;
+    const outcome = await this.current.run({ op: "import", file: load.file, conditions, compiled: this.compiled });
+    return "censor" in outcome ? outcome : undefined;
+  }
+}

@@ -1,0 +1,47 @@
+/** Imports an environment's file into the current thread. */
+import { fs, pathToFileURL } from "./builtins.js";
+import { censorOf, describeWithPlace, setupFault } from "./faults.js";
+import { type EnvironmentClass, METHODS } from "./instance.js";
+import { Sources } from "./sources.js";
+import type { Compiled } from "./typescript/compile.js";
+
+export interface Imported {
+  Environment: EnvironmentClass;
+  sources: Sources;
+}
+
+function remedyFor(error: unknown): string {
+  const code = (error as { code?: unknown } | null | undefined)?.code;
+  return code === "ERR_MODULE_NOT_FOUND" || code === "MODULE_NOT_FOUND"
+    ? "Install what is missing in the file's own package, or mend the import."
+    : "Mend it until Node can import it.";
+}
+
+/** `compiled` holds the TypeScript modules, if the file is one. */
+export async function importEnvironment(file: string, compiled?: Compiled): Promise<Imported> {
+  const loadedByHooks = compiled && (await import("./typescript/register.js")).registerTypeScript(compiled);
+  let sources: Sources;
+  let exports: { Environment?: unknown; default?: { Environment?: unknown } };
+  try {
+    sources = new Sources(fs.realpathSync(file), loadedByHooks);
+    exports = await import(pathToFileURL(file).href);
+  } catch (error) {
+    if (censorOf(error)) throw error;
+    throw setupFault(file, `importing it failed with ${describeWithPlace(error)}. ${remedyFor(error)}`);
+  }
+  const Environment = exports.Environment ?? exports.default?.Environment ?? exports.default;
+  if (typeof Environment !== "function" || !Environment.prototype) {
+    throw setupFault(
+      file,
+      "it exports no class named Environment. Write `export class Environment { call(tool, args) {} }`.",
+    );
+  }
+  return { Environment: Environment as EnvironmentClass, sources };
+}
+
+/** The methods that instances will have. One that is a field, as in `state = () => …`, shows only in the source. */
+export function methodsOf(Environment: EnvironmentClass): string[] {
+  let source = "";
+  for (let Class = Environment; Class?.prototype; Class = Object.getPrototypeOf(Class)) source += String(Class);
+  return METHODS.filter((name) => name in Environment.prototype || new RegExp(`\\b${name}\\s*=[^=]`).test(source));
+}
