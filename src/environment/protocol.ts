@@ -49,6 +49,8 @@ export interface Loaded {
   /** If the import drew from a global generator or read the clock, the host suits only that seed or time. */
   importDrew: boolean;
   importReadClock: boolean;
+  /** Likewise for the entropy seed; taken as true if absent. */
+  importUsedEntropy?: boolean;
   /** False if the import left something that attempts would share, such as a thread or an open file. */
   reusable: boolean;
 }
@@ -99,8 +101,8 @@ export interface Operations {
   open: { request: { first: boolean; task: JsonText; settings: Settings; conditions: Conditions }; result: Opened };
   step: { request: { action: Action }; result: StepResult };
   snapshot: { request: Record<never, never>; result: SnapshotResult };
-  /** `unknown` says why there is no verdict: no oracle, or one that failed. */
-  verdict: { request: Record<never, never>; result: { verdict?: Verdict; unknown?: string } & Usage };
+  /** `unknown` says why there is none: no oracle, or one that failed. `inPlace` spares the copy of a spent instance. */
+  verdict: { request: { inPlace?: boolean }; result: { verdict?: Verdict; unknown?: string } & Usage };
   decode: { request: Record<never, never>; result: { decoded?: JsonText; unknown?: string } };
   /** Changes conditions midway. `clock` gives the times of the next reads, in order; the last one stays. */
   set: {

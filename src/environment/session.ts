@@ -23,7 +23,7 @@ export interface Session {
   readonly started: Promise<Usage>;
   step(action: Action): Promise<StepResult>;
   snapshot(): Promise<Snapshot>;
-  verdict(): Promise<Operations["verdict"]["result"]>;
+  verdict(options?: Operations["verdict"]["request"]): Promise<Operations["verdict"]["result"]>;
   decode(): Promise<Operations["decode"]["result"]>;
   set(changes: Operations["set"]["request"]): Promise<Usage>;
   invoke(name: string, argumentsJson?: JsonText): Promise<Operations["invoke"]["result"]>;

@@ -1,4 +1,5 @@
 import type { Trace } from "../trace/trace.js";
+import type { Provenance } from "./protocol.js";
 
 /** Seconds, except for memory. */
 export interface Limits {
@@ -30,6 +31,13 @@ export interface EnvironmentSpec {
   separateOracle?: boolean;
   /** Defaults that suit it better than ours. */
   limits?: Partial<Limits>;
+}
+
+/** What a host found when it loaded a spec. */
+export interface Runtime extends Provenance {
+  name: string;
+  /** Of the versions and sources at import, wherever they lie. */
+  hash: string;
 }
 
 /** What the user said about where environments come from. */

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { InputError } from "./errors.js";
 
 /** Parses outside data, or throws an InputError that names `where` and the offending field. */
@@ -10,4 +10,10 @@ export function validate<Schema extends z.ZodType>(schema: Schema, value: unknow
     return field ? `field "${field.replace(/^\./, "")}": ${issue.message}` : issue.message;
   });
   throw new InputError(`${where}: ${problems.join("; ")}`);
+}
+
+/** The `version` field of a file that users write. They may leave it out, which means 1. */
+export function formatVersion(newest: number) {
+  const tooNew = `this file is newer than this samerun, which reads up to version ${newest}; upgrade samerun`;
+  return z.int().min(1).max(newest, tooNew).default(1);
 }

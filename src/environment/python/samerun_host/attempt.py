@@ -1,0 +1,208 @@
+"""One attempt: an instance of the environment, and the operations on it."""
+
+from __future__ import annotations
+
+import inspect
+import json
+import os
+import sys
+from collections.abc import Awaitable, Callable, Mapping
+from typing import TYPE_CHECKING, cast
+
+from . import clock, controls, entropy, generators, processes, provenance, reads, results
+from .endings import CapReached, SetupError
+from .inspection import inspect_process
+from .loader import place_of
+from .prepared import NOTHING
+from .values import as_output, describe
+from .wire import Request
+
+if TYPE_CHECKING:
+    import asyncio
+
+Result = dict[str, object]
+
+
+class Blueprint:
+    """What the parent works out once about the environment's class."""
+
+    def __init__(self, environment: type, file: str) -> None:
+        self.environment = environment
+        self.file = file
+        self.parameters = frozenset(inspect.signature(environment.__init__).parameters)  # type: ignore[misc]
+        self.is_async = any(inspect.iscoroutinefunction(member) for _, member in inspect.getmembers(environment))
+
+
+def _value_or_unknown(value: object, key: str, text: Callable[[object], object]) -> Result:
+    return dict(value) if isinstance(value, Mapping) and set(value) == {"unknown"} else {key: text(value)}
+
+
+class Attempt:
+    def __init__(self, blueprint: Blueprint, prepared: object) -> None:
+        self._blueprint = blueprint
+        self._prepared = prepared
+        self._instance: object = None
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._seed: int | None = None
+        self._reseed = False
+        self._sent_tables: Mapping[str, object] = {}
+        self._module_count = len(sys.modules)
+
+    def perform(self, request: Request) -> Result:
+        try:
+            return cast(Result, getattr(self, f"_{request['op']}")(request))
+        except MemoryError:
+            raise CapReached("the environment ran out of memory") from None
+        except Exception as error:
+            what = "its constructor" if request["op"] == "open" else f"its {request['op']}"
+            raise SetupError(f"{self._blueprint.file}: {what} failed: {describe(error)}{place_of(error)}") from None
+
+    def close(self) -> None:
+        instance, self._instance = self._instance, None
+        if hasattr(instance, "close"):
+            self._finish(instance.close())
+
+    def _finish(self, value: object) -> object:
+        if not inspect.isawaitable(value):
+            return value
+        if self._loop is None:
+            import asyncio
+
+            self._loop = asyncio.new_event_loop()
+            asyncio.set_event_loop(self._loop)
+        return self._loop.run_until_complete(cast(Awaitable[object], value))
+
+    def _has(self, method: str) -> bool:
+        return callable(getattr(self._instance, method, None))
+
+    def _accepts(self, method: str, arguments: tuple[object, ...]) -> bool:
+        try:
+            inspect.signature(getattr(self._instance, method)).bind(*arguments)
+        except TypeError:
+            return False
+        return True
+
+    def _call(self, method: str, *arguments: object) -> object:
+        return self._finish(getattr(self._instance, method)(*arguments))
+
+    def _checked(self, check: Callable[[object], Result], value: object) -> Result:
+        try:
+            return check(value)
+        except ValueError as error:
+            raise SetupError(f"{self._blueprint.file}: {error}") from None
+
+    def _open(self, request: Request) -> Result:
+        self.close()
+        blueprint, conditions, task = self._blueprint, request["conditions"], json.loads(request["task"])
+        self._seed, self._reseed, self._sent_tables = conditions["seed"], conditions["reseedEachStep"], {}
+        controls.apply(conditions, "attempt")
+        extras: Result = {"settings": request["settings"]} if "settings" in blueprint.parameters else {}
+        prepared, self._prepared = self._prepared, NOTHING
+        if "prepared" in blueprint.parameters:
+            prepare = blueprint.environment.prepare  # type: ignore[attr-defined]
+            extras["prepared"] = prepare(task, request["settings"]) if prepared is NOTHING else prepared
+
+        async def construct_in_loop() -> object:
+            return blueprint.environment(task, **extras)
+
+        self._instance = (
+            self._finish(construct_in_loop()) if blueprint.is_async else blueprint.environment(task, **extras)
+        )
+        if not self._has("databases"):
+            return controls.usage()
+        files = cast(Mapping[str, str], self._call("databases"))
+        return {**controls.usage(), "databases": {name: os.path.abspath(path) for name, path in files.items()}}
+
+    def _step(self, request: Request) -> Result:
+        action = request["action"]
+        is_cell = action["kind"] == "cell"
+        method = "execute" if is_cell else "call"
+        if not self._has(method):
+            kind = "code cells" if is_cell else "tool calls"
+            raise SetupError(f"{self._blueprint.file}: the archive has {kind}, but Environment has no method {method}")
+        arguments = (action["code"],) if is_cell else (action["tool"], json.loads(action["arguments"]))
+        if self._reseed and self._seed is not None:
+            generators.seed(self._seed)
+        reads.take()
+        try:
+            value = self._call(method, *arguments)
+        except MemoryError:
+            raise
+        except Exception as error:
+            if isinstance(error, TypeError) and not self._accepts(method, arguments):
+                signature = "execute(self, code)" if is_cell else "call(self, tool, arguments)"
+                raise SetupError(f"{self._blueprint.file}: {error}; define it as {signature}") from None
+            result: Result = {"output": describe(error), "failed": True}
+        else:
+            result = {"output": as_output(value)}
+        result.update(controls.usage())
+        if self._has("step_details"):
+            result.update(cast(Result, self._call("step_details") or {}))
+        return result
+
+    def _snapshot(self, _: Request) -> Result:
+        position, saved = generators.position(), generators.Saved()
+        snapshot: Result = {}
+        if self._has("snapshot"):
+            snapshot = dict(cast(Result, self._call("snapshot")))
+        elif self._has("state"):
+            snapshot = {"tables": self._checked(results.tables_of, self._call("state"))}
+        # Looking must not change what later steps draw.
+        saved.restore()
+        if "tables" in snapshot:
+            tables, before = cast(Mapping[str, object], snapshot["tables"]), self._sent_tables
+            snapshot["tables"] = {name: None if before.get(name) == table else table for name, table in tables.items()}
+            self._sent_tables = dict(tables)
+        return {**snapshot, "rng": position}
+
+    def _grade(self) -> Result:
+        reads.take()
+        try:
+            value = self._call("verdict")
+        except MemoryError:
+            raise CapReached("the oracle ran out of memory") from None
+        except Exception as error:
+            return {"unknown": f"the oracle failed: {describe(error)}{place_of(error)}"}
+        return {**self._checked(results.verdict_reply, value), **controls.usage()}
+
+    def _verdict(self, request: Request) -> Result:
+        if not self._has("verdict"):
+            return {"unknown": "the environment has no verdict()"}
+        if not request.get("inPlace") and processes.can_fork():
+            return processes.in_a_copy(self._grade)
+        saved = generators.Saved()
+        try:
+            return self._grade()
+        finally:
+            saved.restore()
+
+    def _decode(self, _: Request) -> Result:
+        if not self._has("decode"):
+            return {"unknown": "the environment has no decoder"}
+        return _value_or_unknown(self._call("decode"), "decoded", str)
+
+    def _set(self, request: Request) -> Result:
+        if "seed" in request:
+            self._seed = request["seed"]
+            generators.seed(request["seed"])
+        if "clock" in request:
+            clock.set_times(request["clock"])
+        if "entropySeed" in request:
+            entropy.pin(request["entropySeed"], "attempt")
+        self._reseed = request.get("reseedEachStep", self._reseed)
+        return {"rng": generators.position()}
+
+    def _invoke(self, request: Request) -> Result:
+        if not self._has("invoke"):
+            return {"unknown": f"the environment has no invoke(), so it offers no {request['name']}"}
+        value = self._call("invoke", request["name"], json.loads(request["arguments"]))
+        return _value_or_unknown(value, "value", json.dumps)
+
+    def _inspect(self, request: Request) -> Result:
+        value = inspect_process(request["name"], json.loads(request["arguments"]), self._instance)
+        return _value_or_unknown(value, "value", json.dumps)
+
+    def _end(self, _: Request) -> Result:
+        self.close()
+        grew = len(sys.modules) > self._module_count
+        return {"sources": provenance.module_sources(list(sys.modules)[self._module_count :])} if grew else {}

@@ -1,0 +1,47 @@
+"""Watches OS entropy, and replaces it with a seeded stream on request.
+
+UUIDs, `secrets`, and generators made without a seed (NumPy's too) all draw from it.
+"""
+
+from __future__ import annotations
+
+import os
+import random
+import uuid
+
+from . import reads
+
+_real_urandom = os.urandom
+_stream: random.Random | None = None
+
+
+def pin(seed: int | None, phase: str) -> None:
+    """Each phase has its own stream, so that an id made at import is not made again by the first step."""
+    global _stream
+    _stream = None if seed is None else random.Random(f"samerun entropy {seed} {phase}")
+
+
+def _draw(api: str, size: int) -> bytes:
+    reads.note("entropy", api)
+    return _real_urandom(size) if _stream is None else _stream.randbytes(size)
+
+
+def install() -> None:
+    seed_generator, make_uuid1 = random.Random.seed, uuid.uuid1
+
+    def seed(self: random.Random, a: int | str | bytes | None = None, version: int = 2) -> None:
+        seed_generator(self, int.from_bytes(_draw("random.Random", 32), "big") if a is None else a, version)
+
+    def uuid1(node: int | None = None, clock_seq: int | None = None) -> uuid.UUID:
+        drawn = int.from_bytes(_draw("uuid.uuid1", 8), "big")
+        if node is None and _stream is not None:
+            node = drawn >> 16
+        # With a sequence given, the library reads our clock, and leaves the global generator alone.
+        return make_uuid1(node, drawn & 0x3FFF if clock_seq is None else clock_seq)
+
+    random.Random.seed = seed  # type: ignore[assignment]
+    reads.StandIn(os, "urandom", lambda size: _draw("os.urandom", size))
+    reads.StandIn(random, "_urandom", lambda size: _draw("secrets", size))
+    reads.StandIn(uuid, "uuid1", uuid1)
+    if hasattr(os, "getrandom"):
+        reads.StandIn(os, "getrandom", lambda size, flags=0: _draw("os.getrandom", size))

@@ -1,0 +1,95 @@
+"""Seeds and watches the global generators: `random`'s, and NumPy's if it is ever imported."""
+
+from __future__ import annotations
+
+import importlib.util
+import random
+import sys
+import zlib
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+from . import reads
+
+_NOT_DRAWS = {"getstate", "setstate", "get_state", "set_state"}
+
+_python: random.Random = random._inst
+_numpy: ModuleType | None = None
+_seed: int | None = None
+
+
+def seed(value: int) -> None:
+    global _seed
+    _seed = value
+    _python.seed(value)
+    if _numpy is not None:
+        _numpy.mtrand._rand.seed(value % 2**32)
+
+
+def position() -> str:
+    _, words, spare = _python.getstate()
+    mark = hash((words, spare or 0.0))
+    if _numpy is not None:
+        state = _numpy.get_state(legacy=False)
+        key = state["state"].pop("key", None)
+        mark ^= zlib.crc32(repr(state).encode() + (b"" if key is None else key.tobytes()))
+    return f"{mark & 0xFFFFFFFFFFFFFFFF:016x}"
+
+
+class Saved:
+    """The generators' positions, to come back to. A fork reseeds `random`, and an oracle may draw."""
+
+    def __init__(self) -> None:
+        self._python = _python.getstate()
+        self._numpy = _numpy and _numpy.get_state(legacy=False)
+
+    def restore(self) -> None:
+        _python.setstate(self._python)
+        if _numpy is not None and self._numpy:
+            _numpy.set_state(self._numpy)
+
+
+def _watch(module: ModuleType, generator: object) -> None:
+    for name in module.__all__:
+        if name in _NOT_DRAWS:
+            continue
+        if getattr(getattr(module, name), "__self__", None) is generator:
+            reads.count_calls(module, name, "rng", getattr(generator, name))
+        elif name in ("seed", "sample", "ranf"):
+            reads.count_calls(module, name, "rng", getattr(module, name))
+
+
+def _adopt_numpy(module: ModuleType) -> None:
+    global _numpy
+    _numpy = module
+    _watch(module, module.mtrand._rand)
+    if _seed is not None:
+        module.mtrand._rand.seed(_seed % 2**32)
+
+
+class _NumpyFinder:
+    """Waits for `numpy.random`, which costs too much to import for an environment that never uses it."""
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        if name != "numpy.random":
+            return None
+        sys.meta_path.remove(self)
+        spec = importlib.util.find_spec(name)
+        if spec is not None and spec.loader is not None:
+            execute = spec.loader.exec_module
+
+            def execute_and_adopt(module: ModuleType) -> None:
+                execute(module)
+                _adopt_numpy(module)
+
+            spec.loader.exec_module = execute_and_adopt  # type: ignore[method-assign]
+        return spec
+
+
+def install() -> None:
+    _watch(random, _python)
+    if "numpy.random" in sys.modules:
+        _adopt_numpy(sys.modules["numpy.random"])
+    else:
+        sys.meta_path.insert(0, _NumpyFinder())

@@ -1,0 +1,83 @@
+"""Imports an environment's file under the controls."""
+
+from __future__ import annotations
+
+import importlib.machinery
+import importlib.util
+import os
+import sys
+import traceback
+
+from . import controls, processes, provenance, reads, wire
+from .endings import SetupError
+from .values import describe
+
+_METHODS = {"step_details": "stepDetails"} | {
+    name: name for name in ("call", "execute", "state", "snapshot", "verdict", "decode", "invoke", "databases", "close")
+}
+
+
+def place_of(error: BaseException) -> str:
+    """The last line of the user's own code that the error passed, as ` (file:line)`."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not reads.is_library(frame.filename)]
+    frames = [frame for frame in frames if not reads.is_installed(frame.filename)] or frames
+    return f" ({reads.short_path(frames[-1].filename)}:{frames[-1].lineno})" if frames else ""
+
+
+def _import_file(file: str) -> object:
+    """Imports it as a member of its package, if it lies in one, so that relative imports work."""
+    folder, parts = os.path.dirname(file), [os.path.splitext(os.path.basename(file))[0]]
+    while os.path.isfile(os.path.join(folder, "__init__.py")):
+        folder, package = os.path.split(folder)
+        parts.insert(0, package)
+    sys.path.insert(0, folder)
+    if len(parts) > 1:
+        return importlib.import_module(".".join(parts).removesuffix(".__init__"))
+    name = parts[0] if parts[0] not in sys.modules else "samerun_environment"
+    loader = importlib.machinery.SourceFileLoader(name, file)
+    module = sys.modules[name] = importlib.util.module_from_spec(
+        importlib.util.spec_from_file_location(name, file, loader=loader)  # type: ignore[arg-type]
+    )
+    loader.exec_module(module)
+    return module
+
+
+def _environment_class(file: str) -> type:
+    try:
+        module = _import_file(file)
+    except ModuleNotFoundError as error:
+        remedy = f"install it for {sys.executable}, or name an interpreter that has it with --python"
+        raise SetupError(f"{file} failed to load: {error}{place_of(error)}; {remedy}") from None
+    except (Exception, SystemExit) as error:
+        raise SetupError(f"{file} failed to load: {describe(error)}{place_of(error)}; mend that line") from None
+    found = getattr(module, "Environment", None)
+    if not isinstance(found, type):
+        raise SetupError(f"{file} has no class named Environment; define one with a method call(tool, arguments)")
+    if not any(callable(getattr(found, name, None)) for name in ("call", "execute")):
+        raise SetupError(f"{file}: Environment has no method call; add def call(self, tool, arguments)")
+    return found
+
+
+def load(request: wire.Request) -> tuple[type, dict[str, object]]:
+    """The environment's class, and the reply to `load`."""
+    if request["version"] != wire.VERSION:
+        raise SetupError(f"this host speaks protocol {wire.VERSION}, not {request['version']}; reinstall samerun")
+    sys.path[:0] = request["importPaths"]
+    files_before, modules_before = processes.open_files(), set(sys.modules)
+    controls.install()
+    controls.apply(request["conditions"], "import")
+    environment = _environment_class(request["file"])
+    used = {read["source"] for read in reads.take()}
+    sources = provenance.package_sources(request["packages"])
+    inside = tuple(folder + os.sep for folder in sources)
+    modules = provenance.module_sources(set(sys.modules) - modules_before)
+    sources.update({path: digest for path, digest in modules.items() if not path.startswith(inside)})
+    return environment, {
+        "version": wire.VERSION,
+        "provenance": {"versions": provenance.versions(), "sources": sources},
+        "methods": [wire_name for name, wire_name in _METHODS.items() if callable(getattr(environment, name, None))],
+        "importDrew": "rng" in used,
+        "importReadClock": "clock" in used,
+        "importUsedEntropy": "entropy" in used,
+        "reusable": not processes.has_threads() and processes.open_files().keys() <= files_before.keys(),
+    }

@@ -1,0 +1,122 @@
+import { basename } from "node:path";
+import stableStringify from "fast-json-stable-stringify";
+import { type Censor, type Conditions, type Load, type Loaded, PROTOCOL_VERSION } from "../environment/protocol.js";
+import { Censored } from "../environment/session.js";
+import type { EnvironmentSpec, Limits, Runtime } from "../environment/spec.js";
+import { sha256 } from "../support/hash.js";
+import { HostProcess } from "./host-process.js";
+import { type Isolation, type Launch, launchFor } from "./sandbox.js";
+import { blameIsolation } from "./sandbox-errors.js";
+import { Scratch } from "./scratch.js";
+import { Watchdog } from "./watchdog.js";
+
+/** An import is not a step, and may be slow the first time, whatever the user's caps. */
+const LEAST_LOAD_SECONDS = 120;
+
+export interface HostRequest {
+  spec: EnvironmentSpec;
+  conditions: Conditions;
+  /** Repetitions never share a host, or they would share what it drew at import. */
+  repetition: number;
+}
+
+function runtimeOf(name: string, { provenance: { versions, sources } }: Loaded): Runtime {
+  const files = Object.entries(sources).map(([path, hash]) => `${basename(path)} ${hash}`);
+  return { name, hash: sha256(stableStringify([versions, files.sort()])), versions, sources };
+}
+
+function seedsAgree(mine: number | null, theirs: number | null, usedAtImport: boolean): boolean {
+  return mine === theirs || (!usedAtImport && mine !== null && theirs !== null);
+}
+
+/** A process that has imported an environment, and serves one attempt at a time. */
+export class Host {
+  readonly process: HostProcess;
+  readonly launch: Launch;
+  /** Both are set once `load` has finished. */
+  loaded!: Loaded;
+  runtime!: Runtime;
+  lastRequestId = 0;
+  private readonly scratch = new Scratch();
+  private reusable = false;
+
+  constructor(
+    readonly request: HostRequest,
+    private readonly isolation: Isolation,
+  ) {
+    this.launch = launchFor(request.spec, request.conditions, isolation, this.scratch);
+    this.process = new HostProcess(this.launch);
+  }
+
+  /** Rejects with Censored. With `once`, the host serves a single attempt. */
+  async load(limits: Limits, once: boolean): Promise<void> {
+    const { file, importPaths = [], packages = [], name } = this.request.spec;
+    const { conditions } = this.request;
+    const seconds = Math.max(limits.attemptTimeout, LEAST_LOAD_SECONDS);
+    let watchdog: Watchdog | undefined;
+    this.loaded = await new Promise<Loaded>((done, reject) => {
+      const fail = (censor: Censor) => reject(new Censored(this.withRemedy(censor)));
+      watchdog = new Watchdog(
+        { ...limits, stepTimeout: Number.POSITIVE_INFINITY, attemptTimeout: seconds },
+        () => this.process.residentMib(),
+        (reason) => fail({ ending: "resource", reason: `while loading ${name}, ${reason}` }),
+      );
+      watchdog.resume();
+      this.process.listener = {
+        broken: (censor) => fail({ ...censor, reason: `while loading ${name}, ${censor.reason}` }),
+        reply: (reply) => {
+          if ("result" in reply) done(reply.result as Loaded);
+          else if ("censor" in reply) fail(reply.censor);
+        },
+      };
+      const load: Load = { op: "load", version: PROTOCOL_VERSION, file, conditions, importPaths, packages, once };
+      this.process.send(load);
+    }).finally(() => watchdog?.pause());
+    this.runtime = runtimeOf(name, this.loaded);
+    this.reusable = !once && this.loaded.reusable && this.scratch.settle();
+  }
+
+  /** Whether importing afresh for `other` would leave the same process as this one. */
+  suits(other: HostRequest): boolean {
+    const { spec, repetition, conditions: mine } = this.request;
+    const theirs = other.conditions;
+    return (
+      this.process.healthy &&
+      spec === other.spec &&
+      repetition === other.repetition &&
+      mine.hashSeed === theirs.hashSeed &&
+      mine.timezone === theirs.timezone &&
+      seedsAgree(mine.entropySeed, theirs.entropySeed, this.loaded.importUsedEntropy ?? true) &&
+      seedsAgree(mine.seed, theirs.seed, this.loaded.importDrew) &&
+      (mine.clock === theirs.clock || !this.loaded.importReadClock)
+    );
+  }
+
+  /** Why `text` looks like the work of our isolation, if it does. */
+  blame(text: string): string | undefined {
+    return blameIsolation(text, this.request.spec, this.isolation, this.launch);
+  }
+
+  withRemedy(censor: Censor): Censor {
+    const blame = censor.setup && this.blame(censor.reason);
+    return blame ? { ...censor, reason: `${censor.reason} (${blame})` } : censor;
+  }
+
+  /** Readies it for another attempt, or says that it cannot serve one. */
+  reset(): boolean {
+    this.process.forgetStderr();
+    return this.reusable && this.process.healthy && this.scratch.wipe();
+  }
+
+  async dispose(): Promise<void> {
+    this.process.kill();
+    await this.process.exited;
+    this.scratch.remove();
+  }
+
+  /** For when we are about to exit and cannot wait. */
+  abandon(): void {
+    this.process.kill();
+    this.scratch.remove();
+  }
+}

@@ -1,0 +1,41 @@
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, resolve } from "node:path";
+import type { EnvironmentSpec } from "../environment/spec.js";
+import type { Isolation, Launch } from "./sandbox.js";
+
+const READ_ONLY = /Read-only file system|\bEROFS\b|attempt to write a readonly database/i;
+const NO_NETWORK =
+  /Network is unreachable|Connection refused|name resolution|Name or service not known|connection attempts failed|Connect call failed|fetch failed|\b(?:ENETUNREACH|ECONNREFUSED|EAI_AGAIN|ENOTFOUND)\b/i;
+const MISSING_FILE = /no such file or directory[:,] (?:\w+ )?\\?['"]([^'"\\\n]{1,4096})/gi;
+
+function hiddenFile(text: string, spec: EnvironmentSpec, launch: Launch): string | undefined {
+  for (const [, path = ""] of text.matchAll(MISSING_FILE)) {
+    if (isAbsolute(path)) {
+      const isThere =
+        existsSync(path) || (dirname(path) !== "/tmp" && dirname(path) !== "/" && existsSync(dirname(path)));
+      if (isThere && !launch.shows(path)) return `the sandbox hides ${path}; --no-sandbox shows it`;
+    } else if (existsSync(resolve(path)) || existsSync(resolve(dirname(spec.file), path))) {
+      return `attempts run in a scratch folder, where ${path} is not; find it relative to the environment's file`;
+    }
+  }
+  return undefined;
+}
+
+/**
+ * Why an output looks like the work of our isolation and not of the environment, if it does. Tools often catch an
+ * error and print it, so its text is all there is to go by.
+ */
+export function blameIsolation(
+  text: string,
+  spec: EnvironmentSpec,
+  isolation: Isolation,
+  launch: Launch,
+): string | undefined {
+  if (isolation.bubblewrap && READ_ONLY.test(text)) {
+    return "the sandbox refused a write; write in the working folder, or use --no-sandbox";
+  }
+  if (isolation.bubblewrap && !isolation.allowNetwork && NO_NETWORK.test(text)) {
+    return "the sandbox has no network; --allow-network opens it";
+  }
+  return spec.needsSandbox ? hiddenFile(text, spec, launch) : undefined;
+}

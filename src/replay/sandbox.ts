@@ -1,0 +1,127 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import type { Conditions } from "../environment/protocol.js";
+import type { EnvironmentSpec } from "../environment/spec.js";
+import { packagePath } from "../support/package.js";
+import { findProgram } from "../support/programs.js";
+import type { Scratch } from "./scratch.js";
+
+export interface Isolation {
+  /** The path of bubblewrap, if it is in use. */
+  bubblewrap?: string;
+  allowNetwork: boolean;
+  /** The user's variables that the environment may see. */
+  passEnv: string[];
+}
+
+const INSIDE = "/scratch";
+const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"];
+const ETC =
+  "alternatives ld.so.cache localtime timezone passwd group nsswitch.conf hosts ssl/certs pki mime.types fonts";
+const ETC_FOR_NETWORK = "resolv.conf services protocols gai.conf";
+
+const inEtc = (names: string) => names.split(" ").map((name) => `/etc/${name}`);
+const isInside = (path: string, folder: string) => path === folder || path.startsWith(`${folder}/`);
+
+function systemArguments(allowNetwork: boolean): string[] {
+  const folders = SYSTEM.filter(existsSync).flatMap((path) =>
+    lstatSync(path).isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : ["--ro-bind", path, path],
+  );
+  const settings = [...inEtc(ETC), ...(allowNetwork ? inEtc(ETC_FOR_NETWORK) : [])];
+  return [
+    ...["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
+    ...(allowNetwork ? ["--share-net"] : []),
+    ...folders,
+    ...settings.flatMap((path) => ["--ro-bind-try", path, path]),
+    ...["--proc", "/proc", "--dev", "/dev"],
+  ];
+}
+
+let trial: { path: string } | { problem: string } | undefined;
+
+/** Bubblewrap counts as present only if a trial run succeeds: many containers have it, and forbid it. */
+export function findBubblewrap(): { path: string } | { problem: string } {
+  if (trial) return trial;
+  const path = findProgram("bwrap");
+  if (!path) return { problem: "bubblewrap is not installed" };
+  const run = spawnSync(path, [...systemArguments(false), "/bin/sh", "-c", ":"], { encoding: "utf8", timeout: 30_000 });
+  trial = run.status === 0 ? { path } : { problem: `bubblewrap cannot run here (${run.stderr?.trim() || run.error})` };
+  return trial;
+}
+
+/** samerun's own files, and every folder in which Node would look for its dependencies. */
+function ownFolders(): string[] {
+  const folders = [resolve(packagePath())];
+  for (let folder = resolve(packagePath()); folder !== "/"; folder = dirname(folder)) {
+    folders.push(join(folder, "node_modules"));
+  }
+  return folders;
+}
+
+/** The fewest mounts that show `paths`, both as they are named and where their links lead. */
+function mountsFor(paths: string[]): string[] {
+  const present = paths.filter(existsSync).flatMap((path) => [resolve(path), realpathSync(path)]);
+  const mounts: string[] = [];
+  for (const path of [...new Set(present)].sort()) {
+    if (path !== "/" && ![...SYSTEM, ...mounts].some((shown) => isInside(path, shown))) mounts.push(path);
+  }
+  return mounts;
+}
+
+export interface Launch {
+  command: string[];
+  cwd: string;
+  env: Record<string, string>;
+  /** Where a path that the environment names lies for us. */
+  outsidePath(path: string): string;
+  /** Whether the environment can see a path of ours. */
+  shows(path: string): boolean;
+}
+
+function variables(spec: EnvironmentSpec, conditions: Conditions, isolation: Isolation, scratch: string) {
+  const passed = isolation.passEnv.flatMap((name) => (name in process.env ? [[name, process.env[name]]] : []));
+  const timezone = conditions.timezone ?? process.env.TZ;
+  return {
+    PATH: `${dirname(spec.command[0] ?? "")}:/usr/local/bin:/usr/bin:/bin`,
+    HOME: join(scratch, "tmp"),
+    TMPDIR: join(scratch, "tmp"),
+    LANG: "C.UTF-8",
+    ...Object.fromEntries(passed),
+    ...spec.variables,
+    PYTHONHASHSEED: String(conditions.hashSeed),
+    ...(timezone ? { TZ: timezone } : {}),
+  };
+}
+
+/** How to start a host: inside bubblewrap if there is one, and in any case without the user's variables or home. */
+export function launchFor(
+  spec: EnvironmentSpec,
+  conditions: Conditions,
+  isolation: Isolation,
+  scratch: Scratch,
+): Launch {
+  const cwd = join(scratch.root, "work");
+  if (!isolation.bubblewrap) {
+    const env = variables(spec, conditions, isolation, scratch.root);
+    return { command: spec.command, cwd, env, outsidePath: (path) => path, shows: () => true };
+  }
+  const mounts = mountsFor([...ownFolders(), spec.command[0] ?? "", spec.file, ...spec.readable]);
+  for (const mount of mounts) if (mount.startsWith("/tmp/")) scratch.keep(mount.slice(1));
+  const command = [
+    isolation.bubblewrap,
+    ...systemArguments(isolation.allowNetwork),
+    ...["--bind", scratch.root, INSIDE, "--chdir", join(INSIDE, "work")],
+    ...["--bind", join(scratch.root, "tmp"), "/tmp", "--bind", join(scratch.root, "shm"), "/dev/shm"],
+    ...mounts.flatMap((path) => ["--ro-bind", path, path]),
+    ...["--remount-ro", "/dev", "--remount-ro", "/", "--"],
+    ...spec.command,
+  ];
+  const shows = (path: string) => [...SYSTEM, ...inEtc(ETC), ...mounts].some((shown) => isInside(path, shown));
+  const outsidePath = (named: string) => {
+    const path = resolve(named);
+    if (isInside(path, INSIDE)) return join(scratch.root, path.slice(INSIDE.length));
+    return shows(path) ? path : join(scratch.root, path);
+  };
+  return { command, cwd, env: variables(spec, conditions, isolation, INSIDE), outsidePath, shows };
+}
