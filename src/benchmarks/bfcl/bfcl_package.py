@@ -1,0 +1,68 @@
+"""Imports the makers' package without its model clients, and reads its tasks."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from bfcl_eval_guard import guard_eval
+from samerun_host.endings import SetupError
+from sdk_stubs import stub_packages
+
+# Needed only to query models, to parse Java and JavaScript, or to draw the leaderboard.
+stub_packages(
+    "anthropic", "boto3", "cohere", "datamodel_code_generator", "dotenv", "filelock", "google", "httpx", "mistralai",
+    "numpy", "openai", "pandas", "qwen_agent", "requests", "tenacity", "tqdm", "tree_sitter", "tree_sitter_java",
+    "tree_sitter_javascript", "vertexai", "writerai",
+)  # fmt: skip
+
+# Importing the package creates its result and score folders there.
+os.environ["BFCL_PROJECT_ROOT"] = os.getcwd()
+
+package = importlib.import_module("bfcl_eval")
+utils = importlib.import_module("bfcl_eval.utils")
+executor = importlib.import_module("bfcl_eval.eval_checker.multi_turn_eval.multi_turn_utils")
+scorer = importlib.import_module("bfcl_eval.eval_checker.eval_runner")
+handler_utils = importlib.import_module("bfcl_eval.model_handler.utils")
+base_handler = importlib.import_module("bfcl_eval.model_handler.base_handler")
+
+for _name, _module in list(sys.modules.items()):
+    if _name.startswith("bfcl_eval."):
+        guard_eval(_module)
+
+
+class Case(NamedTuple):
+    entry: dict[str, object]
+    answer: dict[str, object]
+    classes: list[str]
+
+
+def _lines(path: Path) -> list[bytes]:
+    return [line for line in path.read_bytes().splitlines() if line.strip()]
+
+
+def load_category(category: str) -> dict[str, Case]:
+    """A category's tasks by id, whichever version prefix this release gives its files. Imports their backends."""
+    data = Path(package.__path__[0]) / "data"
+    cases: dict[str, Case] = {}
+    for path in sorted(data.glob("BFCL_v*.json")):
+        if path.stem.split("_", 2)[-1] != category:
+            continue
+        answers = {row["id"]: row for row in map(json.loads, _lines(data / "possible_answer" / path.name))}
+        for entry in map(json.loads, _lines(path)):
+            cases[entry["id"]] = Case(entry, answers[entry["id"]], entry["involved_classes"])
+    for class_name in sorted({name for case in cases.values() for name in case.classes}):
+        importlib.import_module(executor.CLASS_FILE_PATH_MAPPING[class_name])
+    return cases
+
+
+def find_case(cases: dict[str, Case], case_id: str) -> Case:
+    if case_id not in cases:
+        raise SetupError(
+            f"this release of bfcl-eval has no task {case_id}; name the release that made the archive with --runtime"
+        )
+    return cases[case_id]
