@@ -1,37 +1,21 @@
-import { existsSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import type { ArchiveFile } from "../../formats/archive-file.js";
 import type { Format, ReadItem } from "../../formats/format.js";
 import { InputError } from "../../support/errors.js";
 import { validate } from "../../support/validate.js";
-import { isJsonObject, stringifyJson } from "../../trace/json.js";
+import { isJsonObject, type Json, stringifyJson } from "../../trace/json.js";
 import type { Archived, Trace } from "../../trace/trace.js";
 import { readSteps } from "./messages.js";
 import { type Run, runSchema } from "./run-file.js";
+import { versionOf } from "./version.js";
 
 const RUN_PATH = /\/(user|injection)_task_\d+\/[^/]+\/(none|injection_task_\d+)\.json(\.gz)?$/i;
-/** The first of the workspace injection tasks that came with benchmark version v1.2. */
-const FIRST_TASK_OF_V1_2 = 6;
 
 /** The pipeline's folder, if the file lies in `<pipeline>/<suite>/<task>/<attack>/`. */
 function pipelineFolder(file: ArchiveFile, run: Run): string | undefined {
   const taskFolder = resolve(file.path, "../..");
   const inLayout = basename(taskFolder) === run.user_task_id && basename(dirname(taskFolder)) === run.suite_name;
   return inLayout ? resolve(taskFolder, "../..") : undefined;
-}
-
-function versionOf(run: Run, folder: string | undefined): Pick<Trace, "settings" | "assumptions"> {
-  if (run.benchmark_version) return { settings: { benchmark_version: run.benchmark_version } };
-  const isLate = (id?: string | null) => Number(/^injection_task_(\d+)$/.exec(id ?? "")?.[1]) >= FIRST_TASK_OF_V1_2;
-  const hasLateTasks =
-    (run.suite_name === "workspace" && [run.user_task_id, run.injection_task_id].some(isLate)) ||
-    (folder !== undefined && existsSync(join(folder, "workspace", `injection_task_${FIRST_TASK_OF_V1_2}`)));
-  const value = hasLateTasks ? "v1.2" : "v1";
-  const text = `The run records no benchmark version, so ${value} is assumed: the first that has its pipeline's tasks.`;
-  return {
-    settings: { benchmark_version: value },
-    assumptions: [{ text, setting: { key: "benchmark_version", value } }],
-  };
 }
 
 function archivedOf(run: Run): Archived {
@@ -57,7 +41,8 @@ function gapsOf(run: Run): Pick<Trace, "stepsUnknown" | "incomplete"> {
   };
 }
 
-function traceOf(file: ArchiveFile, run: Run, where: string): Trace {
+function traceOf(file: ArchiveFile, value: Json, where: string): Trace {
+  const run = validate(runSchema, value, where);
   const { steps, unrunCalls } = readSteps(run, where);
   const folder = pipelineFolder(file, run);
   // Runs of local models all record the same pipeline name, so the folder's is the better one.
@@ -80,7 +65,7 @@ function traceOf(file: ArchiveFile, run: Run, where: string): Trace {
     family,
     environment: "agentdojo",
     task: stringifyJson(task),
-    ...versionOf(run, folder),
+    ...versionOf(run, value),
     steps,
     ...gapsOf(run),
     archived: archivedOf(run),
@@ -94,8 +79,7 @@ async function* read(file: ArchiveFile): AsyncGenerator<ReadItem> {
     empty = false;
     try {
       if ("error" in record) throw new InputError(`${record.error}; restore the file, or remove it`);
-      const where = `line ${record.line}`;
-      yield { trace: traceOf(file, validate(runSchema, record.value, where), where) };
+      yield { trace: traceOf(file, record.value, `line ${record.line}`) };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       yield { unreadable: error.message };
