@@ -159,6 +159,6 @@ test("TypeScript runs as its author's tools would run it, with its own line numb
   for (let round = 0; round < 2; round++) {
     const [step] = (await host.attempt([call("any")])).results;
     expect(step.output).toBe('["fair",6,true,{},true]');
-    expect(step.reads).toEqual([{ source: "rng", api: "Math.random", where: `${host.folder}/dice.ts:7`, count: 1 }]);
+    expect(step.reads).toEqual([{ source: "rng", api: "Math.random", where: "dice.ts:7", count: 1 }]);
   }
 });

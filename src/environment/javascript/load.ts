@@ -1,5 +1,7 @@
 /** Imports an environment's file into the current thread. */
+import { dirname } from "node:path";
 import { fs, pathToFileURL } from "./builtins.js";
+import { namePlacesFrom } from "./controls/reads.js";
 import { censorOf, describeWithPlace, setupFault } from "./faults.js";
 import { type EnvironmentClass, METHODS } from "./instance.js";
 import { Sources } from "./sources.js";
@@ -13,7 +15,7 @@ export interface Imported {
 function remedyFor(error: unknown): string {
   const code = (error as { code?: unknown } | null | undefined)?.code;
   return code === "ERR_MODULE_NOT_FOUND" || code === "MODULE_NOT_FOUND"
-    ? "Install what is missing in the file's own package, or mend the import."
+    ? "Install what is missing, or mend the import. The sandbox shows only the folder of the nearest package.json."
     : "Mend it until Node can import it.";
 }
 
@@ -23,7 +25,9 @@ export async function importEnvironment(file: string, compiled?: Compiled): Prom
   let sources: Sources;
   let exports: { Environment?: unknown; default?: { Environment?: unknown } };
   try {
-    sources = new Sources(fs.realpathSync(file), loadedByHooks);
+    const realFile = fs.realpathSync(file);
+    namePlacesFrom(dirname(realFile));
+    sources = new Sources(realFile, loadedByHooks);
     exports = await import(pathToFileURL(file).href);
   } catch (error) {
     if (censorOf(error)) throw error;

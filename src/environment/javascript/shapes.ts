@@ -25,8 +25,11 @@ function entriesOf(value: unknown): [string, unknown][] | undefined {
 }
 
 function tableOf(name: string, content: unknown): Table {
+  if (!Array.isArray(content)) {
+    throw new WrongShape(`state() gave ${kindOf(content)} as the table "${name}". Give an array of rows; wrap one value in an array.`);
+  }
   try {
-    return { form: Array.isArray(content) ? "rows" : "value", json: encodeState(content) };
+    return { form: "rows", json: encodeState(content) };
   } catch (error) {
     if (!(error instanceof Unencodable)) throw error;
     const place = `${name}${error.path}`.slice(0, 80);
@@ -114,7 +117,7 @@ export function verdictOf(value: unknown): Verdict {
     if (!isValid(value[name])) throw wrongVerdict(`gave ${kindOf(value[name])} as "${name}"`);
     verdict[name] = structuredClone(value[name]);
   }
-  if (Object.keys(verdict).length === 0) throw wrongVerdict('has neither "success" nor "tests"');
+  if (verdict.success === undefined) throw wrongVerdict('gave no "success"');
   return verdict;
 }
 

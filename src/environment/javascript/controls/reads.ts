@@ -1,3 +1,4 @@
+import { isAbsolute, relative } from "node:path";
 import type { Read } from "../../protocol.js";
 import { fileURLToPath, Module } from "../builtins.js";
 import { isTypeScript } from "../typescript/is-typescript.js";
@@ -9,6 +10,18 @@ const LOCATED_IN_FULL = 5000;
 const STRIDE = 97;
 
 const { captureStackTrace } = Error;
+
+let sourceFolder: string | undefined;
+
+/** From now on, places are given relative to `folder`, so that they are the same on every machine. */
+export function namePlacesFrom(folder: string): void {
+  sourceFolder = folder;
+}
+
+function shortName(path: string): string {
+  const installed = /^.*\/node_modules\/(.+)/.exec(path)?.[1];
+  return installed ?? (sourceFolder && isAbsolute(path) ? relative(sourceFolder, path) : path);
+}
 
 function callSites(): NodeJS.CallSite[] {
   const { prepareStackTrace, stackTraceLimit } = Error;
@@ -28,7 +41,7 @@ function placeOf(site: NodeJS.CallSite, name: string): string {
   const line = site.getLineNumber() ?? 0;
   const column = site.getColumnNumber() ?? 1;
   const entry = isTypeScript(name) ? Module.findSourceMap(name)?.findEntry(line - 1, column - 1) : undefined;
-  const file = name.startsWith("file:") ? fileURLToPath(name) : name;
+  const file = shortName(name.startsWith("file:") ? fileURLToPath(name) : name);
   return `${file}:${entry && "originalLine" in entry ? Number(entry.originalLine) + 1 : line}`;
 }
 
