@@ -31,7 +31,14 @@ describe("Math.random", () => {
 
   test("is counted exactly in a long loop, and not moved by the oracle or a look at the state", async () => {
     const host = await startHost(files);
-    const requests = [call("draw"), { op: "snapshot" }, { op: "verdict" }, { op: "snapshot" }, call("draw"), call("many")];
+    const requests = [
+      call("draw"),
+      { op: "snapshot" },
+      { op: "verdict" },
+      { op: "snapshot" },
+      call("draw"),
+      call("many"),
+    ];
     const { results, outputs } = await host.attempt(requests);
     const [first, second] = stream(123, 2);
     expect([outputs[0], outputs[4]]).toEqual([first, second]);
@@ -55,11 +62,21 @@ test("the clock is frozen however it is read, and Date stays itself", async () =
   const set = { op: "set", clock: [1_000_000, 2_000_000] };
   const { outputs } = await host.attempt([call("times"), call("intl"), call("same"), set, call("times")], H);
   expect(JSON.parse(outputs[0])).toEqual(Array(6).fill(Date.UTC(2025, 0, 1)));
-  expect(outputs.slice(1)).toEqual(['["2025","2025","1970"]', '[5,true,true,"Date",0]', undefined, "[1000,2000,2000,2000,2000,2000]"]);
+  expect(outputs.slice(1)).toEqual([
+    '["2025","2025","1970"]',
+    '[5,true,true,"Date",0]',
+    undefined,
+    "[1000,2000,2000,2000,2000,2000]",
+  ]);
   const before = Date.now();
   const [real] = (await host.attempt([call("times")], N)).results;
   expect(JSON.parse(real.output)[0]).toBeGreaterThanOrEqual(before);
-  expect(real.reads.map((read) => `${read.api} ${read.count}`)).toEqual(["Date.now 1", "Date 4", "performance.timeOrigin 1"]);
+  expect(real.reads.map((read) => `${read.api} ${read.count}`)).toEqual([
+    "Date.now 1",
+    "Date 3",
+    "Date 1",
+    "performance.timeOrigin 1",
+  ]);
 });
 
 test("entropy is pinned only with an entropy seed, through every way of importing it", async () => {
@@ -89,11 +106,18 @@ test("entropy is pinned only with an entropy seed, through every way of importin
   const [pinned, again, free, other] = [await attempt(H), await attempt(H), await attempt(N), await attempt(N)];
   const values = JSON.parse(pinned.outputs[0]);
   expect(again.outputs).toEqual(pinned.outputs);
-  expect(new Set([values, JSON.parse(free.outputs[0]), JSON.parse(other.outputs[0])].flat()).size).toBe(3 * draws.length);
+  expect(new Set([values, JSON.parse(free.outputs[0]), JSON.parse(other.outputs[0])].flat()).size).toBe(
+    3 * draws.length,
+  );
   expect(values[1]).toMatch(/^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/);
   expect(values[8]).toMatch(/^0,[1-9]\d*,[1-9]\d*,0$/);
   expect(pinned.outputs[1]).toBe(free.outputs[1]);
-  expect(free.results[0].reads).toContainEqual({ source: "entropy", api: "crypto.randomUUID", where: "common.cjs:2", count: 1 });
+  expect(free.results[0].reads).toContainEqual({
+    source: "entropy",
+    api: "crypto.randomUUID",
+    where: "common.cjs:2",
+    count: 1,
+  });
   expect(free.results[0].reads.reduce((sum, read) => sum + read.count, 0)).toBe(draws.length - 1);
   expect(pinned.results[0].rng).toBe(pinned.opened.rng);
 });

@@ -57,7 +57,16 @@ test("the order of a Map or a Set does not count, and that of a nested array doe
 test("what cannot be seen whole is refused", () => {
   const circular = { next: {} };
   circular.next = circular;
-  for (const value of [() => 1, Symbol(), circular, new Secret(1), new WeakMap(), Promise.resolve(), [1].values(), new URLSearchParams("a")]) {
+  for (const value of [
+    () => 1,
+    Symbol(),
+    circular,
+    new Secret(1),
+    new WeakMap(),
+    Promise.resolve(),
+    [1].values(),
+    new URLSearchParams("a"),
+  ]) {
     expect(() => encodeState(value)).toThrow(Unencodable);
   }
 });

@@ -5,6 +5,7 @@ import { types } from "./builtins.js";
 /** Leaves room, below the JSON reader's limit, for the levels that tags add. */
 const MAX_DEPTH = 120;
 const TAG_LIKE = /^\$+(?:undefined|hole|bigint|date|bytes|map|set|regexp|symbol|object)$/;
+const INDEX = /^(?:0|[1-9]\d*)$/;
 const PRIVATE_FIELD = /\bthis\.#/;
 
 /** A value that cannot be compared. `path` grows as the error passes each container. */
@@ -51,6 +52,7 @@ function array(value: unknown[], depth: number): JsonText {
 
 /** The order of a Map's or a Set's members does not count, like that of an object's keys. */
 function builtIn(value: object, depth: number): JsonText | undefined {
+  if (Array.isArray(value)) return array(value, depth);
   if (types.isDate(value)) return tagged("date", quote(value.toJSON()));
   if (types.isRegExp(value)) return tagged("regexp", quote(String(value)));
   if (types.isSet(value)) return tagged("set", list([...value].map((item, at) => within(at, item, depth)).sort()));
@@ -108,8 +110,12 @@ export function encodeState(value: unknown, depth = 0): JsonText {
   if (value === undefined) return tagged("undefined", "true");
   if (typeof value !== "object") throw new Unencodable(`a ${typeof value}`);
   if (depth > MAX_DEPTH) throw new Unencodable(`circular, or nested more than ${MAX_DEPTH} levels deep`);
-  if (Array.isArray(value)) return array(value, depth);
   const prototype = Object.getPrototypeOf(value) as object | null;
-  const isPlain = prototype === null || prototype === Object.prototype;
-  return isPlain ? fields(value, Object.keys(value), depth) : (builtIn(value, depth) ?? instance(value, depth));
+  if (prototype === null || prototype === Object.prototype) return fields(value, Object.keys(value), depth);
+  const content = builtIn(value, depth);
+  if (content === undefined) return instance(value, depth);
+  const added = ArrayBuffer.isView(value)
+    ? []
+    : Object.keys(value).filter((key) => !Array.isArray(value) || !INDEX.test(key));
+  return added.length === 0 ? content : tagged("object", list([content, fields(value, added, depth)]));
 }

@@ -26,7 +26,9 @@ function entriesOf(value: unknown): [string, unknown][] | undefined {
 
 function tableOf(name: string, content: unknown): Table {
   if (!Array.isArray(content)) {
-    throw new WrongShape(`state() gave ${kindOf(content)} as the table "${name}". Give an array of rows; wrap one value in an array.`);
+    throw new WrongShape(
+      `state() gave ${kindOf(content)} as the table "${name}". Give an array of rows; wrap one value in an array.`,
+    );
   }
   try {
     return { form: "rows", json: encodeState(content) };

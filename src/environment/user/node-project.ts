@@ -24,7 +24,9 @@ function importable(root: string): string[] {
   const lookedUp = new Set<string>();
   for (const folder of packages) {
     for (const above of ancestors(folder)) {
-      for (const path of entriesOf(above).filter((name) => LOOKED_UP.test(name)).map((name) => join(above, name))) {
+      for (const path of entriesOf(above)
+        .filter((name) => LOOKED_UP.test(name))
+        .map((name) => join(above, name))) {
         if (lookedUp.has(path)) continue;
         lookedUp.add(path).add(realPath(path));
         if (basename(path) === "node_modules") for (const linked of linkedPackages(path)) packages.add(linked);

@@ -49,11 +49,16 @@ function editableProjects({ folders }: Interpreter): string[] {
 
 /** `pip install --user` puts packages under the home folder, and an attempt has another home. */
 function userSiteVariables({ folders }: Interpreter): Record<string, string> {
-  const site = folders.find((folder) => /\/(?:\.local|Library\/Python\/[\d.]+)\/lib\/python[\d.]*\/site-packages$/.test(folder));
+  const site = folders.find((folder) =>
+    /\/(?:\.local|Library\/Python\/[\d.]+)\/lib\/python[\d.]*\/site-packages$/.test(folder),
+  );
   return site ? { PYTHONUSERBASE: resolve(site, "../../..") } : {};
 }
 
-export async function pythonProjectSpec(file: string, python?: string): Promise<{ root: string; spec: EnvironmentSpec }> {
+export async function pythonProjectSpec(
+  file: string,
+  python?: string,
+): Promise<{ root: string; spec: EnvironmentSpec }> {
   const folders = ancestors(dirname(file));
   const outsidePackages = folders.find((folder) => !existsSync(join(folder, "__init__.py"))) ?? dirname(file);
   const root = projectRoot(outsidePackages, MARKERS);

@@ -14,7 +14,8 @@ function readableFile(given: string): string {
   try {
     accessSync(given, constants.R_OK);
   } catch (error) {
-    const cause = codeOf(error) === "ENOENT" ? "there is no such file" : `it cannot be read (${codeOf(error) ?? messageOf(error)})`;
+    const cause =
+      codeOf(error) === "ENOENT" ? "there is no such file" : `it cannot be read (${codeOf(error) ?? messageOf(error)})`;
     throw new InputError(`--env ${given}: ${cause}. ${REMEDY}`);
   }
   if (!statSync(given).isFile()) throw new InputError(`--env ${given}: it is not a file. ${REMEDY}`);
@@ -27,7 +28,9 @@ export async function resolveUserEnvironment(options: EnvironmentOptions): Promi
   const extension = extname(file);
   const isPython = extension.toLowerCase() === ".py";
   if (!isPython && !NODE_EXTENSIONS.includes(extension)) {
-    throw new InputError(`--env ${options.env}: its name ends in none of .py, ${NODE_EXTENSIONS.join(", ")}. ${REMEDY}`);
+    throw new InputError(
+      `--env ${options.env}: its name ends in none of .py, ${NODE_EXTENSIONS.join(", ")}. ${REMEDY}`,
+    );
   }
   const { root, spec } = isPython ? await pythonProjectSpec(file, options.python) : nodeProjectSpec(file);
   if (isShared(root)) {
