@@ -128,11 +128,13 @@ test("sources are every module outside node_modules, however it is imported", as
     "data.json": "1",
     "late.mjs": "export default 1;",
     "node_modules/installed/index.js": "",
+    "node_modules/installed/package.json": '{"name": "installed", "version": "1.2.3"}',
   };
   const host = await startHost(files);
   const expected = (...names) =>
     Object.fromEntries(names.map((name) => [join(host.folder, name), sha256(files[name])]));
   expect(host.loaded.provenance.sources).toEqual(expected("env.mjs", "a.cjs", "b.mjs", "c.mjs", "data.json"));
+  expect(host.loaded.provenance.versions).toEqual({ installed: "1.2.3", node: process.versions.node });
   expect((await host.attempt([call("late")])).ended.sources).toEqual(expected("late.mjs"));
 });
 

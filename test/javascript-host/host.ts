@@ -26,13 +26,14 @@ export async function startHost(files: Record<string, string>, conditions = N) {
   const scratch = tempFolder();
   const child: ChildProcess = spawn(process.execPath, [join(projectRoot, "dist/environment/javascript/host.js")], {
     cwd: scratch,
+    env: { TMPDIR: tempFolder() },
     stdio: ["ignore", "ignore", "inherit", "pipe", "pipe"],
   });
   const exited = new Promise((resolve) => child.on("exit", resolve));
   onTestFinished(() => void child.kill("SIGKILL"));
   const lines = createInterface({ input: child.stdio[4] })[Symbol.asyncIterator]();
   let id = 0;
-  const send = (message: object) => child.stdio[3].write(encodeLine({ id: id++, ...message }));
+  const send = (message: object) => child.stdio[3].write(`\n${encodeLine({ id: id++, ...message })}`);
   const receive = async () => decodeLine((await lines.next()).value);
   const open = (chosen = conditions) => send({ op: "open", first: true, task: "{}", settings: {}, conditions: chosen });
 

@@ -1,4 +1,5 @@
 import { readdirSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { isDeepStrictEqual } from "node:util";
 import { type Conditions, type Load, type Loaded, PROTOCOL_VERSION, type Reply, type Request } from "../protocol.js";
 import { censorOf, setupFault } from "./faults.js";
@@ -59,26 +60,32 @@ export class Attempts {
       if (censor) return { censor };
       throw error;
     }
-    const filesBefore = readdirSync(this.folder).length;
+    const filesBefore = this.countFiles();
     const outcome = await this.loader.run({
       op: "import",
       file: load.file,
       conditions: load.conditions,
       compiled: this.compiled,
+      describe: true,
     });
     if ("censor" in outcome) return outcome;
-    const { methods, sources } = outcome.result as ImportResult;
+    const { methods, sources, versions } = outcome.result as ImportResult;
     const loaded: Loaded = {
       version: PROTOCOL_VERSION,
-      provenance: { versions: { node: process.versions.node }, sources },
+      provenance: { versions: { ...versions, node: process.versions.node }, sources },
       methods,
       // Every attempt imports under its own conditions, so the host suits any.
       importDrew: false,
       importReadClock: false,
+      importUsedEntropy: false,
       // The first attempt needs the files that this import wrote, and a later import must not find them.
-      reusable: readdirSync(this.folder).length === filesBefore,
+      reusable: this.countFiles() === filesBefore,
     };
     return { result: loaded };
+  }
+
+  private countFiles(): number {
+    return readdirSync(this.folder).length + readdirSync(tmpdir()).length;
   }
 
   /** Gives the attempt a thread that has imported the environment, or says why it could not. */

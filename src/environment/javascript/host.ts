@@ -20,6 +20,7 @@ async function shutDown(): Promise<void> {
 let queue = Promise.resolve();
 const lines = createInterface({ input: requests, crlfDelay: Number.POSITIVE_INFINITY });
 lines.on("line", (line) => {
+  if (line === "") return;
   const message = decodeLine(line) as Load | Request | undefined;
   if (!message) throw new Error("a request was damaged");
   queue = queue.then(() => attempts.handle(message));

@@ -35,8 +35,19 @@ function watchImports(loaded: (url: string) => void): void {
   }
 }
 
+function nameAndVersion(folder: string): [string, string][] {
+  try {
+    const { name, version } = JSON.parse(fs.readFileSync(`${folder}package.json`, "utf8"));
+    return typeof name === "string" && typeof version === "string" ? [[name, version]] : [];
+  } catch {
+    // Node imports a folder that has no package.json, too.
+    return [];
+  }
+}
+
 export class Sources {
   private readonly imported = new Set<string>();
+  private readonly hosts = new Set(Object.keys(require.cache));
   private readonly reported = new Set<string>();
   /** The environment may itself lie in an installed package, as the built-in one does. */
   private readonly ownPackage: string | undefined;
@@ -48,15 +59,19 @@ export class Sources {
     private readonly elsewhere: () => string[] = () => [],
   ) {
     this.ownPackage = INSTALLED_PACKAGE.exec(file)?.[0];
-    for (const path of Object.keys(require.cache)) this.reported.add(path);
     this.imported.add(file);
     watchImports((url) => this.add(url));
   }
 
   /** The paths of the environment's own modules, ES and CommonJS. */
   paths(): string[] {
-    for (const url of this.elsewhere()) this.add(url);
-    return [...new Set([...this.imported, ...Object.keys(require.cache)])].filter((path) => this.isOwn(path));
+    return this.loaded().filter((path) => this.isOwn(path));
+  }
+
+  /** The version of each installed package that it loaded. */
+  versions(): Record<string, string> {
+    const folders = new Set(this.loaded().flatMap((path) => INSTALLED_PACKAGE.exec(path) ?? []));
+    return Object.fromEntries([...folders].sort().flatMap(nameAndVersion));
   }
 
   /** SHA-256 of each module that no earlier call gave. */
@@ -68,6 +83,11 @@ export class Sources {
       hashes[path] = crypto.createHash("sha256").update(fs.readFileSync(path)).digest("hex");
     }
     return hashes;
+  }
+
+  private loaded(): string[] {
+    for (const url of this.elsewhere()) this.add(url);
+    return [...new Set([...this.imported, ...Object.keys(require.cache)])].filter((path) => !this.hosts.has(path));
   }
 
   private add(url: string): void {

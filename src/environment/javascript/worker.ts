@@ -1,5 +1,5 @@
 /** The piscina worker. It imports the environment and serves one attempt, after which its thread is destroyed. */
-import type { Censor, Conditions, Loaded, Request, SnapshotResult } from "../protocol.js";
+import type { Censor, Conditions, Loaded, Provenance, Request, SnapshotResult } from "../protocol.js";
 import { Controls } from "./controls/controls.js";
 import { censorOf, describeWithPlace } from "./faults.js";
 import { Instance } from "./instance.js";
@@ -8,9 +8,10 @@ import { shareProcess } from "./share-process.js";
 import type { Compiled } from "./typescript/compile.js";
 import { fromJson } from "./values.js";
 
-export type Task = Request | { op: "import"; file: string; conditions: Conditions; compiled?: Compiled };
+export type Task =
+  Request | { op: "import"; file: string; conditions: Conditions; compiled?: Compiled; describe?: boolean };
 export type Outcome = { result: unknown } | { censor: Censor };
-export type ImportResult = Pick<Loaded, "methods"> & { sources: Record<string, string> };
+export type ImportResult = Pick<Loaded, "methods"> & Provenance;
 
 let file = "";
 let imported: Imported | undefined;
@@ -42,7 +43,13 @@ async function perform(task: Task): Promise<unknown> {
     shareProcess();
     new Controls(task.conditions, "import").activate();
     imported = await importEnvironment(file, task.compiled);
-    return { methods: methodsOf(imported.Environment), sources: imported.sources.takeHashes() } satisfies ImportResult;
+    const { Environment, sources } = imported;
+    if (!task.describe) return undefined;
+    return {
+      methods: methodsOf(Environment),
+      sources: sources.takeHashes(),
+      versions: sources.versions(),
+    } satisfies ImportResult;
   }
   if (task.op === "end") {
     await close();
