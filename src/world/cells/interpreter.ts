@@ -1,0 +1,130 @@
+import type { QuickJSContext, QuickJSHandle } from "quickjs-emscripten";
+import { capReached } from "../endings.js";
+import { PRELUDE } from "./prelude.js";
+import { MEMORY_MIB, newQuickJs } from "./quickjs.js";
+import type { CellError } from "./render-error.js";
+
+export interface CellHost {
+  tools: string[];
+  request(tool: string, values: Record<string, unknown>): { status: number; body: unknown };
+  /** In milliseconds since the epoch. */
+  time: number;
+  instructionBudget: number;
+}
+
+const STACK_KIB = 128;
+/** QuickJS asks whether to go on after this many calls and jumps. */
+const INSTRUCTIONS_PER_POLL = 10_000;
+/** Work done for a cell is charged too: this for each request, and one for each character that crosses over. */
+const INSTRUCTIONS_PER_REQUEST = 1000;
+
+/** Runs cells that keep their variables. It needs no closing, since its whole instance is garbage with it. */
+export class Interpreter {
+  readonly #describe: QuickJSHandle;
+  #cells = 0;
+  #spent = 0;
+  #printed = "";
+
+  static async start(host: CellHost): Promise<Interpreter> {
+    const { quickJs, outOfMemory } = await newQuickJs();
+    return at(host.time, () => new Interpreter(host, quickJs.newContext(), outOfMemory));
+  }
+
+  private constructor(
+    private readonly host: CellHost,
+    private readonly context: QuickJSContext,
+    private readonly outOfMemory: () => boolean,
+  ) {
+    const write = this.#expose((text) => {
+      this.#printed += text;
+      return null;
+    });
+    const request = this.#expose((call) => {
+      this.#spent += INSTRUCTIONS_PER_REQUEST;
+      return host.request(...(call as Parameters<CellHost["request"]>));
+    });
+    const random = context.newFunction("random", () => context.newNumber(Math.random()));
+    const tools = context.newString(JSON.stringify(host.tools));
+    const prelude = context.evalCode(PRELUDE, "prelude").unwrap();
+    this.#describe = context.callFunction(prelude, context.undefined, tools, write, request, random).unwrap();
+    context.runtime.setMaxStackSize(STACK_KIB * 1024);
+    context.runtime.setInterruptHandler(() => {
+      this.#spent += INSTRUCTIONS_PER_POLL;
+      return this.#capPassed() !== undefined;
+    });
+  }
+
+  /** Throws only if the cell passed a cap. */
+  run(code: string): { printed: string; error?: CellError } {
+    this.#spent = 0;
+    this.#printed = "";
+    let error: CellError | undefined;
+    try {
+      error = at(this.host.time, () => this.#evaluate(code));
+    } catch (fault) {
+      // QuickJS may fail to report a full memory, and the host's own stack may end before the cell's does.
+      if (fault instanceof RangeError)
+        error = { name: "InternalError", message: "stack overflow", stack: "", globals: [] };
+      else if (!this.#capPassed()) throw fault;
+    }
+    const cap = this.#capPassed() ?? capBehind(error);
+    if (cap) throw capReached(`the cell passed ${cap}`);
+    return { printed: this.#printed, error };
+  }
+
+  #evaluate(code: string): CellError | undefined {
+    const { context } = this;
+    const result = context.evalCode(code, `cell-${++this.#cells}`, { type: "global" });
+    while (context.runtime.hasPendingJob() && !this.#capPassed()) context.runtime.executePendingJobs(1).dispose();
+    if (this.#capPassed()) return undefined;
+    const state = result.error ? undefined : context.getPromiseState(result.value);
+    const thrown = state?.type === "rejected" ? state.error : result.error;
+    const error = thrown && this.#errorOf(thrown);
+    result.dispose();
+    return error;
+  }
+
+  #errorOf(thrown: QuickJSHandle): CellError {
+    const described = this.context.callFunction(this.#describe, this.context.undefined, thrown);
+    if (described.error) return { name: "Uncaught", message: "a value that cannot be shown", stack: "", globals: [] };
+    const text = described.value.consume((handle) => this.context.getString(handle));
+    const [name, message, stack, globals] = JSON.parse(text) as [string, string, string, string[]];
+    return { name, message, stack, globals };
+  }
+
+  #expose(serve: (value: unknown) => unknown): QuickJSHandle {
+    return this.context.newFunction("", (handle) => {
+      const text = this.context.getString(handle);
+      this.#spent += text.length;
+      if (this.#capPassed()) return undefined;
+      const reply = JSON.stringify(serve(JSON.parse(text)));
+      this.#spent += reply.length;
+      return this.context.newString(reply);
+    });
+  }
+
+  #capPassed(): string | undefined {
+    if (this.outOfMemory()) return MEMORY_CAP;
+    const budget = this.host.instructionBudget;
+    return this.#spent > budget ? `its budget of ${budget} instructions` : undefined;
+  }
+}
+
+const MEMORY_CAP = `its memory cap of ${MEMORY_MIB} MiB`;
+
+function capBehind(error: CellError | undefined): string | undefined {
+  if (error?.name !== "InternalError" && error?.name !== "SyntaxError") return undefined;
+  if (error.message === "stack overflow") return `its stack cap of ${STACK_KIB} KiB`;
+  return error.message === "out of memory" || error.message === "string too long" ? MEMORY_CAP : undefined;
+}
+
+/** QuickJS asks the host's `Date.now` for the time, and must get the task's. */
+function at<Result>(time: number, action: () => Result): Result {
+  const now = Date.now;
+  Date.now = () => time;
+  try {
+    return action();
+  } finally {
+    Date.now = now;
+  }
+}
