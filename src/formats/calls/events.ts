@@ -31,6 +31,7 @@ export interface SpeechEvent {
 }
 
 export const PROVIDER_RUN = "the model's provider ran this tool, so it cannot be replayed";
+export const NO_ARGUMENTS = "its arguments were not captured";
 
 export function idOf(value: Json | undefined): string {
   if (isJsonNumber(value)) return spellingOf(value);

@@ -32,6 +32,7 @@ class ChatLog {
   private readonly seenLines = new Set<string>();
   private readonly strangers: string[] = [];
   private damage: string | undefined;
+  private hasReplies = false;
   private rows = 0;
 
   constructor(file: ArchiveFile) {
@@ -63,8 +64,10 @@ class ChatLog {
     for (const { id, events } of this.sessions.values()) {
       yield this.builder.trace({ id, gap: this.damage, ...pairCalls(events) });
     }
-    if (this.sessions.size > 0) this.builder.leaveOut("line that is not a message", this.strangers.length);
-    for (const place of this.sessions.size > 0 ? [] : this.strangers) {
+    // In a file of runs, any other line is a run lost. Sessions and traffic hold much besides messages.
+    const isMixed = this.sessions.size > 0 || this.hasReplies;
+    if (isMixed) this.builder.leaveOut("line without messages", this.strangers.length);
+    for (const place of isMixed ? [] : this.strangers) {
       yield { unreadable: `${place}: expected an object with a list of "messages" or of "calls"` };
     }
     if (this.rows === 0) yield { unreadable: "the file is empty; write one run a line" };
@@ -81,11 +84,12 @@ class ChatLog {
     if (history) this.request(request, history, id, response !== undefined);
     const message = history ? undefined : messageOfRow(row);
     if (reply && (!message || this.requests.awaitsReply)) {
+      this.hasReplies = true;
       this.requests.reply(id, this.events(reply), stringAt(response ?? request, "id"));
     } else if (message) this.message(row, message);
     else if (history) return undefined;
-    else if (["request", "response", "object", "error"].some((key) => memberOf(row, key))) {
-      this.builder.leaveOut("request or response without messages");
+    else if (["request", "response", "object"].some((key) => memberOf(row, key))) {
+      this.builder.leaveOut("line without messages");
     } else this.strangers.push(place);
     return undefined;
   }

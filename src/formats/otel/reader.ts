@@ -1,0 +1,82 @@
+import type { ArchiveFile } from "../archive-file.js";
+import { idOf } from "../calls/events.js";
+import { ListsByKey } from "../calls/lists-by-key.js";
+import { RunBuilder } from "../calls/run-builder.js";
+import type { Format, ReadItem } from "../format.js";
+import { readLines } from "../text-stream.js";
+import { stepsOfSpans } from "./span-steps.js";
+import { type Span, spansIn } from "./spans.js";
+
+const TRACE_ID = /"trace_?id"\s*:\s*"(?:0x)?([\da-f]{32})"/gi;
+const OF_AN_AGENT = /^(gen_ai|openinference|ai)\./;
+
+/** The traces that broken lines name, or "any" if one of those lines names none. */
+async function damagedTraces(file: ArchiveFile, brokenLines: Set<number>): Promise<Set<string> | "any"> {
+  const damaged = new Set<string>();
+  let line = 0;
+  for await (const text of brokenLines.size > 0 ? readLines(file.path) : []) {
+    if (!brokenLines.has(++line) || !/^\s*[[{]/.test(text)) continue;
+    const ids = [...text.matchAll(TRACE_ID)].map((match) => String(match[1]).toLowerCase());
+    if (ids.length === 0) return "any";
+    for (const id of ids) damaged.add(id);
+  }
+  return damaged;
+}
+
+/** A run is a conversation where spans name one, and otherwise a trace. */
+function runsOf(spans: Span[]): ListsByKey<Span> {
+  const conversationOf = (span: Span) => idOf(span.attributes["gen_ai.conversation.id"]);
+  const runs = new ListsByKey<Span>();
+  for (const [traceId, ofTrace] of ListsByKey.of(spans, (span) => span.traceId)) {
+    const conversation = ofTrace.map(conversationOf).find(Boolean);
+    for (const span of ofTrace) runs.add(conversation ?? (traceId || "1"), span);
+  }
+  return runs;
+}
+
+function byStart(left: Span, right: Span): number {
+  return Number(left.start - right.start);
+}
+
+async function* readSpans(file: ArchiveFile): AsyncGenerator<ReadItem> {
+  const builder = new RunBuilder(file);
+  // An exporter that retries sends a span twice.
+  const spans = new Map<string, Span>();
+  const brokenLines = new Set<number>();
+  for await (const record of file.records()) {
+    if ("error" in record) {
+      brokenLines.add(record.line);
+      yield { unreadable: record.error };
+      continue;
+    }
+    for (const span of spansIn(record.value)) spans.set(`${span.traceId}/${span.spanId}/${span.start}`, span);
+  }
+  const damaged = await damagedTraces(file, brokenLines);
+  let runs = 0;
+  for (const [id, ofRun] of runsOf([...spans.values()].sort(byStart))) {
+    const isAgent = (span: Span) => Object.keys(span.attributes).some((key) => OF_AN_AGENT.test(key));
+    if (!ofRun.some((span) => isAgent(span) || span.name.startsWith("execute_tool "))) {
+      builder.leaveOut("trace without GenAI spans");
+      continue;
+    }
+    const { steps, gap } = stepsOfSpans(ofRun.sort(byStart), builder);
+    const isDamaged = damaged === "any" || ofRun.some((span) => damaged.has(span.traceId));
+    yield builder.trace({ id, steps, orphans: 0, gap: isDamaged ? "an unreadable line may hold its spans" : gap });
+    runs++;
+  }
+  if (runs === 0 && brokenLines.size === 0) {
+    yield { unreadable: 'it holds no GenAI spans; a tool span has "gen_ai.operation.name": "execute_tool"' };
+  }
+  yield* builder.warnings();
+}
+
+export const otelFormat: Format = {
+  name: "otel",
+  description: "OpenTelemetry GenAI spans: OTLP JSON, Tempo's export or an SDK's dump",
+  async detect(file) {
+    const [span] = spansIn(await file.first());
+    const isSpan = span && Object.keys(span.attributes).length + Number(span.start) > 0;
+    return isSpan || /^\s*\{\s*"resource_?Spans"/i.test(await file.head()) ? "archive" : undefined;
+  },
+  read: readSpans,
+};
