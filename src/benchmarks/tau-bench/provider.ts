@@ -1,0 +1,24 @@
+import { runtimeSpec } from "../../environment/python/runtime.js";
+import type { EnvironmentProvider } from "../../environment/spec.js";
+import { InputError } from "../../support/errors.js";
+import { packagePath } from "../../support/package.js";
+
+const here = (name: string) => packagePath("src/benchmarks/tau-bench", name);
+
+/** tau-bench's airline and retail domains, imported from the user's own checkout. */
+export const tauBenchProvider: EnvironmentProvider = {
+  name: "tau-bench",
+
+  async resolve(_trace, options) {
+    if (options.runtime === undefined) {
+      throw new InputError(
+        "tau-bench is not published as a package. Name your checkout of sierra-research/tau-bench with --runtime DIR.",
+      );
+    }
+    return runtimeSpec(
+      { module: "tau_bench", requirements: here("requirements.txt") },
+      { file: here("tau_adapter.py"), importPaths: [packagePath("src/benchmarks/shared")], needsSandbox: false },
+      options,
+    );
+  },
+};
