@@ -1,0 +1,73 @@
+/** Reads `environment_io.md`. Nothing in it is escaped, so an entry ends only where the next one's whole header starts. */
+
+export interface Interaction {
+  code: string;
+  output: string;
+}
+
+export interface InteractionLog {
+  /** Those before the first problem. */
+  interactions: Interaction[];
+  /** Why the rest cannot be known. */
+  problem?: string;
+}
+
+const HEADER = String.raw`#+ (?:Environment Interaction|Execution) (\d+(?:\.\d+)?)\n-{76}\n\x60{3}python\n`;
+const FIRST_HEADER = new RegExp(String.raw`^\s*${HEADER}`);
+/** A lookahead, since one may overlap the next. */
+const BOUNDARY = new RegExp(String.raw`(?=(\n\x60{3}\n\n\n${HEADER}))`, "g");
+const SEPARATOR = "\n```\n\n```\n";
+const FENCE = "\n```";
+
+interface Boundary {
+  start: number;
+  end: number;
+}
+
+/** Windows writes every LF as CRLF. Any other CR was printed by a cell, and stays. */
+function withPlainNewlines(text: string): string {
+  return /^\s*[^\n]*\r\n/.test(text) ? text.replaceAll("\r\n", "\n") : text;
+}
+
+function boundariesByNumber(text: string): Map<string, Boundary[]> {
+  const found = new Map<string, Boundary[]>();
+  for (const { 1: whole = "", 2: number = "", index } of text.matchAll(BOUNDARY)) {
+    const places = found.get(number) ?? [];
+    places.push({ start: index, end: index + whole.length });
+    found.set(number, places);
+  }
+  return found;
+}
+
+/** After 3 comes 4, or 4.1 if that is a batch; after 3.9 also 3.10. */
+function successors(number: string): string[] {
+  const [whole = 0, part] = number.split(".").map(Number);
+  return [`${whole + 1}`, `${whole + 1}.1`, ...(part === undefined ? [] : [`${whole}.${part + 1}`])];
+}
+
+export function parseInteractionLog(raw: string): InteractionLog {
+  const text = withPlainNewlines(raw);
+  const interactions: Interaction[] = [];
+  if (!text.trim()) return { interactions, problem: "it is empty" };
+  const first = FIRST_HEADER.exec(text);
+  if (!first?.[1] || !successors("0").includes(first[1])) {
+    return { interactions, problem: 'it does not start with "### Environment Interaction 1"' };
+  }
+  const boundaries = boundariesByNumber(text);
+  const trimmed = text.trimEnd();
+  for (let number = first[1], start = first[0].length; ; ) {
+    const stop = (why: string) => ({ interactions, problem: `interaction ${number} ${why}` });
+    const [next, another] = successors(number)
+      .flatMap((label) => (boundaries.get(label) ?? []).map((place) => ({ label, ...place })))
+      .filter((place) => place.start >= start);
+    if (another) return stop("can end in two places, because a cell holds the header of the next one");
+    if (!next && !trimmed.endsWith(FENCE)) return stop("is cut short");
+    const entry = text.slice(start, next ? next.start : trimmed.length - FENCE.length);
+    const split = entry.indexOf(SEPARATOR);
+    if (split < 0) return stop("has no output block");
+    if (split !== entry.lastIndexOf(SEPARATOR)) return stop("can be split into code and output in two ways");
+    interactions.push({ code: entry.slice(0, split), output: entry.slice(split + SEPARATOR.length) });
+    if (!next) return { interactions };
+    [number, start] = [next.label, next.end];
+  }
+}

@@ -1,0 +1,120 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { type PythonPackage, runtimeSpec } from "../../environment/python/runtime.js";
+import { findInterpreter } from "../../environment/python/spec.js";
+import type { EnvironmentOptions, EnvironmentProvider } from "../../environment/spec.js";
+import { InputError } from "../../support/errors.js";
+import { packagePath } from "../../support/package.js";
+import type { Settings, Trace } from "../../trace/trace.js";
+import { hintsFor, seedEvidence } from "./hints.js";
+import { DEFAULT_CELL_TIMEOUT } from "./reader.js";
+
+const LATEST = "0.1.3.post1";
+const FIRST = "0.1.0";
+/** Releases whose runs the latest one replays by default. */
+const SERVED_BY_LATEST = /^0\.1\.[1-3](\.post\d+)?$/;
+
+/** Seconds by which our watchdog outlasts AppWorld's own timeout, which is followed by saving the databases. */
+const WATCHDOG_MARGIN = 30;
+
+/** What `appworld install` runs, without the command line, which newer releases of click break in older AppWorlds. */
+const INSTALL = `import compileall, os
+os.environ["APPWORLD_CACHE"] = "cache"
+import appworld.install
+appworld.install.install_package()
+compileall.compile_dir(os.path.dirname(appworld.__file__), quiet=1)`;
+
+const here = (name: string) => packagePath("src/benchmarks/appworld", name);
+
+const appliedStreams = z.union([
+  z.object({ tables: z.record(z.string(), z.object({ form: z.literal("rows"), json: z.string() })) }),
+  z.object({ problem: z.string() }),
+]);
+
+function pinnedPackage(release: string | undefined, { runtime }: EnvironmentOptions): PythonPackage {
+  if (runtime === undefined && release !== undefined && release !== FIRST && !SERVED_BY_LATEST.test(release)) {
+    throw new InputError(
+      `this run was made by AppWorld ${release}, and samerun pins only ${FIRST} and ${LATEST}. ` +
+        `Name the checkout that made it with --runtime DIR, or try --runtime appworld==${LATEST}.`,
+    );
+  }
+  const version = (runtime?.split("==").at(-1)?.trim() ?? release) === FIRST ? FIRST : LATEST;
+  return {
+    distribution: "appworld",
+    module: "appworld",
+    version,
+    requirements: here(`requirements-${version}.txt`),
+    resolveOtherReleases: true,
+    afterInstall: ["-c", INSTALL],
+  };
+}
+
+/** Takes AppWorld's root or the `data` folder in it. It is never guessed from the archive, since it holds code. */
+function dataFolder({ root = process.env.APPWORLD_ROOT }: Partial<Settings>): string {
+  const remedy = 'Name the folder in which you ran "appworld download data" with --set root=DIR.';
+  if (root === undefined) throw new InputError(`AppWorld's runs need its data folder. ${remedy}`);
+  const found = [join(String(root), "data"), String(root)].find((folder) =>
+    ["base_dbs", "tasks"].every((name) => existsSync(join(folder, name))),
+  );
+  if (found) return realpathSync(found);
+  const exists = statSync(String(root), { throwIfNoEntry: false });
+  throw new InputError(
+    `root=${root}: ${exists ? "it has no data/base_dbs and data/tasks" : "no such folder"}. ${remedy}`,
+  );
+}
+
+function cellTimeout({ timeout_seconds: seconds = DEFAULT_CELL_TIMEOUT }: Partial<Settings>): number {
+  if (typeof seconds === "number" && Number.isInteger(seconds) && seconds > 0) return seconds;
+  throw new InputError(`timeout_seconds=${seconds}: AppWorld takes a whole number of seconds, 1 or more.`);
+}
+
+async function requirePython311(python: string | undefined): Promise<void> {
+  const { version } = await findInterpreter(python);
+  if (version[1] < 11) {
+    throw new InputError(`AppWorld needs Python 3.11 or later, not ${version.join(".")}. Name one with --python.`);
+  }
+}
+
+type Invoke = (name: string, argumentsJson: string) => Promise<string>;
+
+async function withState(trace: Trace, invoke: Invoke): Promise<Trace> {
+  const { archived } = trace;
+  if (!archived.deltas || archived.states) return trace;
+  const result = appliedStreams.parse(JSON.parse(await invoke("apply-streams", JSON.stringify(archived.deltas))));
+  const state =
+    "tables" in result
+      ? { states: [{ after: trace.steps.length, tables: result.tables, whole: true }] }
+      : { absent: { ...archived.absent, state: result.problem } };
+  return { ...trace, archived: { ...archived, ...state } };
+}
+
+async function withFittedSeed(trace: Trace, invoke: Invoke): Promise<Trace> {
+  const evidence = trace.annotations === undefined && seedEvidence(trace);
+  const seed = evidence ? await invoke("fit-seed", JSON.stringify(evidence)) : "null";
+  return seed === "null" ? trace : { ...trace, annotations: `{"fittedSeed":${seed}}` };
+}
+
+/** AppWorld's own runtime and apps, on the user's data folder. */
+export const appWorldProvider: EnvironmentProvider = {
+  name: "appworld",
+  runtimeSettings: ["root", "timeout_seconds"],
+
+  async resolve({ release, settings }, options) {
+    const data = dataFolder(settings);
+    const stepTimeout = cellTimeout(settings) + WATCHDOG_MARGIN;
+    const wanted = pinnedPackage(release, options);
+    await requirePython311(options.python);
+    const adapter = {
+      file: here("appworld_adapter.py"),
+      readable: [data],
+      variables: { SAMERUN_APPWORLD_DATA: data },
+      needsSandbox: true,
+      limits: { stepTimeout, attemptTimeout: Math.max(600, 2 * stepTimeout), memoryMib: 4096 },
+    };
+    return runtimeSpec(wanted, adapter, options);
+  },
+
+  completeTrace: async (trace, invoke) => withFittedSeed(await withState(trace, invoke), invoke),
+  hints: hintsFor,
+};
