@@ -20,9 +20,9 @@ export interface Variant {
 }
 
 export function readTask(task: Record<string, unknown>): Task {
-  const { kind, instruction = "", time = "2024-03-04T09:00:00Z", ...parameters } = task;
-  const instant = typeof time === "string" && /(Z|[+-]\d\d:\d\d)$/.test(time) ? Date.parse(time) : Number.NaN;
-  if (Number.isNaN(instant)) throw setupError('the task\'s "time" must be like 2024-03-04T09:00:00Z');
+  const { kind, instruction = "", now = "2024-03-04T09:00:00Z", ...parameters } = task;
+  const instant = typeof now === "string" && /(Z|[+-]\d\d:\d\d)$/.test(now) ? Date.parse(now) : Number.NaN;
+  if (Number.isNaN(instant)) throw setupError('the task\'s "now" must be like 2024-03-04T09:00:00Z');
   const plain = Object.entries(parameters).filter(
     (entry): entry is [string, string | number] => typeof entry[1] === "string" || typeof entry[1] === "number",
   );

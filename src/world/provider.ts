@@ -1,0 +1,10 @@
+import { javascriptSpec } from "../environment/javascript/spec.js";
+import type { EnvironmentProvider, EnvironmentSpec } from "../environment/spec.js";
+import { packagePath } from "../support/package.js";
+
+/** Its cells run in QuickJS, which reaches nothing but the apps, so it may run without a sandbox. */
+export function worldSpec(): EnvironmentSpec {
+  return javascriptSpec(packagePath("dist/world/environment.js"), { name: "built-in world", needsSandbox: false });
+}
+
+export const worldProvider: EnvironmentProvider = { name: "world", resolve: async () => worldSpec() };
