@@ -41,6 +41,17 @@ describe("attempts", () => {
     expect((await host.attempt([call("count"), reopen, call("count")])).outputs).toEqual(["1", undefined, "2"]);
   });
 
+  test("share a thread only on request, and then not past a censor", async () => {
+    const refuse = 'refuse() { throw { censor: { ending: "stopped", reason: "no" } }; }';
+    const files = { "env.mjs": withTools(`count: () => ++count, ${refuse}`, "let count = 0; Date.now();") };
+    const host = await startHost(files, N, ["--reuse-thread"]);
+    expect(host.loaded).toMatchObject({ importReadClock: true, importDrew: false });
+    const outputs = [];
+    for (const tool of ["count", "count", "refuse", "count"])
+      outputs.push(...(await host.attempt([call(tool)])).outputs);
+    expect(outputs).toEqual(["1", "2", undefined, "1"]);
+  });
+
   test("leave no child process running", async () => {
     const host = await startHost({
       "env.mjs": withTools('start: () => spawn("sleep", ["60"]).pid', 'import { spawn } from "node:child_process";'),

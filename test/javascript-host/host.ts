@@ -20,15 +20,19 @@ export const U: Conditions = { ...N, seed: null };
 export const call = (tool: string, args = "{}") => ({ op: "step", action: { kind: "call", tool, arguments: args } });
 
 /** The built host on the environment that is the first of `files`, spoken to without the runner. */
-export async function startHost(files: Record<string, string>, conditions = N) {
+export async function startHost(files: Record<string, string>, conditions = N, flags: string[] = []) {
   const folder = tempFolder(files);
   const file = join(folder, Object.keys(files)[0]);
   const scratch = tempFolder();
-  const child: ChildProcess = spawn(process.execPath, [join(projectRoot, "dist/environment/javascript/host.js")], {
-    cwd: scratch,
-    env: { TMPDIR: tempFolder() },
-    stdio: ["ignore", "ignore", "inherit", "pipe", "pipe"],
-  });
+  const child: ChildProcess = spawn(
+    process.execPath,
+    [join(projectRoot, "dist/environment/javascript/host.js"), ...flags],
+    {
+      cwd: scratch,
+      env: { TMPDIR: tempFolder() },
+      stdio: ["ignore", "ignore", "inherit", "pipe", "pipe"],
+    },
+  );
   const exited = new Promise((resolve) => child.on("exit", resolve));
   onTestFinished(() => void child.kill("SIGKILL"));
   const lines = createInterface({ input: child.stdio[4] })[Symbol.asyncIterator]();

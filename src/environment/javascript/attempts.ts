@@ -17,11 +17,14 @@ export class Attempts {
   private load: Load | undefined;
   private compiled: Compiled | undefined;
   private spare: Thread | undefined;
-  /** The thread that answered `load`. It serves the first attempt, if that has the same conditions. */
-  private loader: Thread | undefined;
+  /** A thread that has imported the environment and may serve the next attempt: at first, the one that answered `load`. */
+  private ready: Thread | undefined;
   private current: Thread | undefined;
 
-  constructor(private readonly send: (reply: Reply) => void) {}
+  constructor(
+    private readonly send: (reply: Reply) => void,
+    private readonly reuseThread: boolean,
+  ) {}
 
   /** Handles one message. The caller waits for it before giving the next. */
   async handle(message: Load | Request): Promise<void> {
@@ -31,6 +34,7 @@ export class Attempts {
     const outcome = failedImport ?? (await this.current.run(message));
     this.send({ id: message.id, ...outcome });
     if ("result" in outcome && message.op !== "end") return;
+    if ("result" in outcome && this.reuseThread) [this.ready, this.current] = [this.current, undefined];
     await this.finish();
     this.send({ idle: "censor" in outcome ? outcome.censor.reason : "ended" });
   }
@@ -44,40 +48,32 @@ export class Attempts {
   }
 
   private async answerLoad(load: Load): Promise<Outcome> {
+    const { file, conditions, version } = load;
     this.load = load;
-    this.loader = new Thread(this.folder);
+    this.ready = new Thread(this.folder);
     try {
-      if (load.version !== PROTOCOL_VERSION) {
-        throw setupFault(
-          load.file,
-          `its host speaks protocol ${PROTOCOL_VERSION}, not ${load.version}. Build samerun again.`,
-        );
+      if (version !== PROTOCOL_VERSION) {
+        throw setupFault(file, `this host speaks protocol ${PROTOCOL_VERSION}, not ${version}. Install samerun again.`);
       }
-      if (isTypeScript(load.file))
-        this.compiled = await (await import("./typescript/compile.js")).compileAll(load.file);
+      if (isTypeScript(file)) this.compiled = await (await import("./typescript/compile.js")).compileAll(file);
     } catch (error) {
       const censor = censorOf(error);
       if (censor) return { censor };
       throw error;
     }
     const filesBefore = this.countFiles();
-    const outcome = await this.loader.run({
-      op: "import",
-      file: load.file,
-      conditions: load.conditions,
-      compiled: this.compiled,
-      describe: true,
-    });
+    const outcome = await this.ready.run({ op: "import", file, conditions, compiled: this.compiled, describe: true });
     if ("censor" in outcome) return outcome;
-    const { methods, sources, versions } = outcome.result as ImportResult;
+    const { methods, sources, versions, used } = outcome.result as ImportResult;
+    // Where every attempt imports under its own conditions, the host suits any.
+    const bindsTo = (source: (typeof used)[number]) => this.reuseThread && used.includes(source);
     const loaded: Loaded = {
       version: PROTOCOL_VERSION,
       provenance: { versions: { ...versions, node: process.versions.node }, sources },
       methods,
-      // Every attempt imports under its own conditions, so the host suits any.
-      importDrew: false,
-      importReadClock: false,
-      importUsedEntropy: false,
+      importDrew: bindsTo("rng"),
+      importReadClock: bindsTo("clock"),
+      importUsedEntropy: bindsTo("entropy"),
       // The first attempt needs the files that this import wrote, and a later import must not find them.
       reusable: this.countFiles() === filesBefore,
     };
@@ -90,15 +86,15 @@ export class Attempts {
 
   /** Gives the attempt a thread that has imported the environment, or says why it could not. */
   private async begin(conditions: Conditions): Promise<Outcome | undefined> {
-    const { load, loader } = this;
+    const { load, ready } = this;
     if (!load) throw new Error("open came before load");
     await this.finish();
-    this.loader = undefined;
-    const suits = isDeepStrictEqual(conditions, load.conditions);
-    if (!suits) await loader?.destroy();
-    this.current = (suits ? loader : undefined) ?? this.spare ?? new Thread(this.folder);
-    this.spare = load.once ? undefined : new Thread(this.folder);
-    if (this.current === loader) return undefined;
+    this.ready = undefined;
+    const suits = this.reuseThread || isDeepStrictEqual(conditions, load.conditions);
+    if (!suits) await ready?.destroy();
+    this.current = (suits ? ready : undefined) ?? this.spare ?? new Thread(this.folder);
+    this.spare = load.once || this.reuseThread ? undefined : new Thread(this.folder);
+    if (this.current === ready) return undefined;
     const outcome = await this.current.run({ op: "import", file: load.file, conditions, compiled: this.compiled });
     return "censor" in outcome ? outcome : undefined;
   }

@@ -8,7 +8,7 @@ const CLOSE_WAIT_MS = 2000;
 
 const requests = new Socket({ fd: 3, writable: false });
 const replies = new Socket({ fd: 4, readable: false });
-const attempts = new Attempts((reply) => replies.write(encodeLine(reply)));
+const attempts = new Attempts((reply) => replies.write(encodeLine(reply)), process.argv.includes("--reuse-thread"));
 
 /** Gives the environment a moment to close. `exit` would wait for a thread that is inside native code. */
 async function shutDown(): Promise<void> {

@@ -2,7 +2,7 @@
 import { dirname } from "node:path";
 import { fs, pathToFileURL } from "./builtins.js";
 import { namePlacesFrom } from "./controls/reads.js";
-import { censorOf, describeWithPlace, setupFault } from "./faults.js";
+import { censorOf, describeThrown, describeWithPlace, setupFault } from "./faults.js";
 import { type EnvironmentClass, METHODS } from "./instance.js";
 import { Sources } from "./sources.js";
 import type { Compiled } from "./typescript/compile.js";
@@ -14,15 +14,26 @@ export interface Imported {
 
 function remedyFor(error: unknown): string {
   const code = (error as { code?: unknown } | null | undefined)?.code;
+  if (code === "ERR_UNKNOWN_FILE_EXTENSION") return "To import TypeScript, give this file a name that ends in .ts.";
   return code === "ERR_MODULE_NOT_FOUND" || code === "MODULE_NOT_FOUND"
     ? "Install what is missing, or mend the import. The sandbox shows only the folder of the nearest package.json."
     : "Mend it until Node can import it.";
 }
 
+/** The error that an ES module's bad syntax raises names no file; Node's own check does. */
+function placeOfBadSyntax(paths: string[]): string | undefined {
+  const { spawnSync } = process.getBuiltinModule("node:child_process");
+  for (const path of paths.filter((each) => each.endsWith("js")).reverse()) {
+    const { status, stderr } = spawnSync(process.execPath, ["--check", path], { encoding: "utf8" });
+    if (status) return /^\/.*:\d+$/m.exec(stderr)?.[0];
+  }
+  return undefined;
+}
+
 /** `compiled` holds the TypeScript modules, if the file is one. */
 export async function importEnvironment(file: string, compiled?: Compiled): Promise<Imported> {
   const loadedByHooks = compiled && (await import("./typescript/register.js")).registerTypeScript(compiled);
-  let sources: Sources;
+  let sources: Sources | undefined;
   let exports: { Environment?: unknown; default?: { Environment?: unknown } };
   try {
     const realFile = fs.realpathSync(file);
@@ -31,7 +42,9 @@ export async function importEnvironment(file: string, compiled?: Compiled): Prom
     exports = await import(pathToFileURL(file).href);
   } catch (error) {
     if (censorOf(error)) throw error;
-    throw setupFault(file, `importing it failed with ${describeWithPlace(error)}. ${remedyFor(error)}`);
+    const place = error instanceof SyntaxError && !compiled ? placeOfBadSyntax(sources?.paths() ?? []) : undefined;
+    const cause = place ? `${describeThrown(error)} (at ${place})` : describeWithPlace(error);
+    throw setupFault(file, `importing it failed with ${cause}. ${remedyFor(error)}`);
   }
   const Environment = exports.Environment ?? exports.default?.Environment ?? exports.default;
   if (typeof Environment !== "function" || !Environment.prototype) {

@@ -2,15 +2,24 @@ import { basename, resolve } from "node:path";
 import { packagePath } from "../../support/package.js";
 import type { EnvironmentSpec } from "../spec.js";
 
-/** The spec of the JavaScript or TypeScript module `file`. Unless `overrides` say otherwise, it is not vouched for. */
-export function javascriptSpec(
-  file: string,
-  overrides: Partial<Omit<EnvironmentSpec, "file" | "command">> = {},
-): EnvironmentSpec {
+export interface JavascriptOptions extends Partial<Omit<EnvironmentSpec, "file" | "command">> {
+  /**
+   * Imports the file once and constructs every attempt's instance in that thread. Only for a shipped environment whose
+   * modules keep nothing that an attempt can change: a user's always gets a new thread.
+   */
+  reuseThread?: boolean;
+}
+
+/** The spec of the JavaScript or TypeScript module `file`. Unless the options say otherwise, it is not vouched for. */
+export function javascriptSpec(file: string, { reuseThread, ...overrides }: JavascriptOptions = {}): EnvironmentSpec {
   return {
     name: basename(file),
     file: resolve(file),
-    command: [process.execPath, packagePath("dist/environment/javascript/host.js")],
+    command: [
+      process.execPath,
+      packagePath("dist/environment/javascript/host.js"),
+      ...(reuseThread ? ["--reuse-thread"] : []),
+    ],
     readable: [resolve(file)],
     needsSandbox: true,
     ...overrides,

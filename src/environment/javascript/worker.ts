@@ -1,5 +1,5 @@
-/** The piscina worker. It imports the environment and serves one attempt, after which its thread is destroyed. */
-import type { Censor, Conditions, Loaded, Provenance, Request, SnapshotResult } from "../protocol.js";
+/** The piscina worker. It imports the environment and serves the operations of an attempt. */
+import type { Censor, Conditions, Loaded, Provenance, Read, Request, SnapshotResult } from "../protocol.js";
 import { Controls } from "./controls/controls.js";
 import { censorOf, describeWithPlace } from "./faults.js";
 import { Instance } from "./instance.js";
@@ -11,7 +11,7 @@ import { fromJson } from "./values.js";
 export type Task =
   Request | { op: "import"; file: string; conditions: Conditions; compiled?: Compiled; describe?: boolean };
 export type Outcome = { result: unknown } | { censor: Censor };
-export type ImportResult = Pick<Loaded, "methods"> & Provenance;
+export type ImportResult = Pick<Loaded, "methods"> & Provenance & { used: Read["source"][] };
 
 let file = "";
 let imported: Imported | undefined;
@@ -41,7 +41,8 @@ async function perform(task: Task): Promise<unknown> {
   if (task.op === "import") {
     file = task.file;
     shareProcess();
-    new Controls(task.conditions, "import").activate();
+    const controls = new Controls(task.conditions, "import");
+    controls.activate();
     imported = await importEnvironment(file, task.compiled);
     const { Environment, sources } = imported;
     if (!task.describe) return undefined;
@@ -49,6 +50,7 @@ async function perform(task: Task): Promise<unknown> {
       methods: methodsOf(Environment),
       sources: sources.takeHashes(),
       versions: sources.versions(),
+      used: (controls.takeUsage().reads ?? []).map((read) => read.source),
     } satisfies ImportResult;
   }
   if (task.op === "end") {
