@@ -120,7 +120,7 @@ export class HostSession implements Session {
     if (this.ending) return quiet(Promise.reject(new Error("the session has ended")));
     const id = ++this.host.lastRequestId;
     // A child that was killed may have left half a request in the pipe.
-    this.host.process.send({ op, id, ...fields }, { newLine: op === "open" });
+    this.host.process.send({ op, id, ...fields }, { newLine: "first" in fields && fields.first === true });
     this.watchdog.resume();
     return quiet(
       new Promise((resolve, reject) => {
