@@ -24,6 +24,16 @@ describe("attempts", () => {
     }
   });
 
+  test("may set the time zone, each for itself", async () => {
+    const host = await startHost({
+      "env.mjs": withTools('hour: () => new Date(0).getHours(), move() { process.env.TZ = "Asia/Tokyo"; }'),
+    });
+    const [here] = (await host.attempt([call("hour")])).outputs;
+    for (let round = 0; round < 2; round++) {
+      expect((await host.attempt([call("hour"), call("move"), call("hour")])).outputs).toEqual([here, "null", "9"]);
+    }
+  });
+
   test("import under their own conditions", async () => {
     const host = await startHost({
       "env.mjs": withTools("drawn: () => drawn", "const drawn = [Math.random(), Date.now()];"),

@@ -50,7 +50,7 @@ export class Attempts {
   private async answerLoad(load: Load): Promise<Outcome> {
     const { file, conditions, version } = load;
     this.load = load;
-    this.ready = new Thread(this.folder);
+    this.ready = new Thread();
     try {
       if (version !== PROTOCOL_VERSION) {
         throw setupFault(file, `this host speaks protocol ${PROTOCOL_VERSION}, not ${version}. Install samerun again.`);
@@ -92,8 +92,8 @@ export class Attempts {
     this.ready = undefined;
     const suits = this.reuseThread || isDeepStrictEqual(conditions, load.conditions);
     if (!suits) await ready?.destroy();
-    this.current = (suits ? ready : undefined) ?? this.spare ?? new Thread(this.folder);
-    this.spare = load.once || this.reuseThread ? undefined : new Thread(this.folder);
+    this.current = (suits ? ready : undefined) ?? this.spare ?? new Thread();
+    this.spare = load.once || this.reuseThread ? undefined : new Thread();
     if (this.current === ready) return undefined;
     const outcome = await this.current.run({ op: "import", file: load.file, conditions, compiled: this.compiled });
     return "censor" in outcome ? outcome : undefined;

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
+import { SHARE_ENV } from "node:worker_threads";
 import type { Piscina as Pool } from "piscina";
 import { codeOf, messageOf } from "../../support/errors.js";
 import type { Censor } from "../protocol.js";
@@ -9,6 +10,18 @@ import type { Outcome, Task } from "./worker.js";
 
 const { Piscina } = createRequire(import.meta.url)("piscina") as { Piscina: typeof Pool };
 const WORKER = fileURLToPath(new URL("worker.js", import.meta.url));
+
+const FOLDER = process.cwd();
+const VARIABLES = { ...process.env };
+
+/** Undoes what a thread can change for the whole process. */
+function restoreProcess(): void {
+  process.chdir(FOLDER);
+  for (const name of Object.keys({ ...process.env, ...VARIABLES })) {
+    if (!Object.hasOwn(VARIABLES, name)) delete process.env[name];
+    else if (process.env[name] !== VARIABLES[name]) process.env[name] = VARIABLES[name];
+  }
+}
 
 function censorOfCrash(error: unknown): Censor {
   if (codeOf(error) === "ERR_WORKER_OUT_OF_MEMORY") {
@@ -32,14 +45,13 @@ export class Thread {
     // Waiting on atomics between tasks would stall the environment's timers and sockets.
     atomics: "disabled",
     recordTiming: false,
+    // A thread's own copy of the variables would reach neither the time zone nor native code.
+    env: SHARE_ENV as unknown as Record<string, string>,
   });
-  private readonly folder: string;
   private readonly children = new Set<number>();
   private crash: Censor | undefined;
 
-  /** `folder` is the working folder to go back to. */
-  constructor(folder: string) {
-    this.folder = folder;
+  constructor() {
     this.pool.on("message", (notice: Notice) => this.heed(notice));
     // The pool replaces a thread that dies between tasks, and the new one must never be taken for it.
     this.pool.on("error", (error) => {
@@ -70,7 +82,7 @@ export class Thread {
         // It has ended by itself.
       }
     }
-    process.chdir(this.folder);
+    restoreProcess();
   }
 
   private heed(notice: Notice): void {
