@@ -6,7 +6,7 @@ import { validate } from "../../support/validate.js";
 import { isJsonObject, type Json, stringifyJson } from "../../trace/json.js";
 import { anyJson } from "../../trace/json-schemas.js";
 import type { Assumption, Trace } from "../../trace/trace.js";
-import { readInferenceLog } from "./inference-log.js";
+import { type InferenceLog, readInferenceLog } from "./inference-log.js";
 import { modelOf } from "./layout.js";
 import { readScores } from "./scores.js";
 
@@ -18,6 +18,8 @@ const rowSchema = z.object({
   result: anyJson,
   inference_log: z.union([z.array(anyJson), z.literal("")]).nullish(),
 });
+
+type Row = z.output<typeof rowSchema>;
 
 const STANDARD_DECODING: Assumption = {
   text: "With no inference log, the verdict is graded on calls decoded again from the replies: by the model's handler if the release has one, else as standard function calls.",
@@ -33,8 +35,17 @@ function hasStandardShape(turns: Json[][]): boolean {
   return calls.length > 0 && calls.every((call) => isJsonObject(call) && Object.keys(call).length === 1);
 }
 
+/** The row's log, or why it has none that shows all of its calls. */
+function logOf({ result, inference_log }: Row, where: string): InferenceLog | string {
+  if (!inference_log) return typeof result === "string" ? "inference failed, and left no log" : "the row has no log";
+  const log = readInferenceLog(inference_log, where);
+  if (typeof log === "string" || !isByTurn(result)) return log;
+  const isPartial = result.some((turn, index) => turn.length > (log.calls[index]?.length ?? 0));
+  return isPartial ? "the log has fewer replies than the row's result" : log;
+}
+
 /** The trace of one row, without its verdict. */
-function traceOf(file: ArchiveFile, row: z.output<typeof rowSchema>, where: string): Trace {
+function traceOf(file: ArchiveFile, row: Row, where: string): Trace {
   const version = /bfcl_(v[34])_/.exec(file.name)?.[1];
   const release = version ?? LATEST_RELEASE;
   const model = modelOf(file.path);
@@ -56,8 +67,7 @@ function traceOf(file: ArchiveFile, row: z.output<typeof rowSchema>, where: stri
     release,
     settings: {},
   };
-  const noLog = failedInference ? "inference failed, and left no log" : "the row has no inference log";
-  const log = row.inference_log ? readInferenceLog(row.inference_log, where) : noLog;
+  const log = logOf(row, where);
   if (typeof log === "string") {
     const standard = isByTurn(result) && hasStandardShape(result);
     if (isByTurn(result)) assumptions.push(STANDARD_DECODING);
@@ -72,15 +82,11 @@ function traceOf(file: ArchiveFile, row: z.output<typeof rowSchema>, where: stri
     };
   }
   const { steps, states, calls } = log;
-  const lacksReplies =
-    isByTurn(result) &&
-    (result.length > calls.length || calls.some((turn, index) => turn.length < (result[index]?.length ?? 0)));
   return {
     ...common,
     task: stringifyJson({ ...task, calls }),
     assumptions,
     steps,
-    ...(lacksReplies ? { stepsUnknown: "the log has fewer replies than the row's result" } : {}),
     archived: { decoded: stringifyJson(calls), ...(states.length > 0 ? { states } : {}) },
     apps: Object.keys(states[0]?.tables ?? {}),
   };
