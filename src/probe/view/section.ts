@@ -1,0 +1,34 @@
+import { plural } from "../../support/text.js";
+
+/** Every text is plain and may come from an archive: escape it for the medium. */
+export interface Section {
+  caption: string;
+  /** A cell that is exactly equal, different, match, difference or unknown may be coloured. */
+  table?: { head: string[]; rows: string[][] };
+  /** For a block of fixed-width text. */
+  lines: string[];
+}
+
+const NAMED_CASES = 3;
+const LONGEST_LINE = 200;
+
+export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): [Item, ...Item[]][] {
+  const groups = new Map<string, [Item, ...Item[]]>();
+  for (const item of items) {
+    const key = JSON.stringify(keyOf(item));
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return [...groups.values()].sort((left, right) => right.length - left.length);
+}
+
+/** Such as `5 cases (a, b, c and 2 more)`. */
+export function someCases(cases: readonly { id: string }[]): string {
+  const named = cases.slice(0, NAMED_CASES).map(({ id }) => id);
+  const more = cases.length > NAMED_CASES ? ` and ${cases.length - NAMED_CASES} more` : "";
+  return `${plural(cases.length, "case")} (${named.join(", ")}${more})`;
+}
+
+export function oneLine(text: string): string {
+  const line = text.trim().replace(/\s*\n\s*/g, " ⏎ ");
+  return line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line;
+}
