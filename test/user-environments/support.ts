@@ -1,0 +1,59 @@
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { installRuntime } from "../../src/environment/python/install.js";
+import { findInterpreter } from "../../src/environment/python/spec.js";
+import { resolveUserEnvironment } from "../../src/environment/user/resolve.js";
+import { CONTROLS, conditionsFor } from "../../src/replay/control.js";
+import { Runner } from "../../src/replay/runner.js";
+import { findBubblewrap } from "../../src/replay/sandbox.js";
+import { answers, asks } from "../formats/read.js";
+import { tempFolder } from "../helpers/files.js";
+
+export const hasSandbox = "path" in findBubblewrap();
+export const sandboxFlags = hasSandbox ? [] : ["--no-sandbox"];
+
+/** A chat log whose calls are `[tool, archived output, arguments as JSON text]`. */
+export function chat(id: string, ...calls: [string, string, string?][]) {
+  const messages = calls.flatMap(([tool, output, args = "{}"], at) => [
+    asks([`c${at}`, tool, args]),
+    answers(`c${at}`, output),
+  ]);
+  return { id, messages };
+}
+
+/** The interpreter of a cached virtualenv that has `requirement`. */
+export async function pythonWith(requirement: string): Promise<string> {
+  const install = { label: requirement, requirements: [requirement], withDependencies: true };
+  return (await installRuntime(await findInterpreter(), install)).executable;
+}
+
+/** A Python environment whose `call` has the statements `body`. */
+export function python(top: string, body: string, members = ""): Record<string, string> {
+  const indent = (text: string, depth: number) => text.replace(/^/gm, "    ".repeat(depth));
+  return {
+    "env.py": `${top}\nclass Environment:\n    def call(self, tool, arguments):\n${indent(body, 2)}\n${indent(members, 1)}\n`,
+  };
+}
+
+export function javascript(top: string, body: string, members = ""): Record<string, string> {
+  return { "env.mjs": `${top}\nexport class Environment {\n  async call(tool, args) { ${body} }\n  ${members}\n}\n` };
+}
+
+/** Gives a function that attempts one call, on warm hosts, in the environment that is the first of `files`. */
+export async function attemptsOf(files: Record<string, string>, interpreter?: string) {
+  const file = join(tempFolder(files), Object.keys(files)[0]);
+  return attemptsOfFile(file, interpreter);
+}
+
+export async function attemptsOfFile(file: string, interpreter?: string) {
+  const spec = await resolveUserEnvironment({ env: file, python: interpreter });
+  const runner = new Runner({ jobs: 1, sandbox: hasSandbox });
+  onTestFinished(() => runner.close());
+  const steps = [{ action: { kind: "call", tool: "any", arguments: "{}" }, output: { unknown: "not archived" } }];
+  const trace = { id: "case", source: "", family: "", task: "{}", settings: {}, steps, archived: {} };
+  return async (control = "N", repetition = 1) => {
+    const conditions = conditionsFor(CONTROLS[control], {}, repetition);
+    const evidence = await runner.attempt({ spec, trace, conditions, repetition });
+    return { ...evidence, output: evidence.steps[0]?.output ?? evidence.reason };
+  };
+}
