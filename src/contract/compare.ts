@@ -1,0 +1,121 @@
+import { canonicalJson, type NumberRule } from "../trace/canonical.js";
+import { isJsonObject, type Json, type JsonText, stringifyJson } from "../trace/json.js";
+import { parseJson } from "../trace/parse-json.js";
+import { diffTables, unmatched } from "../trace/row-diff.js";
+import { type Deltas, fingerprintOf, sameTable, type Table, type Tables } from "../trace/state.js";
+import type { Masking } from "./masks.js";
+import { all, type CheckResult, difference, MATCH, unknown, type Witness } from "./outcome.js";
+
+const shown = (value: Json | undefined) => (value === undefined ? undefined : stringifyJson(value));
+
+/** A member that is the object's own: archives may use names such as `constructor`. */
+export function own<Value>(record: Record<string, Value>, key: string): Value | undefined {
+  return Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+const keysOfBoth = (left: object, right: object) => [...new Set([...Object.keys(left), ...Object.keys(right)])];
+
+/** The first place at which two values differ. The order of keys does not count; that of lists does. */
+function firstDifference(
+  archived: Json | undefined,
+  replayed: Json | undefined,
+  rule: NumberRule,
+  path: string[],
+): Witness | undefined {
+  if (archived === replayed) return undefined;
+  let members: [string, Json | undefined, Json | undefined][];
+  if (Array.isArray(archived) && Array.isArray(replayed)) {
+    const longer = archived.length < replayed.length ? replayed : archived;
+    members = longer.map((_, index) => [String(index), archived[index], replayed[index]]);
+  } else if (isJsonObject(archived) && isJsonObject(replayed)) {
+    members = keysOfBoth(archived, replayed).map((key) => [key, own(archived, key), own(replayed, key)]);
+  } else {
+    const bothThere = archived !== undefined && replayed !== undefined;
+    if (bothThere && canonicalJson(archived, rule) === canonicalJson(replayed, rule)) return undefined;
+    return { path: path.join("/") || undefined, archived: shown(archived), replayed: shown(replayed) };
+  }
+  for (const [key, left, right] of members) {
+    const found = left === right ? undefined : firstDifference(left, right, rule, [...path, key]);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+export function compareValues(
+  archived: Json,
+  replayed: Json,
+  masking: Masking,
+  { rule = "typed" as NumberRule, path = [] as string[] } = {},
+): CheckResult {
+  let witness = firstDifference(archived, replayed, rule, path);
+  if (witness && !masking.isEmpty) {
+    witness = firstDifference(masking.value(archived, path), masking.value(replayed, path), rule, path);
+  }
+  return witness ? difference(witness) : MATCH;
+}
+
+export function compareJson(archived: JsonText, replayed: JsonText, masking: Masking, path: string[] = []) {
+  return archived === replayed ? MATCH : compareValues(parseJson(archived), parseJson(replayed), masking, { path });
+}
+
+function compareRows(name: string, archived: Json[], replayed: Json[]): CheckResult {
+  const [missing, extra] = unmatched(archived, replayed, (row) => canonicalJson(row));
+  if (missing.length + extra.length === 0) return MATCH;
+  const asTable = (rows: Json[]): Table => ({ form: "rows", json: stringifyJson(rows) });
+  const [changed] = diffTables(asTable(archived), asTable(replayed))?.changed ?? [];
+  const [cell] = changed?.columns ?? [];
+  if (!changed || !cell) return difference({ path: name, archived: shown(missing[0]), replayed: shown(extra[0]) });
+  const path = `${name}/${stringifyJson(changed.key)}/${cell.column}`;
+  return difference({ path, archived: shown(cell.before), replayed: shown(cell.after) });
+}
+
+function compareTable(name: string, archived: Table | undefined, replayed: Table | undefined, masking: Masking) {
+  const summary = (table?: Table) => table && `fingerprint ${fingerprintOf(table)}`;
+  if (archived?.json !== undefined && replayed?.json !== undefined) {
+    if (archived.json === replayed.json) return MATCH;
+    const [left, right] = [parseJson(archived.json), parseJson(replayed.json)];
+    if (archived.form === "value" || replayed.form === "value") {
+      return compareValues(left, right, masking, { path: [name] });
+    }
+    const [leftRows, rightRows] = [masking.value(left, [name]), masking.value(right, [name])];
+    return Array.isArray(leftRows) && Array.isArray(rightRows)
+      ? compareRows(name, leftRows, rightRows)
+      : compareValues(leftRows, rightRows, masking, { path: [name] });
+  }
+  if (archived && replayed && sameTable(archived, replayed)) return MATCH;
+  if (archived && replayed && masking.reaches(name)) {
+    return unknown("not archived", "a table is kept as a fingerprint, which no mask can be applied to");
+  }
+  return difference({ path: name, archived: summary(archived), replayed: summary(replayed) });
+}
+
+/** With `whole`, a table that only the replay has is a difference too. */
+export function compareTables(archived: Tables, replayed: Tables, whole: boolean, masking: Masking): CheckResult {
+  function* tables() {
+    for (const name of whole ? keysOfBoth(archived, replayed) : Object.keys(archived)) {
+      yield compareTable(name, own(archived, name), own(replayed, name), masking);
+    }
+  }
+  return all(tables());
+}
+
+function compareStream(name: string, archived: string | undefined, replayed: string | undefined, masking: Masking) {
+  if (archived === replayed) return MATCH;
+  if (archived === undefined || replayed === undefined) return difference({ path: name, archived, replayed });
+  const [left, right] = [masking.text(archived).split("\n"), masking.text(replayed).split("\n")];
+  const line = (left.length < right.length ? right : left).findIndex((_, index) => left[index] !== right[index]);
+  return line < 0
+    ? MATCH
+    : difference({ path: `${name}/line ${line + 1}`, archived: left[line], replayed: right[line] });
+}
+
+/** Byte for byte, shown by the first line that differs. A stream that only the replay has differs unless empty. */
+export function compareDeltas(archived: Deltas, replayed: Deltas, masking: Masking): CheckResult {
+  const names = keysOfBoth(archived, replayed).filter((name) => Object.hasOwn(archived, name) || replayed[name]);
+  return all(names.map((name) => compareStream(name, own(archived, name), own(replayed, name), masking)));
+}
+
+/** Adds to a difference's witness. */
+export function located(result: CheckResult, place: Witness): CheckResult {
+  return result.outcome === "difference" ? difference({ ...place, ...result.witness }) : result;
+}
