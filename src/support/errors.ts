@@ -11,3 +11,9 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
+
+/** The environment needs a sandbox and there is none. The command line adds the command that goes on. */
+export class NoSandboxError extends InputError {}
+
+/** The evidence could not be written: no fault of the user's input, nor a bug. */
+export class StoreError extends Error {}
