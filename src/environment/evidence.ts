@@ -26,6 +26,8 @@ export interface Evidence {
   /** Taken wherever the archive has a state, and after the last step, always before the oracle. */
   snapshots: ({ after: number } & Snapshot)[];
   verdict?: Verdict;
+  /** The oracle judged from the task alone, so its verdict does not depend on the steps that ran. */
+  oracleApart?: boolean;
   decoded?: JsonText;
   /** Why there is no verdict or no decoding, although the attempt got that far. */
   unavailable?: { verdict?: string; decode?: string };

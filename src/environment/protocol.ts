@@ -74,6 +74,8 @@ export interface Usage {
 export interface Opened extends Usage {
   /** SQLite files that the runner is to watch, by database name. */
   databases?: Record<string, string>;
+  /** Ways in which the conditions could not be met. */
+  deviations?: string[];
 }
 
 export interface StepResult extends Usage {

@@ -1,7 +1,7 @@
 import type { JsonText } from "../trace/json.js";
 import type { Action, Settings } from "../trace/trace.js";
 import type { Snapshot } from "./evidence.js";
-import type { Censor, Conditions, Operations, StepResult, Usage } from "./protocol.js";
+import type { Censor, Conditions, Opened, Operations, StepResult, Usage } from "./protocol.js";
 
 /** Rejects every pending and later call of a session that a cap, a refusal or a fault has ended. */
 export class Censored extends Error {
@@ -20,7 +20,7 @@ export interface Session {
   /** The optional methods that the environment has. */
   readonly methods: readonly string[];
   /** What the constructor drew and read. */
-  readonly started: Promise<Usage>;
+  readonly started: Promise<Opened>;
   step(action: Action): Promise<StepResult>;
   snapshot(): Promise<Snapshot>;
   verdict(options?: Operations["verdict"]["request"]): Promise<Operations["verdict"]["result"]>;

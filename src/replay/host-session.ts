@@ -1,5 +1,5 @@
 import type { Snapshot } from "../environment/evidence.js";
-import type { Censor, Operation, Operations, Reply, StepResult, Usage } from "../environment/protocol.js";
+import type { Censor, Opened, Operation, Operations, Reply, StepResult } from "../environment/protocol.js";
 import { Censored, type Session } from "../environment/session.js";
 import type { Limits } from "../environment/spec.js";
 import type { JsonText } from "../trace/json.js";
@@ -17,14 +17,14 @@ interface Pending {
 }
 
 /** Marks a promise as handled: when a session ends, all of its calls reject, and callers stop at the first. */
-function quiet<T>(promise: Promise<T>): Promise<T> {
+export function quiet<T>(promise: Promise<T>): Promise<T> {
   promise.catch(() => {});
   return promise;
 }
 
 /** A session on a host. `release` gets the host back once the attempt's process or thread is gone. */
 export class HostSession implements Session {
-  readonly started: Promise<Usage>;
+  readonly started: Promise<Opened>;
   /** What ended it early, if anything did. */
   censor?: Censor;
   private readonly pending: Pending[] = [];
@@ -94,7 +94,7 @@ export class HostSession implements Session {
     return this.request("inspect", { name, arguments: argumentsJson });
   }
 
-  reopen(start: Start): Promise<Usage> {
+  reopen(start: Start): Promise<Opened> {
     return this.open(start, false);
   }
 
@@ -107,8 +107,8 @@ export class HostSession implements Session {
     return this.ending;
   }
 
-  private open({ task, settings, conditions }: Start, first: boolean): Promise<Usage> {
-    return this.request("open", { first, task, settings, conditions }, ({ reads, rng }) => ({ reads, rng }));
+  private open({ task, settings, conditions }: Start, first: boolean): Promise<Opened> {
+    return this.request("open", { first, task, settings, conditions });
   }
 
   private request<Op extends Operation, Value = Operations[Op]["result"]>(

@@ -37,7 +37,7 @@ export class Host {
   loaded!: Loaded;
   runtime!: Runtime;
   lastRequestId = 0;
-  private readonly scratch = new Scratch();
+  readonly scratch = new Scratch();
   private reusable = false;
 
   constructor(

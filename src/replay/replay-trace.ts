@@ -60,7 +60,10 @@ export function stepTasks(session: Session, trace: Trace, evidence: Evidence, op
   const tasks = [
     task(
       () => session.started,
-      (usage) => Object.assign(evidence, { start: usage }),
+      ({ reads, rng, deviations = [] }) => {
+        evidence.start = { reads, rng };
+        evidence.deviations.push(...deviations);
+      },
     ),
   ];
   const snapshotIfDue = (after: number) => {
@@ -104,6 +107,7 @@ export function oracleTasks(session: Session, trace: Trace, evidence: Evidence, 
     () => session.verdict({ inPlace }),
     ({ verdict, unknown }) => {
       evidence.verdict = verdict;
+      if (inPlace) evidence.oracleApart = true;
       unavailable("verdict", unknown);
     },
   );

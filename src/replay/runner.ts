@@ -3,16 +3,17 @@ import type { Evidence } from "../environment/evidence.js";
 import type { Conditions } from "../environment/protocol.js";
 import { Censored, type Session } from "../environment/session.js";
 import type { EnvironmentSpec, Limits, Runtime } from "../environment/spec.js";
-import { InputError } from "../support/errors.js";
+import { NoSandboxError } from "../support/errors.js";
 import type { JsonText } from "../trace/json.js";
 import type { Settings, Trace } from "../trace/trace.js";
-import type { HostRequest } from "./host.js";
+import type { Host, HostRequest } from "./host.js";
 import { HostPool } from "./host-pool.js";
 import { HostSession } from "./host-session.js";
 import { defaultJobs, limitsFor } from "./limits.js";
-import { oracleTasks, type ReplayOptions, runTasks, stepTasks } from "./replay-trace.js";
+import { oracleTasks, type ReplayOptions, runTasks, stepTasks, type Task } from "./replay-trace.js";
 import { findBubblewrap, type Isolation } from "./sandbox.js";
 import { removeAbandonedScratch } from "./scratch.js";
+import { watchingDatabases } from "./watched-databases.js";
 
 const IDLE_HOSTS_PER_JOB = 10;
 
@@ -39,9 +40,6 @@ export interface AttemptRequest extends HostRequest, Omit<ReplayOptions, "blame"
   /** Leaves out the decoder and the oracle, as `upTo` does too. */
   skipOracle?: boolean;
 }
-
-/** The environment needs a sandbox and there is none. The command line adds the command that goes on. */
-export class NoSandboxError extends InputError {}
 
 export function emptyEvidence(conditions: Conditions): Evidence {
   return { conditions, ending: "complete", steps: [], snapshots: [], deviations: [], seconds: 0 };
@@ -89,8 +87,8 @@ export class Runner {
   }
 
   /** Constructs an instance. Rejects with Censored if the environment does not load. */
-  session(request: SessionRequest): Promise<Session> {
-    return this.open(request);
+  async session(request: SessionRequest): Promise<Session> {
+    return watchingDatabases(await this.open(request));
   }
 
   /** One trace under one set of conditions. However it goes, the evidence says so. */
@@ -129,8 +127,8 @@ export class Runner {
   private async replay(request: AttemptRequest, evidence: Evidence): Promise<void> {
     const { trace, spec } = request;
     const graded = !request.skipOracle && request.upTo === undefined;
-    await this.inSession(request, evidence, (session) => [
-      ...stepTasks(session, trace, evidence, { ...request, blame: (text) => session.host.blame(text) }),
+    await this.inSession(request, evidence, (session, host) => [
+      ...stepTasks(session, trace, evidence, { ...request, blame: (text) => host.blame(text) }),
       ...(graded && !spec.separateOracle ? oracleTasks(session, trace, evidence, false) : []),
     ]);
     if (!graded || !spec.separateOracle) return;
@@ -140,15 +138,19 @@ export class Runner {
   private async inSession(
     request: AttemptRequest,
     evidence: Evidence,
-    tasksFor: (session: HostSession) => ReturnType<typeof stepTasks>,
+    tasksFor: (session: Session, host: Host) => Task[],
   ): Promise<void> {
-    const session = await this.open({ ...request, task: request.trace.task, settings: request.trace.settings });
-    evidence.runtime = { name: request.spec.name, hash: session.host.runtime.hash };
+    const direct = await this.open({ ...request, task: request.trace.task, settings: request.trace.settings });
+    const session = watchingDatabases(direct);
+    evidence.runtime = { name: request.spec.name, hash: direct.host.runtime.hash };
     try {
-      await runTasks(tasksFor(session), { oneByOne: request.stopEarly, onceSent: () => void session.end() });
+      await runTasks(tasksFor(session, direct.host), {
+        oneByOne: request.stopEarly,
+        onceSent: () => void session.end(),
+      });
     } finally {
       await session.end();
     }
-    if (session.censor) evidence.deviations.push(`closing failed: ${session.censor.reason}`);
+    if (direct.censor) evidence.deviations.push(`closing failed: ${direct.censor.reason}`);
   }
 }

@@ -123,5 +123,11 @@ export function launchFor(
     if (isInside(path, INSIDE)) return join(scratch.root, path.slice(INSIDE.length));
     return shows(path) ? path : join(scratch.root, path);
   };
-  return { command, cwd, env: variables(spec, conditions, isolation, INSIDE), outsidePath, shows };
+  return {
+    command,
+    cwd,
+    env: { ...variables(spec, conditions, isolation, INSIDE), SAMERUN_SANDBOX: "1" },
+    outsidePath,
+    shows,
+  };
 }

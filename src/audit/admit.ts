@@ -1,0 +1,71 @@
+import type { CheckName } from "../contract/checks/index.js";
+import { type Contract, judge } from "../contract/judge.js";
+import type { Selection } from "../store/plan.js";
+import type { Listing, StoredAudit } from "../store/stored-audit.js";
+import type { Trace } from "../trace/trace.js";
+import { repetitionsOf } from "./results.js";
+import { sampled, traceFilter } from "./select.js";
+
+export interface Admission {
+  contract: string;
+  control: string;
+  admitted: string[];
+  /** How many of the admitted made no call at all. */
+  noCalls: number;
+  refused: { id: string; outcome: "difference" | "unknown"; check?: CheckName; detail: string }[];
+  leftOut: number;
+  /** How often each of the contract's masks fired. */
+  masks: Record<string, number>;
+  unreadable: Listing["unreadable"];
+}
+
+interface AdmitOptions extends Pick<Selection, "cases" | "only" | "sample"> {
+  minSteps?: number;
+  onAdmitted?: (trace: Trace) => void;
+}
+
+/** Applies one contract, under one control, to stored evidence. */
+export async function admitCases(
+  audit: StoredAudit,
+  contract: Contract,
+  control: string,
+  options: AdmitOptions = {},
+): Promise<Admission> {
+  const { cases, unreadable } = audit.listing;
+  const masks = Object.fromEntries((contract.masks ?? []).map(({ name }) => [name, 0]));
+  const admission: Admission = {
+    contract: contract.name,
+    control,
+    admitted: [],
+    noCalls: 0,
+    refused: [],
+    leftOut: cases,
+    masks,
+    unreadable,
+  };
+  const isSelected = traceFilter(options);
+  async function* selected() {
+    for (const trace of audit.traces()) if (isSelected(trace)) yield trace;
+  }
+  for await (const trace of options.sample ? sampled(selected(), options.sample) : selected()) {
+    // A run whose steps are unknown is not known to be short.
+    if (trace.steps.length < (options.minSteps ?? 0) && trace.stepsUnknown === undefined) continue;
+    admission.leftOut--;
+    const judgement = judge(trace, repetitionsOf(audit.attempts(trace.id), control, audit.plan.repeat), [contract]);
+    for (const [name, fired] of Object.entries(judgement.masksFired[contract.name] ?? {})) {
+      masks[name] = (masks[name] ?? 0) + fired;
+    }
+    const result = judgement.contracts[contract.name];
+    if (result?.outcome === "match") {
+      admission.admitted.push(trace.id);
+      if (trace.steps.length === 0) admission.noCalls++;
+      options.onAdmitted?.(trace);
+    } else if (result) {
+      const step = result.outcome === "difference" ? result.witness.step : undefined;
+      const detail =
+        result.outcome === "unknown" ? ` (${result.reason})` : step === undefined ? "" : ` at step ${step}`;
+      admission.refused.push({ id: trace.id, outcome: result.outcome, check: result.check, detail });
+    }
+  }
+  return admission;
+}

@@ -1,0 +1,147 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import stableStringify from "fast-json-stable-stringify";
+import type { EnvironmentOptions } from "../environment/spec.js";
+import { loadControl } from "../replay/control.js";
+import { Runner } from "../replay/runner.js";
+import type { Execution, Plan, Selection } from "../store/plan.js";
+import { StoredAudit } from "../store/stored-audit.js";
+import { InputError } from "../support/errors.js";
+import { sha256OfFile } from "../support/hash.js";
+import { packageVersion } from "../support/package.js";
+import { Environments } from "./environments.js";
+import { listCases, type Tools } from "./list-cases.js";
+import { runAttempts, type Watcher } from "./run-attempts.js";
+
+export interface AuditRequest {
+  selection: Selection;
+  /** The folder of the evidence store. */
+  out: string;
+  environment?: Plan["environment"];
+  /** Names or files. N and C by default. */
+  controls?: string[];
+  /** Two by default. */
+  repeat?: number;
+  execution?: Execution;
+  jobs?: number;
+  /** Goes on with the latest audit in `out`, in place of starting one. */
+  resume?: boolean;
+  /** The arguments to show as the command that repeats it. */
+  command?: string[];
+}
+
+export interface AuditWatcher extends Watcher {
+  progress?: EnvironmentOptions["progress"];
+  /** The cases are known, and the attempts begin. */
+  onStart?: (audit: StoredAudit) => void;
+}
+
+/** Makes paths absolute, so that later commands find the environment from any folder. */
+function pinPaths(environment: Plan["environment"]): Plan["environment"] {
+  const pinned = { ...environment };
+  for (const key of ["env", "mcpFolder", "runtime", "python"] as const) {
+    const path = pinned[key];
+    if (path !== undefined && existsSync(path)) pinned[key] = resolve(path);
+  }
+  return pinned;
+}
+
+async function planFor(request: AuditRequest): Promise<Plan> {
+  const loaded = await Promise.all((request.controls ?? ["N", "C"]).map(loadControl));
+  const controls = [...new Map(loaded.map((control) => [stableStringify(control), control])).values()];
+  if (new Set(controls.map(({ name }) => name)).size < controls.length) {
+    throw new InputError('two different controls have the same name. Give each its own "name".');
+  }
+  return {
+    samerun: packageVersion(),
+    started: new Date().toISOString(),
+    cwd: process.cwd(),
+    command: request.command ?? ["audit", ...request.selection.archives],
+    machine: { node: process.versions.node, platform: `${process.platform} ${process.arch}` },
+    selection: request.selection,
+    environment: pinPaths(request.environment ?? {}),
+    controls,
+    repeat: request.repeat ?? 2,
+    execution: request.execution ?? {},
+  };
+}
+
+/** A runner and environments like those of a stored audit, for more attempts at its cases. Close the runner. */
+export function toolsFor(
+  { environment, execution }: Pick<Plan, "environment" | "execution">,
+  options: { jobs?: number; progress?: EnvironmentOptions["progress"] } = {},
+): Tools {
+  return {
+    runner: new Runner({ ...execution, jobs: options.jobs }),
+    environments: new Environments({ ...environment, progress: options.progress }),
+  };
+}
+
+async function checkResumable(audit: StoredAudit, request: AuditRequest, asked: Plan): Promise<void> {
+  const { plan } = audit;
+  const refuse = (why: string) =>
+    new InputError(`cannot resume ${audit.folder}: ${why}. Audit anew, without --resume.`);
+  const located = ({ selection, cwd }: Plan) => ({
+    ...selection,
+    archives: selection.archives.map((path) => resolve(cwd, path)),
+  });
+  const stored = { ...located(plan), ...plan.environment, controls: plan.controls, repeat: plan.repeat };
+  const given = {
+    ...located(asked),
+    ...asked.environment,
+    archives: asked.selection.archives.length > 0 ? located(asked).archives : undefined,
+    controls: request.controls && asked.controls,
+    repeat: request.repeat,
+  };
+  for (const [key, value] of Object.entries(given)) {
+    const before = stored[key as keyof typeof stored];
+    if (value !== undefined && stableStringify(value) !== stableStringify(before)) {
+      throw refuse(`it began with another choice of ${key}`);
+    }
+  }
+  const hashes = new Map(audit.inputs().map(({ path, hash }) => [path, hash]));
+  for (const [path, hash] of hashes) {
+    if ((await sha256OfFile(path).catch(() => "")) !== hash) throw refuse(`${path} has changed`);
+  }
+}
+
+async function reopen(request: AuditRequest, asked: Plan): Promise<{ audit: StoredAudit; execution: Execution }> {
+  const audit = StoredAudit.open(request.out, "append");
+  try {
+    await checkResumable(audit, request, asked);
+  } catch (error) {
+    audit.close();
+    throw error;
+  }
+  const { stopEarly: _onlyIfAskedAgain, ...before } = audit.plan.execution;
+  const given = Object.fromEntries(Object.entries(asked.execution).filter(([, value]) => value !== undefined));
+  const limits = JSON.parse(JSON.stringify(asked.execution.limits ?? {}));
+  return { audit, execution: { ...before, ...given, limits: { ...before.limits, ...limits } } };
+}
+
+/**
+ * Reads the archives, replays every case and stores the evidence. Gives the audit, open; close it when done.
+ * If the watcher's signal aborts it, the audit is unfinished, and `resume` goes on with it.
+ */
+export async function runAudit(request: AuditRequest, watcher: AuditWatcher = {}): Promise<StoredAudit> {
+  const asked = await planFor(request);
+  const resumed = request.resume ? await reopen(request, asked) : undefined;
+  const execution = resumed?.execution ?? asked.execution;
+  const { environment } = resumed?.audit.plan ?? asked;
+  const tools = toolsFor({ environment, execution }, { jobs: request.jobs, progress: watcher.progress });
+  const stop = () => void tools.runner.close();
+  watcher.signal?.addEventListener("abort", stop);
+  let audit = resumed?.audit;
+  try {
+    audit ??= await listCases(asked, request.out, tools);
+    watcher.onStart?.(audit);
+    await runAttempts(audit, execution, tools, watcher);
+    return audit;
+  } catch (error) {
+    audit?.close();
+    throw error;
+  } finally {
+    watcher.signal?.removeEventListener("abort", stop);
+    await tools.runner.close();
+  }
+}

@@ -1,0 +1,57 @@
+import { type Contract, type Judgement, judge } from "../contract/judge.js";
+import type { Evidence } from "../environment/evidence.js";
+import type { Plan } from "../store/plan.js";
+import type { StoredAttempt, StoredAudit, StoredCase } from "../store/stored-audit.js";
+import { InputError } from "../support/errors.js";
+import { caseMatcher } from "./select.js";
+
+export interface JudgedCase extends StoredCase {
+  /** By control. */
+  controls: Record<string, Judgement>;
+}
+
+/** The attempts at each planned repetition of one control. */
+export function repetitionsOf(attempts: readonly StoredAttempt[], control: string, repeat: number): Evidence[][] {
+  const repetitions = Array.from({ length: repeat }, (): Evidence[] => []);
+  for (const attempt of attempts) {
+    if (attempt.control === control) repetitions[attempt.repetition - 1]?.push(attempt.evidence);
+  }
+  return repetitions;
+}
+
+export function judgeCase(
+  stored: StoredCase,
+  plan: Pick<Plan, "controls" | "repeat">,
+  contracts: readonly Contract[],
+): JudgedCase {
+  const judgements = plan.controls.map(({ name }) => {
+    return [name, judge(stored.trace, repetitionsOf(stored.attempts, name, plan.repeat), contracts)];
+  });
+  return { ...stored, controls: Object.fromEntries(judgements) };
+}
+
+/** Applies contracts to stored evidence, one case at a time. Nothing is replayed. */
+export function* judgeAudit(audit: StoredAudit, contracts: readonly Contract[]): Generator<JudgedCase> {
+  for (const stored of audit.cases()) yield judgeCase(stored, audit.plan, contracts);
+}
+
+/** The case with this id, or else the only one that it matches as `--case` would. */
+export function findCase(audit: StoredAudit, idOrGlob: string): StoredCase {
+  const exact = audit.case(idOrGlob);
+  if (exact) return exact;
+  const ids = audit.caseIds();
+  const matching = ids.filter(caseMatcher([idOrGlob]));
+  const only = matching.length === 1 ? audit.case(matching[0] ?? "") : undefined;
+  if (only) return only;
+  const examples = (matching.length > 0 ? matching : ids).slice(0, 5).join("\n  ");
+  const problem = matching.length > 0 ? `matches ${matching.length} cases` : "matches no case";
+  throw new InputError(`"${idOrGlob}" ${problem} in ${audit.folder}. Name one by its id, such as:\n  ${examples}`);
+}
+
+/** The name of a control that the audit ran, given in any letter case. */
+export function findControl(audit: StoredAudit, name: string): string {
+  const names = audit.plan.controls.map((control) => control.name);
+  const found = names.find((each) => each === name) ?? names.find((each) => each.toLowerCase() === name.toLowerCase());
+  if (found) return found;
+  throw new InputError(`${audit.folder} was audited under ${names.join(", ")}, not ${name}. Choose with --control.`);
+}

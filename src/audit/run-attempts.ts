@@ -1,0 +1,102 @@
+import type { Evidence } from "../environment/evidence.js";
+import type { EnvironmentSpec, Limits } from "../environment/spec.js";
+import { type Control, conditionsFor } from "../replay/control.js";
+import { limitsFor } from "../replay/limits.js";
+import { emptyEvidence } from "../replay/runner.js";
+import type { Execution } from "../store/plan.js";
+import type { StoredAttempt, StoredAudit, StoredCase } from "../store/stored-audit.js";
+import { InputError } from "../support/errors.js";
+import type { Trace } from "../trace/trace.js";
+import type { Tools } from "./list-cases.js";
+
+export interface Watcher {
+  /** Called as each case's attempts are all in, which need not be in order. */
+  onCase?: (finished: StoredCase) => void;
+  signal?: AbortSignal;
+}
+
+/** Whether to try a repetition again: not if it is complete, nor if the same cap or rule would only end it again. */
+function worthTrying(tries: StoredAttempt[], limits: Limits | undefined, stopEarly: boolean): boolean {
+  const raised = (before?: Limits) =>
+    !before ||
+    !limits ||
+    limits.stepTimeout > before.stepTimeout ||
+    limits.attemptTimeout > before.attemptTimeout ||
+    limits.memoryMib > before.memoryMib;
+  return tries.every(({ evidence: { ending }, ...earlier }) => {
+    if (ending === "resource") return raised(earlier.limits);
+    return ending === "stopped" ? earlier.stopEarly && !stopEarly : ending === "infrastructure";
+  });
+}
+
+/** Makes every attempt that the audit still lacks, and stores each as it ends. */
+export async function runAttempts(audit: StoredAudit, execution: Execution, tools: Tools, watcher: Watcher) {
+  const { runner, environments } = tools;
+  const { stopEarly = false } = execution;
+  const resuming = audit.attemptCount() > 0;
+  const earlier = audit.runtimes();
+  const stored = new Map(earlier.map(({ hash, sources }) => [hash, Object.keys(sources).length]));
+
+  function keepRuntime({ runtime: used }: Evidence): void {
+    const runtime = used && runner.runtimes.get(used.hash);
+    if (!runtime) return;
+    const namesakes = earlier.filter(({ name }) => name === runtime.name);
+    if (namesakes.length > 0 && namesakes.every(({ hash }) => hash !== runtime.hash)) {
+      throw new InputError(`${runtime.name} has changed since this audit began. Audit anew, without --resume.`);
+    }
+    const sources = Object.keys(runtime.sources).length;
+    if (sources > (stored.get(runtime.hash) ?? -1)) audit.addRuntime(runtime);
+    stored.set(runtime.hash, Math.max(sources, stored.get(runtime.hash) ?? 0));
+  }
+
+  async function attempt(trace: Trace, spec: EnvironmentSpec | InputError, control: Control, repetition: number) {
+    const conditions = conditionsFor(control, trace.settings, repetition);
+    if (!(spec instanceof InputError)) return runner.attempt({ spec, trace, conditions, repetition, stopEarly });
+    return { ...emptyEvidence(conditions), ending: "infrastructure", reason: spec.message, setup: true } as const;
+  }
+
+  async function runCase(trace: Trace): Promise<void> {
+    const attempts = resuming ? audit.attempts(trace.id) : [];
+    const spec = await environments.specFor(trace).catch((error) => {
+      if (error instanceof InputError) return error;
+      throw error;
+    });
+    const limits = spec instanceof InputError ? undefined : limitsFor(spec, execution.limits);
+    const wanted = audit.plan.controls
+      .flatMap((control) =>
+        Array.from({ length: audit.plan.repeat }, (_, index) => ({ control, repetition: index + 1 })),
+      )
+      .filter(({ control, repetition }) => {
+        const tries = attempts.filter((each) => each.control === control.name && each.repetition === repetition);
+        return worthTrying(tries, limits, stopEarly);
+      });
+    await Promise.all(
+      wanted.map(async ({ control, repetition }) => {
+        const evidence = await attempt(trace, spec, control, repetition);
+        // What we cut short ourselves is not an observation; --resume makes it again.
+        if (halted()) return;
+        keepRuntime(evidence);
+        const made = { control: control.name, repetition, limits, stopEarly, evidence };
+        audit.addAttempt(trace.id, made);
+        attempts.push(made);
+      }),
+    );
+    if (!halted()) watcher.onCase?.({ trace, attempts });
+  }
+
+  let failure: { error: unknown } | undefined;
+  const halted = () => failure !== undefined || watcher.signal?.aborted === true;
+  const traces = audit.traces();
+  // More lanes than jobs, so that the next attempts are already waiting while a case is being stored.
+  const lanes = Array.from({ length: runner.jobs + 1 }, async () => {
+    try {
+      for (let next = traces.next(); !next.done && !halted(); next = traces.next()) await runCase(next.value);
+    } catch (error) {
+      failure ??= { error };
+      await runner.close();
+    }
+  });
+  await Promise.all(lanes);
+  if (failure) throw failure.error;
+  audit.flush();
+}

@@ -1,0 +1,41 @@
+import picomatch from "picomatch";
+import type { Selection } from "../store/plan.js";
+import { sha256 } from "../support/hash.js";
+import { compareText } from "../support/text.js";
+import type { Trace } from "../trace/trace.js";
+
+/** A glob matches a whole id, or its end from any slash on. `*` crosses slashes. */
+export function caseMatcher(globs: readonly string[]): (id: string) => boolean {
+  const matches = picomatch(globs.filter(Boolean), { bash: true, dot: true, nonegate: true });
+  return (id) => {
+    const parts = id.split("/");
+    const tails = parts.map((_, index) => parts.slice(index).join("/"));
+    return tails.some((tail) => globs.includes(tail) || (tail !== "" && matches(tail)));
+  };
+}
+
+/** Everything in a selection that can be decided from one trace alone. */
+export function traceFilter({ cases, only }: Pick<Selection, "cases" | "only">): (trace: Trace) => boolean {
+  const matches = cases?.length ? caseMatcher(cases) : () => true;
+  return (trace) => matches(trace.id) && (only !== "failed" || trace.archived.verdict?.success === false);
+}
+
+/** By a hash of the id, so that every shard decides alike wherever its copy of the archive lies. */
+export function inShard(id: string, shard: Selection["shard"]): boolean {
+  return !shard || Number.parseInt(sha256(`shard ${id}`).slice(0, 8), 16) % shard.count === shard.index - 1;
+}
+
+/** The `size` traces whose ids hash lowest, in their first order: the same sample on every machine. */
+export async function* sampled(traces: AsyncIterable<Trace>, size: number): AsyncGenerator<Trace> {
+  let kept: { trace: Trace; rank: string; position: number }[] = [];
+  const trim = () => {
+    kept = kept.sort((left, right) => compareText(left.rank, right.rank)).slice(0, size);
+  };
+  let position = 0;
+  for await (const trace of traces) {
+    kept.push({ trace, rank: sha256(`sample ${trace.id}`), position: position++ });
+    if (kept.length >= 2 * size) trim();
+  }
+  trim();
+  for (const { trace } of kept.sort((left, right) => left.position - right.position)) yield trace;
+}

@@ -1,0 +1,22 @@
+import { ladderContracts } from "../../audit/contracts.js";
+import { InputError } from "../../support/errors.js";
+import type { AuditFlags } from "../commands/audit.js";
+import { auditRequestOf, configured } from "../config.js";
+import { EXIT } from "../exit-codes.js";
+import { presentAudit } from "./present-audit.js";
+import { replayWithProgress } from "./replay.js";
+
+export async function audit(archives: string[], given: AuditFlags): Promise<number> {
+  const flags = await configured(given);
+  if (archives.length === 0 && !flags.resume) throw new InputError("name an archive: a file or a folder of runs.");
+  const contracts = await ladderContracts(flags.contract);
+  const request = { ...auditRequestOf(archives, flags), controls: flags.control, resume: flags.resume };
+  const { audit: stored, failure } = await replayWithProgress(request);
+  try {
+    if (failure === EXIT.interrupted) return failure;
+    await presentAudit(stored, contracts, { ...flags, quiet: failure !== undefined });
+    return failure ?? EXIT.done;
+  } finally {
+    stored.close();
+  }
+}

@@ -1,0 +1,58 @@
+import { type AuditRequest, runAudit } from "../../audit/audit.js";
+import type { StoredAudit } from "../../store/stored-audit.js";
+import { plural, shellCommand } from "../../support/text.js";
+import { earlyWarning } from "../early-warning.js";
+import { EXIT } from "../exit-codes.js";
+import { Progress, tell } from "../progress.js";
+
+const MESSAGES_TO_SHOW = 5;
+
+export interface Replayed {
+  audit: StoredAudit;
+  /** Set if no attempt observed anything, or the user interrupted: then there is nothing to report. */
+  failure?: number;
+}
+
+/** Runs an audit with progress, warnings and Ctrl-C. The caller closes the audit. */
+export async function replayWithProgress(request: AuditRequest, { resumable = true } = {}): Promise<Replayed> {
+  const interruption = new AbortController();
+  const warn = earlyWarning();
+  const faults = new Map<string, boolean>();
+  let anyObserved = false;
+  let progress: Progress | undefined;
+
+  // While the cases are being listed there is nothing to keep, so leave at once; exit handlers clear up.
+  const interrupt = () =>
+    progress && !interruption.signal.aborted ? interruption.abort() : process.exit(EXIT.interrupted);
+  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+  const audit = await runAudit(request, {
+    signal: interruption.signal,
+    progress: (message) => (progress ? progress.tell(message) : tell(message)),
+    onStart: ({ listing, plan }) => {
+      const controls = plan.controls.map(({ name }) => name).join(", ");
+      tell(`Replaying ${plural(listing.cases, "case")} under ${controls}, ${plural(plan.repeat, "repetition")} each`);
+      progress = new Progress(listing.cases, "cases");
+    },
+    onCase: (finished) => {
+      progress?.advance();
+      const warning = warn(finished);
+      if (warning) progress?.tell(warning);
+      for (const { ending, reason = "", setup = false } of finished.attempts.map(({ evidence }) => evidence)) {
+        if (ending !== "infrastructure") anyObserved = true;
+        else if (faults.size < MESSAGES_TO_SHOW) faults.set(reason, setup);
+      }
+    },
+  }).finally(() => {
+    progress?.stop();
+    process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+  });
+
+  if (interruption.signal.aborted) {
+    const command = shellCommand(["samerun", ...(request.command ?? []), "--resume"]);
+    tell(resumable ? `Interrupted. What has finished is kept. To go on:\n  ${command}` : "Interrupted.");
+    return { audit, failure: EXIT.interrupted };
+  }
+  if (anyObserved || faults.size === 0) return { audit };
+  for (const reason of faults.keys()) tell(`samerun: ${reason}`);
+  return { audit, failure: [...faults.values()].every(Boolean) ? EXIT.badInput : EXIT.ourFailure };
+}

@@ -1,0 +1,116 @@
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { z } from "zod";
+import type { AuditRequest } from "../audit/audit.js";
+import { readJsonFile } from "../formats/json-records.js";
+import type { Execution, Plan, Selection } from "../store/plan.js";
+import { formatVersion, validate } from "../support/validate.js";
+import { jsonNumber } from "../trace/json-schemas.js";
+import type { EnvironmentFlags, ExecutionFlags, ReplayFlags } from "./options.js";
+
+const DEFAULT_FILE = "samerun.json";
+
+const list = z.union([z.string().transform((text) => text.split(",").map((item) => item.trim())), z.array(z.string())]);
+const seconds = jsonNumber.pipe(z.number().positive());
+const count = z.int().positive();
+const settings = z.record(
+  z.string(),
+  z.union([z.string(), z.boolean(), jsonNumber], "expected text, a number or a flag"),
+);
+
+const options = z
+  .strictObject({
+    $schema: z.string(),
+    control: list,
+    contract: list,
+    repeat: count,
+    stopEarly: z.boolean(),
+    out: z.string(),
+    case: z.union([z.string().transform((glob) => [glob]), z.array(z.string())]),
+    only: z.literal("failed"),
+    sample: count,
+    inputFormat: z.string(),
+    env: z.string(),
+    mcp: z.string(),
+    mcpFolder: z.string(),
+    runtime: z.string(),
+    python: z.string(),
+    set: settings,
+    paths: z.record(z.string(), settings),
+    jobs: count,
+    timeout: seconds,
+    attemptTimeout: seconds,
+    grace: seconds,
+    memory: count,
+    fresh: z.boolean(),
+    sandbox: z.boolean(),
+    allowNetwork: z.boolean(),
+    passEnv: list,
+  })
+  .partial();
+
+const configFile = options.extend({ version: formatVersion(1) });
+
+export type Configured<Flags> = Flags &
+  Omit<z.output<typeof options>, keyof Flags | "paths"> &
+  Pick<Selection, "settingsByPath">;
+
+/** The flags, over what samerun.json in the current folder, or `--config`, holds. Its paths are relative to it. */
+export async function configured<Flags extends EnvironmentFlags & ExecutionFlags>(
+  flags: Flags,
+): Promise<Configured<Flags>> {
+  // Commander sets `sandbox` to true when --no-sandbox is absent, which must not override the file.
+  const given = Object.entries(flags).filter(([key, value]) => value !== undefined && !(key === "sandbox" && value));
+  const path = flags.config ?? (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined);
+  if (path === undefined) return Object.fromEntries(given) as Configured<Flags>;
+
+  const { paths = {}, ...file } = validate(configFile, await readJsonFile(path), path);
+  const beside = (name: string) => resolve(dirname(path), name);
+  const ifThere = (name: string) => (existsSync(beside(name)) ? beside(name) : name);
+  for (const key of ["env", "mcpFolder", "out"] as const) if (file[key]) file[key] = beside(file[key]);
+  for (const key of ["runtime", "python"] as const) if (file[key]) file[key] = ifThere(file[key]);
+  for (const key of ["control", "contract"] as const) {
+    if (file[key]) file[key] = file[key].map((name) => (/[./]/.test(name) ? beside(name) : name));
+  }
+  const settingsByPath = Object.entries(paths).map(([pattern, each]) => ({ pattern: beside(pattern), settings: each }));
+  const set = file.set || flags.set ? { ...file.set, ...flags.set } : undefined;
+  const merged: Record<string, unknown> = { ...file, ...Object.fromEntries(given), set, settingsByPath };
+  return merged as Configured<Flags>;
+}
+
+export function environmentOf({ env, mcp, mcpFolder, runtime, python }: EnvironmentFlags): Plan["environment"] {
+  return { env, mcp, mcpFolder, runtime, python };
+}
+
+/** The caps and isolation that the flags give, over those of `base`. */
+export function executionOf(flags: ExecutionFlags & { stopEarly?: boolean }, base: Execution = {}): Execution {
+  return {
+    limits: {
+      stepTimeout: flags.timeout ?? base.limits?.stepTimeout,
+      attemptTimeout: flags.attemptTimeout ?? base.limits?.attemptTimeout,
+      grace: flags.grace ?? base.limits?.grace,
+      memoryMib: flags.memory ?? base.limits?.memoryMib,
+    },
+    stopEarly: flags.stopEarly,
+    sandbox: flags.sandbox === false ? false : base.sandbox,
+    allowNetwork: flags.allowNetwork ?? base.allowNetwork,
+    passEnv: flags.passEnv ?? base.passEnv,
+    fresh: flags.fresh ?? base.fresh,
+  };
+}
+
+export function auditRequestOf(
+  archives: string[],
+  flags: ReplayFlags & Pick<Selection, "settingsByPath">,
+): AuditRequest {
+  const { case: cases, only, sample, inputFormat, set, settingsByPath } = flags;
+  return {
+    selection: { archives, cases, only, sample, inputFormat, settings: set, settingsByPath },
+    out: flags.out ?? "audit",
+    environment: environmentOf(flags),
+    repeat: flags.repeat,
+    execution: executionOf(flags),
+    jobs: flags.jobs,
+    command: process.argv.slice(2).filter((word) => word !== "--resume"),
+  };
+}

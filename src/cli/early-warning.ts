@@ -1,0 +1,36 @@
+import { runCheck } from "../contract/checks/index.js";
+import { Masking } from "../contract/masks.js";
+import type { Witness } from "../contract/outcome.js";
+import type { StoredCase } from "../store/stored-audit.js";
+import { describeWitness } from "./witness-text.js";
+
+const CASES_TO_WATCH = 40;
+const LEAST_EARLY = 5;
+const LEAST_SHARE = 0.3;
+
+function differenceAtStart({ trace, attempts }: StoredCase): Witness | undefined {
+  const evidence = attempts.slice(0, 1).map((attempt) => attempt.evidence);
+  for (const check of ["state", "output"] as const) {
+    const result = runCheck(check, trace, [evidence], new Masking());
+    if (result.outcome === "difference" && (result.witness.step ?? Number.POSITIVE_INFINITY) <= 1)
+      return result.witness;
+  }
+  return undefined;
+}
+
+/** Watches the first cases, and gives a warning, once, if many differ from their very start. */
+export function earlyWarning(): (finished: StoredCase) => string | undefined {
+  let seen = 0;
+  let early = 0;
+  return (finished) => {
+    const witness = ++seen <= CASES_TO_WATCH ? differenceAtStart(finished) : undefined;
+    if (!witness || ++early < LEAST_EARLY || early / seen < LEAST_SHARE) return undefined;
+    const warning = [
+      `Warning: ${early} of the first ${seen} cases differ before or at their first step.`,
+      "The release or the starting state is probably wrong: see --runtime and --set.",
+      `For example, ${finished.trace.id} ${describeWitness(witness, finished.trace)}`,
+    ];
+    seen = CASES_TO_WATCH;
+    return warning.join("\n");
+  };
+}

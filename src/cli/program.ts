@@ -1,0 +1,37 @@
+import { Command, CommanderError } from "commander";
+import { packageVersion } from "../support/package.js";
+import { admitCommand } from "./commands/admit.js";
+import { auditCommand } from "./commands/audit.js";
+import { doctorCommand } from "./commands/doctor.js";
+import { EXIT } from "./exit-codes.js";
+
+/** Each defines its arguments and imports its work only when it runs, which keeps `--help` instant. */
+const COMMANDS: ((program: Command) => void)[] = [
+  // One a line, in the order of the help.
+  auditCommand,
+  admitCommand,
+  doctorCommand,
+];
+
+export function buildProgram(): Command {
+  const program = new Command("samerun")
+    .description("Re-execute archived agent runs, with no model calls, and say match, difference or unknown.")
+    .version(packageVersion())
+    .showHelpAfterError("(--help lists the options)")
+    .exitOverride();
+  for (const define of COMMANDS) define(program);
+  return program;
+}
+
+export async function run(args: string[]): Promise<void> {
+  // A reader such as `head` may leave early; that is no failure of ours.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) =>
+    process.exit(error.code === "EPIPE" ? undefined : EXIT.ourFailure),
+  );
+  try {
+    await buildProgram().parseAsync(args, { from: "user" });
+  } catch (error) {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.badInput;
+    else process.exitCode = (await import("./failure.js")).reportFailure(error, args);
+  }
+}

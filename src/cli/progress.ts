@@ -1,0 +1,54 @@
+import { SingleBar } from "cli-progress";
+import { printable } from "../support/text.js";
+
+const PLAIN_LINE_MS = 10_000;
+
+/** Writes a line of progress or warning to stderr. */
+export function tell(message: string): void {
+  process.stderr.write(`${printable(message)}\n`);
+}
+
+/** A bar with an estimate on a terminal, and a plain line now and then elsewhere. */
+export class Progress {
+  private readonly bar?: SingleBar;
+  private done = 0;
+  private lastLine = performance.now();
+
+  constructor(
+    private readonly total: number,
+    private readonly unit: string,
+  ) {
+    if (!process.stderr.isTTY) return;
+    this.bar = new SingleBar({
+      format: `{bar} {value}/{total} ${unit}, about {eta_formatted} left`,
+      barCompleteChar: "\u2588",
+      barIncompleteChar: "\u2591",
+      barsize: 30,
+      etaBuffer: 200,
+      linewrap: true,
+      clearOnComplete: true,
+      gracefulExit: false,
+      formatTime: (left) =>
+        typeof left !== "number" ? "?" : left < 100 ? `${left} s` : `${Math.round(left / 60)} min`,
+    });
+    this.bar.start(total, 0);
+  }
+
+  advance(): void {
+    this.done++;
+    this.bar?.increment();
+    if (this.bar || performance.now() - this.lastLine < PLAIN_LINE_MS) return;
+    this.lastLine = performance.now();
+    tell(`${this.done}/${this.total} ${this.unit}`);
+  }
+
+  /** A message that does not tear the bar. */
+  tell(message: string): void {
+    if (this.bar) process.stderr.write("\r\u001b[2K");
+    tell(message);
+  }
+
+  stop(): void {
+    this.bar?.stop();
+  }
+}
