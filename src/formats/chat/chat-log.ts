@@ -87,6 +87,7 @@ class ChatLog {
       this.hasReplies = true;
       this.requests.reply(id, this.events(reply), stringAt(response ?? request, "id"));
     } else if (message) this.message(row, message);
+    else if (memberOf(response ?? row, "error") && this.requests.awaitsReply) this.requests.fail();
     else if (history) return undefined;
     else if (["request", "response", "object"].some((key) => memberOf(row, key))) {
       this.builder.leaveOut("line without messages");

@@ -10,13 +10,15 @@ export interface Conversation {
   gap?: string;
   /** The hash of its events, under which a request that repeats them finds it. */
   key?: string;
+  /** Its last request was answered with an error, so the same one again is a retry. */
+  failed?: boolean;
 }
 
 export interface Request {
   /** Names the conversation, if this request starts one. */
   id: string;
   history: LogEvent[];
-  /** It was sent to a model, so that the same one again is a retry and not a second run. */
+  /** It was sent to a model, so that the same results again are a retry and not a second run. */
   sent: boolean;
   /** Where the provider keeps the history: the response that this continues, or the conversation that it is in. */
   previousResponse?: string | undefined;
@@ -57,6 +59,7 @@ export class RequestLog {
     this.unanswered = conversation ?? this.extend(this.start(request.id), request.history);
     if (request.previousResponse && !conversation)
       this.unanswered.gap = "it continues a response that is not in the log";
+    this.unanswered.failed = false;
     if (request.stored) this.byStoredId.set(request.stored, this.unanswered);
   }
 
@@ -66,6 +69,12 @@ export class RequestLog {
     this.unanswered = undefined;
     for (const event of events) if (event.kind === "call" && event.id) this.byOpenCall.set(event.id, conversation);
     if (responseId) this.byResponse.set(responseId, { conversation, length: conversation.events.length });
+  }
+
+  /** The latest request was answered with an error. */
+  fail(): void {
+    if (this.unanswered) this.unanswered.failed = true;
+    this.unanswered = undefined;
   }
 
   private start(id: string): Conversation {
@@ -102,17 +111,18 @@ export class RequestLog {
 
   private continueRepeated({ history, sent }: Request): Conversation | undefined {
     const keys = prefixKeys(history);
-    const retried = sent && history.at(-1)?.kind === "result";
-    for (let length = history.length - (retried ? 0 : 1); length > 0; length--) {
+    const whole = keys.at(-1) ?? "";
+    const same = this.byKey.get(whole)?.findLast((conversation) => conversation.key === whole);
+    if (same?.failed) return same;
+    for (let length = history.length - 1; length > 0; length--) {
       const conversation = this.takeAt(keys[length - 1] ?? "");
       if (!conversation) continue;
-      const grown = this.extend(conversation, history.slice(length));
-      if (length === history.length) this.byKey.add(keys[length - 1] ?? "", grown);
+      this.extend(conversation, history.slice(length));
       // The ids that the results use are those of this copy.
-      grown.events = history;
-      return grown;
+      conversation.events = history;
+      return conversation;
     }
-    return undefined;
+    return sent && history.at(-1)?.kind === "result" ? same : undefined;
   }
 
   private takeAt(key: string): Conversation | undefined {
