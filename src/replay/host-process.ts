@@ -83,6 +83,11 @@ export class HostProcess {
     return this.tree().reduce((sum, { residentKib }) => sum + residentKib, 0) / 1024;
   }
 
+  /** The living processes of its tree. */
+  processIds(): number[] {
+    return this.tree().flatMap(({ pid, residentKib }) => (residentKib > 0 ? [pid] : []));
+  }
+
   /** Lets the environment close, and kills whatever is left after `graceSeconds`. */
   async stop(graceSeconds: number): Promise<void> {
     this.healthy = false;

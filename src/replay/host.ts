@@ -39,6 +39,7 @@ export class Host {
   lastRequestId = 0;
   readonly scratch = new Scratch();
   private reusable = false;
+  private ownProcesses: number[] = [];
 
   constructor(
     readonly request: HostRequest,
@@ -73,6 +74,7 @@ export class Host {
       this.process.send(load);
     }).finally(() => watchdog?.pause());
     this.runtime = runtimeOf(name, this.loaded);
+    this.ownProcesses = this.process.processIds();
     this.reusable = !once && this.loaded.reusable && this.scratch.settle();
   }
 
@@ -105,7 +107,9 @@ export class Host {
   /** Readies it for another attempt, or says that it cannot serve one. */
   reset(): boolean {
     this.process.forgetStderr();
-    return this.reusable && this.process.healthy && this.scratch.wipe();
+    // A process that an attempt left running would write into the next one's folder.
+    const isAlone = () => this.process.processIds().every((pid) => this.ownProcesses.includes(pid));
+    return this.reusable && this.process.healthy && isAlone() && this.scratch.wipe();
   }
 
   async dispose(): Promise<void> {

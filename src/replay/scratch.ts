@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { isRunning } from "./process-tree.js";
@@ -29,11 +29,11 @@ export class Scratch {
     return true;
   }
 
-  /** False if something could not be removed. */
+  /** False if something could not be removed, or if a folder that loading made is gone. */
   wipe(): boolean {
     try {
       for (const { path } of this.strays("")) rmSync(join(this.root, path), { recursive: true });
-      return true;
+      return [...this.kept].every((path) => existsSync(join(this.root, path)));
     } catch {
       return false;
     }
