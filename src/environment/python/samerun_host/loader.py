@@ -64,6 +64,7 @@ def load(request: wire.Request) -> tuple[type, dict[str, object]]:
         raise SetupError(f"this host speaks protocol {wire.VERSION}, not {request['version']}; reinstall samerun")
     sys.path[:0] = request["importPaths"]
     files_before, modules_before = processes.open_files(), set(sys.modules)
+    shared_before = processes.shared_memory()
     controls.install()
     controls.apply(request["conditions"], "import")
     environment = _environment_class(request["file"])
@@ -79,5 +80,8 @@ def load(request: wire.Request) -> tuple[type, dict[str, object]]:
         "importDrew": "rng" in used,
         "importReadClock": "clock" in used,
         "importUsedEntropy": "entropy" in used,
-        "reusable": not processes.has_threads() and processes.open_files().keys() <= files_before.keys(),
+        "reusable": not processes.has_threads()
+        and not processes.has_children()
+        and processes.open_files().keys() <= files_before.keys()
+        and processes.shared_memory() <= shared_before,
     }

@@ -28,6 +28,21 @@ def open_files() -> dict[int, int]:
     return modes
 
 
+def shared_memory() -> set[str]:
+    """Writable mappings that a fork would share and not copy, such as a semaphore's. Only Linux lists them."""
+    with contextlib.suppress(OSError), open("/proc/self/maps", errors="replace") as maps:
+        return {line for line in maps if " rw-s " in line}
+    return set()
+
+
+def has_children() -> bool:
+    try:
+        wait(-1, os.WNOHANG)
+    except ChildProcessError:
+        return False
+    return True
+
+
 def has_threads() -> bool:
     return threading.active_count() > 1
 
