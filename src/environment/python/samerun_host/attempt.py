@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import json
 import os
 import sys
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, cast
 
 from . import clock, controls, entropy, generators, processes, provenance, reads, results
@@ -18,7 +19,7 @@ from .values import as_output, describe
 from .wire import Request
 
 if TYPE_CHECKING:
-    import asyncio
+    from .event_loop import EventLoop
 
 Result = dict[str, object]
 
@@ -42,7 +43,7 @@ class Attempt:
         self._blueprint = blueprint
         self._prepared = prepared
         self._instance: object = None
-        self._loop: asyncio.AbstractEventLoop | None = None
+        self._loop: EventLoop | None = None
         self._seed: int | None = None
         self._reseed = False
         self._sent_tables: Mapping[str, object] = {}
@@ -62,15 +63,28 @@ class Attempt:
         if hasattr(instance, "close"):
             self._finish(instance.close())
 
-    def _finish(self, value: object) -> object:
-        if not inspect.isawaitable(value):
-            return value
-        if self._loop is None:
-            import asyncio
+    def _event_loop(self) -> EventLoop:
+        from .event_loop import EventLoop
 
-            self._loop = asyncio.new_event_loop()
-            asyncio.set_event_loop(self._loop)
-        return self._loop.run_until_complete(cast(Awaitable[object], value))
+        self._loop = self._loop or EventLoop()
+        return self._loop
+
+    def _finish(self, value: object) -> object:
+        return self._event_loop().finish(value) if inspect.isawaitable(value) else value
+
+    def _construct(self, task: object, extras: Result) -> object:
+        environment = self._blueprint.environment
+        initialize = environment.__init__  # type: ignore[misc]
+        if initialize is object.__init__ and environment.__new__ is object.__new__:  # type: ignore[comparison-overlap]
+            return environment()
+        if self._blueprint.parameters == {"self"}:
+            raise SetupError(f"{self._blueprint.file}: Environment takes no task; define __init__(self, task)")
+        if inspect.iscoroutinefunction(initialize):
+            instance: object = object.__new__(environment)
+            self._finish(initialize(instance, task, **extras))
+            return instance
+        with self._event_loop().at_hand() if self._blueprint.is_async else contextlib.nullcontext():
+            return environment(task, **extras)
 
     def _has(self, method: str) -> bool:
         return callable(getattr(self._instance, method, None))
@@ -101,13 +115,7 @@ class Attempt:
         if "prepared" in blueprint.parameters:
             prepare = blueprint.environment.prepare  # type: ignore[attr-defined]
             extras["prepared"] = prepare(task, request["settings"]) if prepared is NOTHING else prepared
-
-        async def construct_in_loop() -> object:
-            return blueprint.environment(task, **extras)
-
-        self._instance = (
-            self._finish(construct_in_loop()) if blueprint.is_async else blueprint.environment(task, **extras)
-        )
+        self._instance = self._construct(task, extras)
         if not self._has("databases"):
             return controls.usage()
         files = cast(Mapping[str, str], self._call("databases"))
