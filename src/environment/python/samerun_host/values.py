@@ -30,13 +30,17 @@ def _content(value: object) -> object:
         return repr(value)
     if isinstance(value, str):
         return str.__str__(value)
+    if hasattr(value, "dtype") and hasattr(value, "shape") and hasattr(value, "tolist"):
+        return {"dtype": str(value.dtype), "shape": list(value.shape), "items": _encode(value.tolist())}
     for method in ("model_dump", "tolist", "to_dict"):
         if hasattr(value, method):
             return _encode(getattr(value, method)())
     if dataclasses.is_dataclass(value):
         return {field.name: _encode(getattr(value, field.name)) for field in dataclasses.fields(value)}
     if hasattr(value, "__len__") and isinstance(value, Iterable):
-        return [_encode(item) for item in value]
+        items = [_encode(item) for item in value]
+        # Iterating over a container of the user's own may give only its keys.
+        return {"items": items, "fields": _encode(vars(value))} if getattr(value, "__dict__", None) else items
     if getattr(value, "__dict__", None) and not hasattr(value, "__slots__"):
         return _encode(vars(value))
     raise TypeError(f"a {type(value).__name__} cannot be written as data")
@@ -60,9 +64,14 @@ def exact_json(value: object) -> str:
     return json.dumps(_encode(value), separators=(",", ":"))
 
 
+def _printable(value: object) -> object:
+    """What stands in JSON for a value that has no form there. NumPy's own text leaves out an array's middle."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
 def as_output(value: object) -> str:
     """A tool's result as the text that an agent would have seen."""
-    return value if isinstance(value, str) else json.dumps(value, default=str)
+    return value if isinstance(value, str) else json.dumps(value, default=_printable)
 
 
 def describe(error: BaseException) -> str:
