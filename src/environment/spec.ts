@@ -25,6 +25,11 @@ export interface EnvironmentSpec {
   /** Files and folders that the sandbox shows, read-only, besides the system's and samerun's own. */
   readable: string[];
   variables?: Record<string, string>;
+  /**
+   * For a host that copies the folder `start` into its working folder. The sandbox shows `start` at $SAMERUN_START,
+   * and the working folder at `path` too, unless that would hide something that the host needs.
+   */
+  workingCopy?: { start: string; path: string };
   /** It runs code that we do not vouch for, so that running without a sandbox takes `--no-sandbox`. */
   needsSandbox: boolean;
   /** Its `decode` and `verdict` need the task alone, and must run in a process in which no step has run. */

@@ -4,6 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import type { Conditions } from "../environment/protocol.js";
 import type { EnvironmentSpec } from "../environment/spec.js";
 import { packagePath } from "../support/package.js";
+import { isInside } from "../support/paths.js";
 import { findProgram } from "../support/programs.js";
 import type { Scratch } from "./scratch.js";
 
@@ -16,13 +17,13 @@ export interface Isolation {
 }
 
 const INSIDE = "/scratch";
+const START = "/samerun-start";
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"];
 const ETC =
   "alternatives ld.so.cache localtime timezone passwd group nsswitch.conf hosts ssl/certs pki mime.types fonts";
 const ETC_FOR_NETWORK = "resolv.conf services protocols gai.conf";
 
 const inEtc = (names: string) => names.split(" ").map((name) => `/etc/${name}`);
-const isInside = (path: string, folder: string) => path === folder || path.startsWith(`${folder}/`);
 
 function systemArguments(allowNetwork: boolean): string[] {
   const folders = SYSTEM.filter(existsSync).flatMap((path) =>
@@ -69,6 +70,16 @@ function mountsFor(paths: string[]): string[] {
   return mounts;
 }
 
+/** Whether the working folder can stand at `path`, which may come from an archive, and hide nothing of ours. */
+function canStandAt(path: string, spec: EnvironmentSpec, mounts: string[]): boolean {
+  const needed = ["/tmp", spec.command[0] ?? "", ...ownFolders().filter(existsSync)];
+  if (needed.some((each) => isInside(each, path))) return false;
+  if ([...SYSTEM, "/etc", "/proc", "/dev", INSIDE, START].some((each) => isInside(path, each))) return false;
+  // No mount point can be made in a read-only folder.
+  const isFolder = existsSync(path) && realpathSync(path) === path && lstatSync(path).isDirectory();
+  return isFolder || !mounts.some((mount) => isInside(path, mount));
+}
+
 export interface Launch {
   command: string[];
   cwd: string;
@@ -107,17 +118,22 @@ export function launchFor(
     return { command: spec.command, cwd, env, outsidePath: (path) => path, shows: () => true };
   }
   const mounts = mountsFor([...ownFolders(), spec.command[0] ?? "", spec.file, ...spec.readable]);
-  for (const mount of mounts) if (mount.startsWith("/tmp/")) scratch.keep(mount.slice(1));
+  const copy = spec.workingCopy;
+  const standIns = copy && canStandAt(copy.path, spec, mounts) ? [copy.path] : [];
+  for (const mount of [...mounts, ...standIns]) if (mount.startsWith("/tmp/")) scratch.keep(mount.slice(1));
   const command = [
     isolation.bubblewrap,
     ...systemArguments(isolation.allowNetwork),
     ...["--bind", scratch.root, INSIDE, "--chdir", join(INSIDE, "work")],
     ...["--bind", join(scratch.root, "tmp"), "/tmp", "--bind", join(scratch.root, "shm"), "/dev/shm"],
     ...mounts.flatMap((path) => ["--ro-bind", path, path]),
+    ...(copy ? ["--ro-bind", copy.start, START, "--setenv", "SAMERUN_START", START] : []),
+    ...standIns.flatMap((path) => ["--bind", cwd, path]),
     ...["--remount-ro", "/dev", "--remount-ro", "/", "--"],
     ...spec.command,
   ];
-  const shows = (path: string) => [...SYSTEM, ...inEtc(ETC), ...mounts].some((shown) => isInside(path, shown));
+  const shows = (path: string) =>
+    [...SYSTEM, ...inEtc(ETC), ...mounts, ...standIns].some((shown) => isInside(path, shown));
   const outsidePath = (named: string) => {
     const path = resolve(named);
     if (isInside(path, INSIDE)) return join(scratch.root, path.slice(INSIDE.length));
