@@ -94,7 +94,9 @@ function instance(value: object, depth: number): JsonText {
       ),
     );
   }
-  const own = fields(value, Object.keys(value), depth);
+  // Some libraries, such as decimal.js, put the class on each instance.
+  const keys = Object.keys(value).filter((key) => key !== "constructor" || typeof value.constructor !== "function");
+  const own = fields(value, keys, depth);
   if ("toJSON" in value && typeof value.toJSON === "function")
     return object(own, encodeState(value.toJSON(), depth + 1));
   if (isOpaque(Object.getPrototypeOf(value)))

@@ -43,7 +43,8 @@ export function patchEntropy(draw: EntropySource): void {
       if (typeof callback !== "function") return pin(stream, proceed(), args);
       // Drawn at the call: the thread pool could finish two requests in either order.
       const given = args.slice(0, -1);
-      setImmediate(callback as () => void, ...([null, pin(stream, synchronous(...given), given)] as unknown as []));
+      const result = pin(stream, synchronous(...given), given);
+      setImmediate(() => callback(null, result));
       return undefined;
     });
   patch(crypto, "randomFill", fill, crypto.randomFillSync);
