@@ -13,7 +13,7 @@ from appworld import evaluate_task
 from appworld.apps import get_all_apps
 from appworld.common.utils import import_models_module
 from appworld_requests import RequestWatcher
-from appworld_rows import live_rows, rows_after
+from appworld_rows import rows_after, rows_of
 from appworld_tokens import SeedEvidence, fit_seed, unissued_token
 from samerun_host.endings import CapReached
 from samerun_host.processes import in_a_copy
@@ -60,7 +60,7 @@ class Environment:
         return details
 
     def snapshot(self) -> Result:
-        tables = [live_rows(app, connection) for app, connection in self._connections.items()]
+        tables = [rows_of(app, connection) for app, connection in self._connections.items()]
         return {
             "tables": {name: table for each in tables for name, table in each.items()},
             "deltas": _streams_in(Path(self._world.output_db_home_path_on_disk)),
@@ -117,8 +117,8 @@ class Environment:
     def _define_credentials(self, app: str) -> Result:
         """Gives cells the run's first token as `shared`, its last as `current`, and a new one as `distinct`."""
         tokens = self._requests.tokens[app]
-        if not tokens:
-            return {"unknown": f"the run never logged in to {app}"}
+        if len(tokens) < 2:
+            return {"unknown": f"the run logged in to {app} fewer than two times"}
         self._world.shell.user_ns.update(shared=tokens[0], current=tokens[-1], distinct=unissued_token(app, tokens[0]))
         return {"logins": len(tokens)}
 

@@ -22,8 +22,12 @@ def _quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def _base_file(app: str) -> Path:
+    return Path(f"data/base_dbs/{app}.db").resolve()
+
+
 def _base_uri(app: str) -> str:
-    return Path(f"data/base_dbs/{app}.db").resolve().as_uri() + "?mode=ro&immutable=1"
+    return _base_file(app).as_uri() + "?mode=ro&immutable=1"
 
 
 def _columns(database: sqlite3.Connection, schema: str) -> dict[str, list[str]]:
@@ -47,25 +51,39 @@ def _rows(database: sqlite3.Connection, schema: str, table: str, columns: list[s
     return Counter(json.dumps(dict(zip(columns, row)), default=lambda blob: {"hex": blob.hex()}) for row in rows)
 
 
-def _difference(app: str, database: sqlite3.Connection) -> Tables:
-    database.execute("ATTACH ? AS base", (_base_uri(app),))
-    current, base = _columns(database, "main"), _columns(database, "base")
+def _untouched(database: sqlite3.Connection, image: bytes, base_image: bytes) -> set[str]:
+    """Tables whose every page is still the base's, byte for byte, and whose rows therefore need no comparing."""
+    size = database.execute("PRAGMA page_size").fetchone()[0]
+    try:
+        pages = database.execute("SELECT name, pageno FROM dbstat").fetchall()
+    except sqlite3.OperationalError:  # Not every build of SQLite has dbstat.
+        return set()
+    spans = ((name, slice((page - 1) * size, page * size)) for name, page in pages)
+    touched = {name for name, span in spans if image[span] != base_image[span]}
+    same_root = "SELECT name FROM main.sqlite_master JOIN base.sqlite_master USING (name, rootpage) WHERE rootpage > 0"
+    names = {name for (name,) in database.execute(same_root)} - touched
+    return names | {name.removesuffix("_content") for name in names if name.endswith("_fts_content")}
+
+
+def rows_of(app: str, connection: sqlite3.Connection) -> Tables:
+    """Reads a copy, so that the connection is left as it was."""
+    image = connection.serialize() if connection.execute("PRAGMA page_count").fetchone()[0] else b""
     tables: Tables = {}
-    for table in {**base, **current}:
-        alike = current.get(table) == base.get(table)
-        now = _rows(database, "main", table, current.get(table, []), "base" if alike else None)
-        before = _rows(database, "base", table, base.get(table, []), "main" if alike else None)
-        rows = [*(now - before).elements(), *(f'{{"{REMOVED}": {row}}}' for row in (before - now).elements())]
-        tables[f"{app}.{table}"] = {"form": "rows", "json": f"[{', '.join(rows)}]"}
-    return tables
-
-
-def live_rows(app: str, connection: sqlite3.Connection) -> Tables:
-    """Reads a copy, so that the world's own connection is left as it was."""
     with closing(sqlite3.connect(":memory:", uri=True)) as copy:
-        if connection.execute("PRAGMA page_count").fetchone()[0]:
-            copy.deserialize(connection.serialize())
-        return _difference(app, copy)
+        if image:
+            copy.deserialize(image)
+        copy.execute("ATTACH ? AS base", (_base_uri(app),))
+        current, base = _columns(copy, "main"), _columns(copy, "base")
+        untouched = _untouched(copy, image, _base_file(app).read_bytes())
+        for table in {**base, **current}:
+            alike = current.get(table) == base.get(table)
+            rows: list[str] = []
+            if not alike or table not in untouched:
+                now = _rows(copy, "main", table, current.get(table, []), "base" if alike else None)
+                before = _rows(copy, "base", table, base.get(table, []), "main" if alike else None)
+                rows = [*(now - before).elements(), *(f'{{"{REMOVED}": {row}}}' for row in (before - now).elements())]
+            tables[f"{app}.{table}"] = {"form": "rows", "json": f"[{', '.join(rows)}]"}
+    return tables
 
 
 def _stay_inside(action: int, *_: str | None) -> int:
@@ -86,5 +104,4 @@ def rows_after(app: str, stream: str) -> Tables:
                 kind = type(error).__name__
                 raise ValueError(f"dbs/{app}.jsonl: change {number} does not fit the base database ({kind})") from None
         copy.commit()
-        copy.set_authorizer(None)
-        return _difference(app, copy)
+        return rows_of(app, copy)

@@ -26,7 +26,7 @@ interface Boundary {
 
 /** Windows writes every LF as CRLF. Any other CR was printed by a cell, and stays. */
 function withPlainNewlines(text: string): string {
-  return /^\s*[^\n]*\r\n/.test(text) ? text.replaceAll("\r\n", "\n") : text;
+  return /^[^\n]*\r\n/.test(text.trimStart()) ? text.replaceAll("\r\n", "\n") : text;
 }
 
 function boundariesByNumber(text: string): Map<string, Boundary[]> {
