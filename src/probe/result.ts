@@ -27,6 +27,8 @@ export interface Pair {
   repetition: number;
   aspects: Aspects;
   missing?: string;
+  /** Statuses or output differ, or the continuation changed the rows in different ways. */
+  diverges?: boolean;
   sides?: [SideRecord, SideRecord];
   /** From the first side's rows after the continuation to the second's. */
   rowDiff?: TableChange[];
@@ -38,7 +40,7 @@ export interface ArmResult {
   attempted: number;
   /** Different if any observed pair is, and equal only if some pair was observed and all of those are. */
   aspects: Aspects;
-  /** Whether statuses, output or rows told the sides apart. Absent if nothing was observed. */
+  /** Whether any pair does. Absent if none was observed. */
   diverges?: boolean;
   pairs: Pair[];
 }

@@ -1,9 +1,10 @@
 /** The matrix of a continuation: one row for each arm, one column for each aspect. */
+import { sameOutput } from "../../trace/output.js";
+import { fromDifference } from "../changes.js";
 import { type ArmResult, ASPECTS, type ContinuationCase, type SideRecord, type TableChange } from "../result.js";
 import { groupBy, oneLine, type Section, someCases } from "./section.js";
 
 const HEAD = ["arm", "pairs", "arguments", "future RNG", "statuses", "output", "rows after"];
-const CONTEXT = 60;
 
 function counts({ table, inserted, deleted, changed }: TableChange): string {
   const parts = [inserted && `+${inserted}`, deleted && `-${deleted}`, changed && `~${changed}`].filter(Boolean);
@@ -12,8 +13,7 @@ function counts({ table, inserted, deleted, changed }: TableChange): string {
 
 /** The pair that shows most: one that differs, if any does. */
 function shownPair(arm: ArmResult) {
-  const observed = arm.pairs.filter((pair) => pair.sides);
-  return observed.find(({ aspects }) => [aspects.output, aspects.rows].includes("different")) ?? observed[0];
+  return arm.pairs.find((pair) => pair.diverges) ?? arm.pairs.find((pair) => pair.sides);
 }
 
 function summary(side: SideRecord, rowsKnown: boolean): string {
@@ -31,14 +31,6 @@ function effects({ sides, arms }: ContinuationCase): string[] {
   });
 }
 
-/** Both texts, from a little before the place where they part. */
-function fromDifference(texts: string[]): string[] {
-  const [left = "", right = ""] = texts;
-  let common = 0;
-  while (common < left.length && left[common] === right[common]) common++;
-  return texts.map((text) => (common > CONTEXT ? `…${text.slice(common - CONTEXT)}` : text));
-}
-
 /** The outputs and rows that differ in one case. */
 export function witnesses({ id, sides, arms }: ContinuationCase): string[] {
   return arms.flatMap((arm) => {
@@ -46,9 +38,9 @@ export function witnesses({ id, sides, arms }: ContinuationCase): string[] {
     if (!arm.diverges || !pair?.sides) return [];
     const [left, right] = pair.sides;
     const outputs = left.outputs.flatMap((output, step) => {
-      const both = [output, right.outputs[step] ?? ""];
-      if (both[0] === both[1]) return [];
-      return fromDifference(both).map((text, side) => `action ${step + 1}, ${sides[side]} printed: ${text}`);
+      const other = right.outputs[step] ?? "";
+      if (sameOutput(output, other)) return [];
+      return fromDifference(output, other).map((text, side) => `action ${step + 1}, ${sides[side]} printed: ${text}`);
     });
     const rows = (pair.rowDiff ?? []).flatMap((change) =>
       change.lines.length ? change.lines.map((line) => `${change.table} ${line}`) : [counts(change)],

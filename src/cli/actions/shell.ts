@@ -1,0 +1,71 @@
+import { createInterface } from "node:readline";
+import { Censored } from "../../environment/session.js";
+import { Branch } from "../../probe/branch.js";
+import { Shell } from "../../probe/shell.js";
+import { InputError } from "../../support/errors.js";
+import { plural, printable } from "../../support/text.js";
+import type { ShellFlags } from "../commands/shell.js";
+import { executionOf } from "../config.js";
+import { EXIT } from "../exit-codes.js";
+import { tell } from "../progress.js";
+import { describeWitness } from "../witness-text.js";
+
+function say(text: string): void {
+  if (text.trimEnd()) process.stdout.write(`${printable(text.trimEnd())}\n`);
+}
+
+function greeting({ trace, at, control, fidelity }: Branch): string {
+  const restored = `Restored ${trace.id} to step ${at} of ${trace.steps.length}, under ${control}.`;
+  if (fidelity.outcome === "match") {
+    return `${restored}\nThe prefix is faithful: ${plural(at, "step")} printed what the archive holds.`;
+  }
+  if (fidelity.outcome === "unknown")
+    return `${restored}\nWhether the prefix is faithful is unknown: ${fidelity.reason}`;
+  return `${restored}\nThe prefix is not faithful: ${fidelity.check} differs ${describeWitness(fidelity.witness, trace)}`;
+}
+
+async function converse(shell: Shell): Promise<void> {
+  const terminal = Boolean(process.stdin.isTTY);
+  const lines = createInterface({ input: process.stdin, output: terminal ? process.stdout : undefined });
+  let open = true;
+  const prompt = () => {
+    lines.setPrompt(shell.prompt);
+    if (open) lines.prompt();
+  };
+  lines.on("close", () => (open = false)).on("SIGINT", () => process.exit(EXIT.interrupted));
+  if (terminal) say("Type .help for what you can do.");
+  prompt();
+  try {
+    for await (const line of lines) {
+      if (line.trim() === ".exit") break;
+      try {
+        say(await shell.take(line));
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        tell(error.message);
+      }
+      prompt();
+    }
+  } finally {
+    lines.close();
+  }
+}
+
+export async function shell(folder: string, id: string, flags: ShellFlags): Promise<number> {
+  const branch = await Branch.open(folder, id, {
+    ...flags,
+    execution: (audited) => executionOf(flags, audited),
+    progress: tell,
+  });
+  try {
+    say(greeting(branch));
+    await converse(new Shell(branch));
+    return EXIT.done;
+  } catch (error) {
+    if (!(error instanceof Censored)) throw error;
+    tell(`The branch has ended (${error.censor.ending}): ${error.message}`);
+    return EXIT.unknown;
+  } finally {
+    await branch.close();
+  }
+}
