@@ -1,0 +1,99 @@
+/** The MCP host: a child process that speaks the runner's protocol, and starts a new server for each attempt. */
+import { Socket } from "node:net";
+import { createInterface } from "node:readline";
+import { InputError, messageOf } from "../../support/errors.js";
+import { sha256OfFile } from "../../support/hash.js";
+import { censorOf } from "../javascript/faults.js";
+import {
+  type Censor,
+  decodeLine,
+  encodeLine,
+  type Load,
+  type Loaded,
+  PROTOCOL_VERSION,
+  type Reply,
+  type Request,
+} from "../protocol.js";
+import type { ServerPlan } from "./plan.js";
+import { Server } from "./server.js";
+import { WorkingCopy } from "./working-copy.js";
+
+const plan = JSON.parse(process.argv[2] ?? "") as ServerPlan;
+const copy = new WorkingCopy(plan.folder);
+const replies = new Socket({ fd: 4, readable: false }).on("error", () => {});
+let server: Server | undefined;
+
+function send(reply: Reply): void {
+  replies.write(encodeLine(reply));
+}
+
+async function load(): Promise<Loaded> {
+  const hashes = plan.sources.map(async (path) => [path, await sha256OfFile(path).catch(() => undefined)]);
+  const sources = Object.fromEntries((await Promise.all(hashes)).filter(([, hash]) => hash));
+  const fresh = { importDrew: false, importReadClock: false, importUsedEntropy: false, reusable: true };
+  const methods = plan.folder ? ["call", "state"] : ["call"];
+  return {
+    version: PROTOCOL_VERSION,
+    provenance: { versions: { node: process.versions.node }, sources },
+    methods,
+    ...fresh,
+  };
+}
+
+async function perform(request: Request, current: Server): Promise<unknown> {
+  switch (request.op) {
+    case "open":
+      return current.open(request);
+    case "step":
+      return current.step(request.action);
+    case "snapshot":
+      return current.snapshot();
+    case "set":
+      return current.controls({ set: request });
+    case "end":
+      return {};
+    default:
+      return { unknown: `an MCP server offers no ${request.op}` };
+  }
+}
+
+function censorFor(error: unknown): Censor {
+  return (
+    censorOf(error) ?? { ending: error instanceof InputError ? "resource" : "infrastructure", reason: messageOf(error) }
+  );
+}
+
+async function handle(request: Load | Request): Promise<void> {
+  if (request.op === "load") return send({ id: 0, result: await load() });
+  if (request.op === "open" && (request.first || server)) {
+    await server?.close();
+    server = new Server(plan, copy);
+  }
+  if (!server) return;
+  try {
+    send({ id: request.id, result: await perform(request, server) });
+    if (request.op !== "end") return;
+  } catch (error) {
+    send({ id: request.id, censor: censorFor(error) });
+  }
+  await server.close();
+  server = undefined;
+  send({ idle: "its server stopped" });
+}
+
+function shutDown(): void {
+  server?.kill();
+  process.exit(0);
+}
+
+let queue = Promise.resolve();
+createInterface({ input: new Socket({ fd: 3, writable: false }), crlfDelay: Number.POSITIVE_INFINITY })
+  .on("line", (line) => {
+    if (line === "") return;
+    const request = decodeLine(line) as Load | Request | undefined;
+    if (!request) throw new Error("a request was damaged");
+    queue = queue.then(() => handle(request));
+  })
+  .on("close", shutDown)
+  .on("error", shutDown);
+process.on("SIGTERM", shutDown);

@@ -1,0 +1,86 @@
+import { existsSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, resolve } from "node:path";
+import { InputError } from "../../support/errors.js";
+import { packagePath } from "../../support/package.js";
+import { findProgram } from "../../support/programs.js";
+import type { Settings } from "../../trace/trace.js";
+import { findInterpreter } from "../python/spec.js";
+import type { EnvironmentOptions, EnvironmentSpec } from "../spec.js";
+import { realPath, visiblePart } from "../user/project.js";
+import { PathMover, parseCommand } from "./command.js";
+import { listFolder } from "./folder-state.js";
+import { pastLauncher } from "./launchers.js";
+import { FOLDER_SETTING, type ServerPlan } from "./plan.js";
+import { isFile, isPython, visibleFor } from "./visible-files.js";
+
+/** Words that come before the one that names the server. */
+const RUNNER = /^(-.*|node|npx|uvx|python[\d.]*)$/;
+
+/** The real path of a folder that the user named with --mcp-folder, if it is one that can be copied. */
+export function checkedFolder(given: string): string {
+  if (!existsSync(given) || !statSync(given).isDirectory()) {
+    throw new InputError(`--mcp-folder ${given}: there is no such folder. Name the one that holds the server's files.`);
+  }
+  const folder = realPath(given);
+  listFolder(folder);
+  return folder;
+}
+
+function folderOf(given: string | undefined, settings: Settings): ServerPlan["folder"] {
+  const recorded = settings[FOLDER_SETTING];
+  if (given === undefined) {
+    if (recorded === undefined) return undefined;
+    throw new InputError(`the run was recorded on ${recorded}. Give --mcp-folder a copy of it as it was at the start.`);
+  }
+  const start = checkedFolder(given);
+  const path = String(recorded ?? start);
+  if (!isAbsolute(path) || resolve(path) === "/" || path.includes("\0")) {
+    throw new InputError(`the setting ${FOLDER_SETTING} must be a folder's absolute path, not "${path}"; use --set.`);
+  }
+  return { start, path: resolve(path) };
+}
+
+function programNamed(name: string, folders: string[]): string {
+  // A version manager's shim would not work without the home folder.
+  if (name === "node") return process.execPath;
+  const candidates = name.includes("/") ? folders.map((folder) => resolve(folder, name)) : [name];
+  const found = candidates.map(findProgram).find(Boolean);
+  if (!found) throw new InputError(`--mcp: cannot find a program "${name}" to run. Install it, or give its path.`);
+  return found;
+}
+
+export async function mcpSpec(settings: Settings, options: EnvironmentOptions & { mcpCwd?: string }): Promise<EnvironmentSpec> {
+  const { assignments, words } = parseCommand(options.mcp ?? "");
+  const cwd = options.mcpCwd ?? process.cwd();
+  const folder = folderOf(options.mcpFolder, settings);
+  const [name = "", ...args] = await pastLauncher(words, cwd, options.progress);
+  const found = programNamed(name, folder ? [cwd, folder.start] : [cwd]);
+  const python = isPython(found) ? await findInterpreter(found) : undefined;
+  const program = python?.executable ?? found;
+  const importPaths = python && args.includes("-m") ? [cwd] : [];
+
+  const mover = new PathMover(cwd, folder);
+  const launch = {
+    words: [program, ...args].map((word) => mover.move(word)),
+    variables: {
+      PATH: [dirname(program), dirname(process.execPath), "/usr/local/bin:/usr/bin:/bin"].join(":"),
+      ...(python && { PYTHONUSERBASE: python.userBase }),
+      ...(importPaths.length > 0 && { PYTHONPATH: cwd }),
+      ...Object.fromEntries(assignments.map(([variable, value]) => [variable, mover.move(value)])),
+    },
+  };
+  const sources = mover.named.filter(
+    (path) => isFile(path) && path !== process.execPath && path !== python?.executable,
+  );
+  const plan: ServerPlan = { ...launch, ...(folder && { folder }), sources };
+  const shown = await Promise.all(mover.named.map((path) => visibleFor(path, python?.executable)));
+  const host = packagePath("dist/environment/mcp/host.js");
+  return {
+    name: `MCP server ${basename(words.find((word) => !RUNNER.test(basename(word))) ?? name)}`,
+    file: host,
+    command: [process.execPath, host, JSON.stringify(plan)],
+    readable: [...shown.flat(), ...[...(python?.folders ?? []), ...importPaths].flatMap(visiblePart)],
+    ...(folder && { workingCopy: folder }),
+    needsSandbox: true,
+  };
+}

@@ -1,0 +1,112 @@
+import { existsSync, realpathSync, renameSync, rmSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { noCasesError, noProblems, type Problems, readArchives } from "../audit/read-archives.js";
+import { sampled, traceFilter } from "../audit/select.js";
+import { TraceFile, traceFileName } from "../formats/samerun/trace-file.js";
+import type { Selection } from "../store/plan.js";
+import { InputError, messageOf } from "../support/errors.js";
+import { isInside } from "../support/paths.js";
+import type { Trace } from "../trace/trace.js";
+
+type Counts = Record<string, number>;
+
+export interface ImportSummary extends Problems {
+  out: string;
+  /** By format. */
+  files: Counts;
+  runs: number;
+  calls: number;
+  results: number;
+  verdicts: number;
+  unselected: number;
+  /** These three are by reason. */
+  unknownResults: Counts;
+  notReplayable: Counts;
+  stepsUnknown: Counts;
+}
+
+const noCounts = (): Counts => Object.create(null);
+
+function count(counts: Counts, key: string | undefined): void {
+  if (key !== undefined) counts[key] = (counts[key] ?? 0) + 1;
+}
+
+function tally(summary: ImportSummary, { steps, stepsUnknown, archived }: Trace): void {
+  summary.runs++;
+  summary.calls += steps.length;
+  if (archived.verdict) summary.verdicts++;
+  count(summary.stepsUnknown, stepsUnknown);
+  for (const { output, skip } of steps) {
+    if ("text" in output) summary.results++;
+    else count(summary.unknownResults, output.unknown);
+    count(summary.notReplayable, skip);
+  }
+}
+
+/** Writing among the inputs could overwrite one, and the next import would read the output too. */
+function refuseOverlap(archives: readonly string[], out: string): void {
+  const real = (path: string): string =>
+    existsSync(path) ? realpathSync(path) : join(real(dirname(resolve(path))), basename(path));
+  const [target, inputs] = [real(out), archives.map(real)];
+  const clash = inputs.findIndex((input) => isInside(target, input) || dirname(input) === target);
+  if (clash >= 0) throw new InputError(`--out ${out} overlaps the archive ${archives[clash]}; choose a place apart.`);
+}
+
+async function writeFolder(traces: AsyncIterable<Trace>, folder: string): Promise<void> {
+  for await (const trace of traces) {
+    const file = new TraceFile(join(folder, traceFileName(trace.id)), "replace");
+    file.write(trace);
+    file.close();
+  }
+}
+
+/** An earlier file of that name stays until the new one is whole. */
+async function writeFile(traces: AsyncIterable<Trace>, path: string): Promise<void> {
+  const partial = join(dirname(path), `.${basename(path)}.${process.pid}`);
+  let file: TraceFile | undefined;
+  try {
+    for await (const trace of traces) {
+      file ??= new TraceFile(partial, "replace");
+      file.write(trace);
+    }
+    if (file) moveInto(partial, path);
+  } finally {
+    file?.close();
+    if (file) rmSync(partial, { force: true });
+  }
+}
+
+function moveInto(from: string, to: string): void {
+  try {
+    renameSync(from, to);
+  } catch (error) {
+    throw new InputError(`cannot write ${to}: ${messageOf(error)}`);
+  }
+}
+
+/** Writes the selected runs in our trace format: into the .jsonl file `out`, or one a file into that folder. */
+export async function convertArchives(selection: Selection, out: string): Promise<ImportSummary> {
+  refuseOverlap(selection.archives, out);
+  const summary: ImportSummary = {
+    ...{ out, files: noCounts(), runs: 0, calls: 0, results: 0, verdicts: 0, unselected: 0 },
+    ...{ unknownResults: noCounts(), notReplayable: noCounts(), stepsUnknown: noCounts(), ...noProblems() },
+  };
+  let found = 0;
+  async function* selected(): AsyncGenerator<Trace> {
+    const isSelected = traceFilter(selection);
+    const onFile = (_: unknown, { name }: { name: string }) => count(summary.files, name);
+    for await (const trace of readArchives(selection.archives, { ...selection, problems: summary, onFile })) {
+      found++;
+      if (isSelected(trace)) yield trace;
+    }
+  }
+  async function* tallied(): AsyncGenerator<Trace> {
+    for await (const trace of selection.sample ? sampled(selected(), selection.sample) : selected()) {
+      tally(summary, trace);
+      yield trace;
+    }
+  }
+  await (/\.jsonl$/i.test(out) ? writeFile : writeFolder)(tallied(), out);
+  if (summary.runs === 0) throw noCasesError(selection.archives, summary, found);
+  return { ...summary, unselected: found - summary.runs };
+}

@@ -1,0 +1,101 @@
+import { randomBytes } from "node:crypto";
+import { accessSync, constants, mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { folderState } from "../environment/mcp/folder-state.js";
+import { FOLDER_SETTING } from "../environment/mcp/plan.js";
+import { checkedFolder } from "../environment/mcp/resolve.js";
+import { realPath } from "../environment/user/project.js";
+import { stringAt } from "../formats/calls/events.js";
+import { STRUCTURED_SETTING } from "../formats/mcp/result.js";
+import { McpSession } from "../formats/mcp/session.js";
+import { encodeEnd, encodeStart, encodeState, encodeStep } from "../formats/samerun/encode.js";
+import { TraceFile, traceFileName } from "../formats/samerun/trace-file.js";
+import { InputError, messageOf } from "../support/errors.js";
+import { isInside } from "../support/paths.js";
+import type { Json } from "../trace/json.js";
+
+export interface McpRecordingOptions {
+  /** A folder that gets a file for each session, or a .jsonl file to append to. */
+  out?: string | undefined;
+  /** The folder that holds the server's state. */
+  folder?: string | undefined;
+  id?: string | undefined;
+}
+
+/** The trace of one MCP session, written as its calls are answered. A session without calls leaves none. */
+export class McpRecording {
+  readonly session = new McpSession();
+  private readonly id: string;
+  private readonly path: string;
+  private readonly folder: string | undefined;
+  private file: TraceFile | undefined;
+  private family = "mcp";
+  private steps = 0;
+  private gap: string | undefined;
+
+  constructor({ out = "recorded", folder, id }: McpRecordingOptions) {
+    const unique = `${new Date().toISOString().replace(/\D/g, "").slice(0, 14)}-${randomBytes(3).toString("hex")}`;
+    this.id = id ?? `mcp-${unique}`;
+    this.path = out.endsWith(".jsonl") ? out : join(out, traceFileName(id ? `${id}-${unique}` : this.id));
+    this.folder = folder === undefined ? undefined : checkedFolder(folder);
+    if (this.folder && isInside(realPath(dirname(this.path)), this.folder)) {
+      throw new InputError(`--out ${out} lies in the server's folder, where it would change the state; move it.`);
+    }
+    try {
+      mkdirSync(dirname(this.path), { recursive: true });
+      accessSync(dirname(this.path), constants.W_OK);
+    } catch (error) {
+      throw new InputError(`cannot write ${this.path}: ${messageOf(error)}. Give --out an absolute path that you own.`);
+    }
+  }
+
+  get hasBegun(): boolean {
+    return this.file !== undefined;
+  }
+
+  /** Call with each message before passing it on. */
+  add(message: Json): void {
+    this.family = stringAt(message, "result", "serverInfo", "name") ?? this.family;
+    if (stringAt(message, "method") === "tools/call" && !this.file) this.begin();
+    this.session.add(message);
+    if (this.file && this.session.isIdle) this.writeSteps(this.file);
+  }
+
+  /** A line that may have been a call or a result could not be read. */
+  lose(): void {
+    this.gap ??= "a message of the session was not JSON";
+  }
+
+  finish(): void {
+    const { file } = this;
+    if (!file) return;
+    const gap = this.session.isIdle ? undefined : "the session ended before every call was answered";
+    this.writeSteps(file);
+    if (!gap) this.writeState(file);
+    const incomplete = this.gap ?? gap;
+    file.append(encodeEnd(this.steps, { archived: {}, ...(incomplete && { incomplete, stepsUnknown: incomplete }) }));
+    file.close();
+  }
+
+  private begin(): void {
+    const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+    const settings = {
+      ...(timezone && timezone !== "Etc/Unknown" && { timezone }),
+      ...(this.folder && { [FOLDER_SETTING]: this.folder }),
+      [STRUCTURED_SETTING]: true,
+    };
+    this.file = new TraceFile(this.path);
+    this.file.append(encodeStart({ id: this.id, family: this.family, environment: "mcp", task: "{}", settings }));
+    this.writeState(this.file);
+  }
+
+  private writeSteps(file: TraceFile): void {
+    const { steps, orphans } = this.session.take();
+    if (orphans > 0) this.gap ??= "the server answered a call that was not seen";
+    for (const step of steps) file.append(encodeStep(++this.steps, step));
+  }
+
+  private writeState(file: TraceFile): void {
+    if (this.folder) file.append(encodeState({ after: this.steps, tables: folderState(this.folder), whole: true }));
+  }
+}
