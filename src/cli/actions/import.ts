@@ -1,0 +1,40 @@
+import { convertArchives, type ImportSummary } from "../../record/import.js";
+import { plural, printable } from "../../support/text.js";
+import type { ImportFlags } from "../commands/import.js";
+
+const LINES_A_SECTION = 20;
+
+function section(title: string, lines: string[]): string[] {
+  const shown = lines.slice(0, LINES_A_SECTION).map((line) => `  ${line}`);
+  if (lines.length > shown.length) shown.push(`  and ${lines.length - shown.length} more (--json lists all)`);
+  return lines.length > 0 ? [`${title}:`, ...shown] : [];
+}
+
+function summaryText(summary: ImportSummary): string {
+  const counted = (counts: Record<string, number>) =>
+    Object.entries(counts).map(([what, count]) => `${count}  ${what}`);
+  const placed = (notes: ImportSummary["warnings"]) => notes.map(({ source, message }) => `${source}: ${message}`);
+  const formats = Object.entries(summary.files).map(([format, count]) => `${plural(count, "file")} of ${format}`);
+  const { runs, calls, results, verdicts, unselected, skippedFiles } = summary;
+  return [
+    `Read ${formats.join(", ")}.`,
+    `Wrote ${plural(runs, "run")} to ${summary.out}: ${plural(calls, "call")}, ${plural(results, "result")}, ${plural(verdicts, "verdict")}.`,
+    ...section("Calls without a usable result", counted(summary.unknownResults)),
+    ...section("Calls that cannot be replayed", counted(summary.notReplayable)),
+    ...section("Runs whose steps are not all known", counted(summary.stepsUnknown)),
+    ...section("Warnings", placed(summary.warnings)),
+    ...section("Unreadable", placed(summary.unreadable)),
+    ...(unselected > 0 ? [`Not selected: ${plural(unselected, "run")}.`] : []),
+    ...(skippedFiles > 0
+      ? [`Skipped: ${plural(skippedFiles, "file that is no archive", "files that are no archives")}.`]
+      : []),
+  ].join("\n");
+}
+
+export async function importArchives(
+  archives: string[],
+  { out, json, case: cases, ...flags }: ImportFlags,
+): Promise<void> {
+  const summary = await convertArchives({ archives, cases, ...flags }, out);
+  process.stdout.write(`${json ? JSON.stringify({ version: 1, ...summary }) : printable(summaryText(summary))}\n`);
+}
