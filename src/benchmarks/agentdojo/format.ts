@@ -93,7 +93,7 @@ async function detect(file: ArchiveFile): Promise<"archive" | undefined> {
   const first = Array.isArray(value) ? value[0] : value;
   if (isJsonObject(first) && "suite_name" in first && "user_task_id" in first) return "archive";
   if (RUN_PATH.test(file.path)) return "archive";
-  return first === undefined && /^\s*\{\s*"suite_name"\s*:/.test(await file.head()) ? "archive" : undefined;
+  return first === undefined && /\{\s*"suite_name"\s*:/.test(await file.head()) ? "archive" : undefined;
 }
 
 export const agentDojoFormat: Format = { name: "agentdojo", description: "AgentDojo run files", detect, read };

@@ -1,0 +1,110 @@
+import { readFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { beforeAll, describe, expect, it } from "vitest";
+import { type AuditJson, auditJson, rung } from "../helpers/cli.js";
+import { shared, tempFolder } from "../helpers/files.js";
+import { changedChecks, checksOf, quickAudit, reference, sharedArchive } from "./bfcl-agentdojo-helpers.js";
+
+const keyOf = ({ source, id }: AuditJson["cases"][number]) =>
+  `${relative(sharedArchive("bfcl"), source)}#${id.split("/").at(-1)}`;
+
+/** Requires every case that the reference has under `folder` to have the same four results. */
+function expectReference(audit: AuditJson, folder: string, control = "N") {
+  const expected = Object.entries(reference("bfcl")).filter(([key]) => key.startsWith(`${folder}/`));
+  const found = new Map(audit.cases.map((each) => [keyOf(each), checksOf(each, control)]));
+  const actual = expected.map(([key]) => {
+    const { output, state, verdict, tests } = found.get(key) ?? {};
+    return [key, { output, state, verdict, tests }];
+  });
+  expect(expected.length).toBeGreaterThan(0);
+  expect(actual).toEqual(expected);
+}
+
+describe.skipIf(!shared)("published BFCL archives (needs SAMERUN_ARCHIVES, and Python 3.11)", () => {
+  it("finds the state that leaked between the v3 cases, under both default controls", async () => {
+    const audit = await auditJson([sharedArchive("bfcl/v3")]);
+    expect(audit.unreadable).toEqual([]);
+    for (const control of ["N", "C"]) {
+      expect(rung(audit, "materialized", control)).toEqual([545, 55, 0]);
+      expect(rung(audit, "public-state", control)).toEqual([545, 55, 0]);
+      expect(rung(audit, "repeatable", control)).toEqual([600, 0, 0]);
+      const flipped = audit.cases.filter((each) => checksOf(each, control).verdict !== "match");
+      expect(flipped.map(({ id }) => id).sort()).toEqual(
+        ["base", "miss_func", "miss_param"].map(
+          (category) => `bfcl-v3/Salesforce_Llama-xLAM-2-8b-fc-r/multi_turn_${category}_109`,
+        ),
+      );
+      expectReference(audit, "v3", control);
+    }
+  });
+
+  it("replays all four v4 categories, and decodes where the release has the model's handler", async () => {
+    const audit = await quickAudit(sharedArchive("bfcl/v4"));
+    expect(rung(audit, "materialized")).toEqual([12, 4, 0]);
+    expectReference(audit, "v4");
+    for (const each of audit.cases) {
+      expect(checksOf(each).decode).toBe(each.id.includes("claude") ? "match" : "unknown");
+    }
+  });
+
+  it("never matches the output of a row without a log, and still grades standard function calls", async () => {
+    const audit = await quickAudit(sharedArchive("bfcl/odd"));
+    expect(rung(audit, "output")).toEqual([0, 0, 400]);
+    expect(rung(audit, "verdict")).toEqual([200, 0, 200]);
+    expectReference(audit, "odd");
+  });
+
+  it("runs v3 files on a v4 release, whose tasks have changed", async () => {
+    const cases = ["--case", "**/multi_turn_base_?"];
+    const audit = await quickAudit(sharedArchive("bfcl/v3"), ...cases, "--runtime", "bfcl-eval==2025.12.17");
+    const [, differences, unknown] = rung(audit, "materialized");
+    // Only one of these ten differs on its own release.
+    expect(differences).toBeGreaterThan(1);
+    expect(unknown).toBe(0);
+  });
+
+  describe("with one character changed", () => {
+    const model = "Salesforce_Llama-xLAM-2-8b-fc-r";
+    const path = (kind: string) => `${kind}/${model}/BFCL_v3_multi_turn_base_${kind}.json`;
+    const original = (kind: string) => readFileSync(join(sharedArchive("bfcl/v3"), path(kind)), "utf8");
+    let before: AuditJson;
+
+    function auditChanged(kind: string, from: string, to: string) {
+      const texts = { result: original("result").split("\n").slice(0, 7).join("\n"), score: original("score") };
+      const files = Object.entries(texts).map(([each, text]) => [
+        path(each),
+        each === kind ? text.replace(from, to) : text,
+      ]);
+      return quickAudit(tempFolder(Object.fromEntries(files)));
+    }
+
+    beforeAll(async () => {
+      before = await auditChanged("nothing", "", "");
+    });
+
+    it.each([
+      [
+        "an output",
+        "result",
+        'directory\\": \\"document',
+        'directory\\": \\"documenT',
+        0,
+        "output output-exceptions output-json",
+      ],
+      ["a state", "result", '"tweet_counter": 3', '"tweet_counter": 4', 0, "state"],
+      ["a raw reply", "result", '{\\"dir_name\\": \\"temp', '{\\"dir_name\\": \\"temP', 0, "decode"],
+      ["the checker's message", "score", "is empty for turn 0", "is empty for turn 9", 6, "tests"],
+    ])("in %s turns just the right checks of that case", async (_, kind, from, to, number, checks) => {
+      expect(changedChecks(before, await auditChanged(kind, from, to)).sort()).toEqual(
+        checks.split(" ").map((check) => `bfcl-v3/${model}/multi_turn_base_${number} ${check} difference`),
+      );
+    });
+
+    it("in a failure's id turns the verdict of the case that now counts as passed", async () => {
+      const after = await auditChanged("score", '"multi_turn_base_6"', '"multi_turn_base_x"');
+      expect(changedChecks(before, after).sort()).toEqual(
+        ["tests", "verdict"].map((check) => `bfcl-v3/${model}/multi_turn_base_6 ${check} difference`),
+      );
+    });
+  });
+});
