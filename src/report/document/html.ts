@@ -1,0 +1,61 @@
+import { type Block, isRightAligned, type Style, type Styled, spansOf, type Table, type Text } from "./document.js";
+import { escapeMarkup, tag } from "./markup.js";
+
+const ELEMENTS: Partial<Record<Style, string>> = { strong: "strong", code: "code", removed: "del", added: "ins" };
+
+function span({ text, style, link }: Styled): string {
+  const element = style && ELEMENTS[style];
+  const safe = escapeMarkup(text);
+  const content = style ? tag(element ?? "span", { class: element ? undefined : style }, safe) : safe;
+  return link === undefined ? content : tag("a", { href: `#${link}` }, content);
+}
+
+const inline = (text: Text) => spansOf(text).map(span).join("");
+/** A parser drops a line break that comes straight after `<pre>`. */
+const verbatim = (text: Text) => tag("pre", {}, `\n${inline(text)}`);
+
+function grid(block: Table): string {
+  const row = (element: string, cells: Text[]) => {
+    const aligned = (column: number) => ({ class: isRightAligned(block, column) && "number" });
+    return tag("tr", {}, cells.map((cell, column) => tag(element, aligned(column), inline(cell))).join(""));
+  };
+  const parts = [
+    block.caption ? tag("caption", {}, inline(block.caption)) : "",
+    tag("thead", {}, row("th", block.head)),
+    tag("tbody", {}, block.rows.map((cells) => row("td", cells)).join("")),
+  ];
+  return tag("div", { class: "scrolls" }, tag("table", {}, parts.join("")));
+}
+
+function render(block: Block): string {
+  switch (block.kind) {
+    case "heading":
+      return tag(`h${block.level}`, {}, inline(block.text));
+    case "paragraph":
+      return tag("p", {}, inline(block.text));
+    case "list":
+      return tag("ul", {}, block.items.map((item) => tag("li", {}, inline(item))).join(""));
+    case "table":
+      return grid(block);
+    case "code":
+      return verbatim(block.text);
+    case "sides": {
+      const sides = block.sides.map(({ label, text }) => tag("div", {}, tag("b", {}, inline(label)) + verbatim(text)));
+      return tag("div", { class: "sides" }, sides.join(""));
+    }
+    case "fold": {
+      const summary = tag("summary", {}, inline(block.summary));
+      return tag("details", { id: block.id, open: block.open }, summary + toHtmlFragment(block.blocks));
+    }
+    case "chart":
+      return tag(
+        "figure",
+        { "data-chart": JSON.stringify(block.chart) },
+        tag("figcaption", {}, inline(block.chart.title)),
+      );
+  }
+}
+
+export function toHtmlFragment(blocks: Block[]): string {
+  return blocks.map(render).join("\n");
+}
