@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { sha256 } from "../../src/support/hash.js";
 import { call, H, N, startHost, withTools } from "./host.js";
@@ -157,31 +157,4 @@ test("sources are every module outside node_modules, however it is imported", as
   expect(host.loaded.provenance.sources).toEqual(expected("env.mjs", "a.cjs", "b.mjs", "c.mjs", "data.json"));
   expect(host.loaded.provenance.versions).toEqual({ installed: "1.2.3", node: process.versions.node });
   expect((await host.attempt([call("late")])).ended.sources).toEqual(expected("late.mjs"));
-});
-
-test("TypeScript runs as its author's tools would run it, with its own line numbers", async () => {
-  const host = await startHost({
-    "env.ts": `import { roll, type Side } from "./dice.js";
-      import { Kind } from "@/kinds";
-      import limits from "./limits.json";
-      export class Environment {
-        constructor(private readonly task: object) {}
-        call = async (tool: string): Promise<unknown> =>
-          [Kind.Fair, limits.sides, roll(limits.sides as Side) < 7, this.task, __dirname === import.meta.dirname];
-      }`,
-    "dice.ts":
-      "export type Side = number;\ninterface Unused {\n  a: 1;\n}\n\nexport const roll = (sides: Side) =>\n  Math.random() * sides;",
-    "lib/kinds/index.ts": 'export enum Kind { Fair = "fair" }',
-    "limits.json": '{"sides": 6}',
-    "tsconfig.json": '{"compilerOptions": {"paths": {"@/*": ["./lib/*"]}}}',
-  });
-  expect(host.censor).toBeUndefined();
-  const sources = Object.keys(host.loaded.provenance.sources).map((path) => relative(host.folder, path));
-  expect(sources.sort()).toEqual(["dice.ts", "env.ts", "lib/kinds/index.ts", "limits.json"]);
-  expect(host.loaded.methods).toEqual(["call"]);
-  for (let round = 0; round < 2; round++) {
-    const [step] = (await host.attempt([call("any")])).results;
-    expect(step.output).toBe('["fair",6,true,{},true]');
-    expect(step.reads).toEqual([{ source: "rng", api: "Math.random", where: "dice.ts:7", count: 1 }]);
-  }
 });

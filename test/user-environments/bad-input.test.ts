@@ -72,6 +72,7 @@ describe("an attempt ends with the file and the fix, for", () => {
     ["TypeScript's bad syntax", { "env.ts": "\nexport class {" }, /env\.ts:2: .*compile/],
     ["a JavaScript file without the class", { "env.mjs": "class Environment {}" }, /export class Environment/],
     ["a constructor that throws", javascript("", "", "constructor(task) { task.a.b; }"), /TypeError.*env\.mjs:4.*Mend/],
+    ["an import that exits", javascript("process.exit(2);", ""), /on import.*status 2.*only define/],
     ["a circular result", javascript("", "args.self = args; return args;"), /Return a string or plain data/],
     ["a table that is no list", javascript("", "", "state() { return { total: 1 }; }"), /"total".*array of rows/],
     [

@@ -63,7 +63,13 @@ export class Attempts {
     }
     const filesBefore = this.countFiles();
     const outcome = await this.ready.run({ op: "import", file, conditions, compiled: this.compiled, describe: true });
-    if ("censor" in outcome) return outcome;
+    if ("censor" in outcome) {
+      if (outcome.censor.ending !== "stopped") return outcome;
+      return {
+        censor: setupFault(file, `on import, ${outcome.censor.reason}. Importing it must only define the class.`)
+          .censor,
+      };
+    }
     const { methods, sources, versions, used } = outcome.result as ImportResult;
     // Where every attempt imports under its own conditions, the host suits any.
     const bindsTo = (source: (typeof used)[number]) => this.reuseThread && used.includes(source);

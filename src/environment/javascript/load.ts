@@ -1,6 +1,6 @@
 /** Imports an environment's file into the current thread. */
 import { dirname } from "node:path";
-import { fs, pathToFileURL } from "./builtins.js";
+import { fs, pathToFileURL, require } from "./builtins.js";
 import { namePlacesFrom } from "./controls/reads.js";
 import { censorOf, describeThrown, describeWithPlace, setupFault } from "./faults.js";
 import { type EnvironmentClass, METHODS } from "./instance.js";
@@ -15,6 +15,9 @@ export interface Imported {
 function remedyFor(error: unknown): string {
   const code = (error as { code?: unknown } | null | undefined)?.code;
   if (code === "ERR_UNKNOWN_FILE_EXTENSION") return "To import TypeScript, give this file a name that ends in .ts.";
+  if (/export named|Named export/.test(describeThrown(error))) {
+    return "Import a type with `import type`, and JSON or a CommonJS package by its default export.";
+  }
   return code === "ERR_MODULE_NOT_FOUND" || code === "MODULE_NOT_FOUND"
     ? "Install what is missing, or mend the import. The sandbox shows only the folder of the nearest package.json."
     : "Mend it until Node can import it.";
@@ -39,7 +42,7 @@ export async function importEnvironment(file: string, compiled?: Compiled): Prom
     const realFile = fs.realpathSync(file);
     namePlacesFrom(dirname(realFile));
     sources = new Sources(realFile, loadedByHooks);
-    exports = await import(pathToFileURL(file).href);
+    exports = compiled?.format === "cjs" ? require(file) : await import(pathToFileURL(file).href);
   } catch (error) {
     if (censorOf(error)) throw error;
     const place = error instanceof SyntaxError && !compiled ? placeOfBadSyntax(sources?.paths() ?? []) : undefined;

@@ -7,7 +7,7 @@ const HOST_FOLDER = new URL("..", import.meta.url).href;
 const FRAMES = 14;
 /** A stack costs far more than a draw, so in a long loop only every STRIDE-th call is located afresh. */
 const LOCATED_IN_FULL = 5000;
-const STRIDE = 97;
+const STRIDE = 997;
 
 const { captureStackTrace } = Error;
 

@@ -26,6 +26,6 @@ export const load: LoadHook = async (url, context, next) => {
   if (file.endsWith(".json")) return next(url, { ...context, importAttributes: { type: "json" } });
   if (!isTypeScript(file)) return next(url, context);
   // Only a file whose name was computed at run time is not compiled yet.
-  const source = data?.compiled.get(url) ?? (await (await import("./compile.js")).compile(file));
+  const source = data?.compiled.modules.get(file) ?? (await (await import("./compile.js")).compile(file, "esm"));
   return { format: "module", source, shortCircuit: true };
 };
