@@ -1,7 +1,7 @@
 const TRACEBACK = /^(?:Execution failed\. )?Traceback(?: \(most recent call last\))?:$/;
 const EXCEPTION = /^(?:Uncaught )?(?:[A-Za-z_][\w.]*)?(?:Error|Exception)\b/;
 const PYTHON_FRAME = /^\s+File ".*", line \d+/;
-const JAVASCRIPT_FRAME = /^\s+at .*(?::\d+\)?|\((?:native|<anonymous>)\))$/;
+const JAVASCRIPT_FRAME = /^\s+at (?:.* \((?:.*:\d+|native|<anonymous>)\)|(?:async )?\S*[a-z>]:\d+(?::\d+)?)$/;
 const SUGGESTION = /\.? (?:Did you mean:? '|Did you forget to import ')[^\n]{0,300}\?$/;
 const VERSIONED_LINK =
   /^\s*(?:For further information visit https:\/\/errors\.pydantic\.dev\/\S+|\(Background on this error at: https:\/\/sqlalche\.me\/\S+\))$/;

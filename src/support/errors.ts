@@ -9,7 +9,9 @@ export function messageOf(error: unknown): string {
 
 /** The system error code, such as ENOENT, if there is one. */
 export function codeOf(error: unknown): string | undefined {
-  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+  // Not instanceof: an error from another realm, such as a script's timeout, has a code too.
+  const code = typeof error === "object" && error !== null && "code" in error ? error.code : undefined;
+  return typeof code === "string" ? code : undefined;
 }
 
 /** The environment needs a sandbox and there is none. The command line adds the command that goes on. */
