@@ -43,7 +43,7 @@ function pinPaths(environment: Plan["environment"]): Plan["environment"] {
     const path = pinned[key];
     if (path !== undefined && existsSync(path)) pinned[key] = resolve(path);
   }
-  return pinned;
+  return pinned.mcp === undefined ? pinned : { mcpCwd: process.cwd(), ...pinned };
 }
 
 async function planFor(request: AuditRequest): Promise<Plan> {

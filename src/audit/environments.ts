@@ -1,3 +1,4 @@
+import { mcpProvider } from "../environment/mcp/provider.js";
 import type { EnvironmentOptions, EnvironmentProvider, EnvironmentSpec } from "../environment/spec.js";
 import { resolveUserEnvironment } from "../environment/user/resolve.js";
 import { InputError } from "../support/errors.js";
@@ -17,6 +18,7 @@ export class Environments {
   /** The user's own environment stands in for any other. An archive can only choose among those that we ship. */
   providerFor({ environment }: Pick<Trace, "environment">): EnvironmentProvider | undefined {
     if (this.options.env !== undefined) return userProvider;
+    if (this.options.mcp !== undefined) return mcpProvider;
     return PROVIDERS.find(({ name }) => name === environment);
   }
 

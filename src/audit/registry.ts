@@ -7,6 +7,7 @@ import { bfclFormat } from "../benchmarks/bfcl/format.js";
 import { bfclProvider } from "../benchmarks/bfcl/provider.js";
 import { tauBenchProvider } from "../benchmarks/tau-bench/provider.js";
 import { tauBenchFormat } from "../benchmarks/tau-bench/reader.js";
+import { mcpProvider } from "../environment/mcp/provider.js";
 import type { EnvironmentProvider } from "../environment/spec.js";
 import type { Format } from "../formats/format.js";
 import { generalFormats } from "../formats/general.js";
@@ -29,4 +30,5 @@ export const PROVIDERS: EnvironmentProvider[] = [
   agentDojoProvider,
   appWorldProvider,
   tauBenchProvider,
+  mcpProvider,
 ];

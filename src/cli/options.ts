@@ -65,7 +65,7 @@ export function addEnvironmentOptions(command: Command): Command {
   return command
     .optionsGroup("The environment:")
     .option("--env <file>", "your own environment, in Python, JavaScript or TypeScript")
-    .option("--mcp <command>", "an MCP server over stdio as the environment")
+    .addOption(new Option("--mcp <command>", "an MCP server over stdio as the environment").conflicts("env"))
     .option("--mcp-folder <dir>", "the folder that the MCP server starts on; each attempt gets a copy")
     .option("--runtime <spec|dir>", "a release of the benchmark's package, or a checkout")
     .option("--python <path>", "the Python interpreter")

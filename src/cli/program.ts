@@ -3,6 +3,7 @@ import { packageVersion } from "../support/package.js";
 import { admitCommand } from "./commands/admit.js";
 import { auditCommand } from "./commands/audit.js";
 import { doctorCommand } from "./commands/doctor.js";
+import { importCommand } from "./commands/import.js";
 import { EXIT } from "./exit-codes.js";
 
 /** Each defines its arguments and imports its work only when it runs, which keeps `--help` instant. */
@@ -10,6 +11,7 @@ const COMMANDS: ((program: Command) => void)[] = [
   // One a line, in the order of the help.
   auditCommand,
   admitCommand,
+  importCommand,
   doctorCommand,
 ];
 

@@ -51,6 +51,8 @@ export interface EnvironmentOptions {
   /** An MCP server's command line, and the folder that it starts on. */
   mcp?: string;
   mcpFolder?: string;
+  /** Where that command line was typed, if not here. */
+  mcpCwd?: string;
   runtime?: string;
   python?: string;
   /** Told about slow work, such as an install. */
