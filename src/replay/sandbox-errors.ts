@@ -8,6 +8,14 @@ const NO_NETWORK =
   /Network is unreachable|Connection refused|name resolution|Name or service not known|connection attempts failed|Connect call failed|fetch failed|\b(?:ENETUNREACH|ECONNREFUSED|EAI_AGAIN|ENOTFOUND)\b/i;
 const MISSING_FILE = /no such file or directory[:,] (?:\w+ )?\\?['"]([^'"\\\n]{1,4096})/gi;
 
+/** A variable's name as an error gives it: in Python's KeyError, or as a word like DATABASE_URL. */
+const VARIABLE = /(?<=KeyError: ')[A-Z]+(?=')|\b[A-Z][A-Z\d]*_[A-Z\d_]+\b/g;
+
+function hiddenVariable(text: string, launch: Launch): string | undefined {
+  const name = text.match(VARIABLE)?.find((word) => word in process.env && !(word in launch.env));
+  return name && `attempts do not see your variable ${name}; --pass-env ${name} passes it in`;
+}
+
 function hiddenFile(text: string, spec: EnvironmentSpec, launch: Launch): string | undefined {
   for (const [, path = ""] of text.matchAll(MISSING_FILE)) {
     if (isAbsolute(path)) {
@@ -37,5 +45,5 @@ export function blameIsolation(
   if (isolation.bubblewrap && !isolation.allowNetwork && NO_NETWORK.test(text)) {
     return "the sandbox has no network; --allow-network opens it";
   }
-  return spec.needsSandbox ? hiddenFile(text, spec, launch) : undefined;
+  return spec.needsSandbox ? (hiddenFile(text, spec, launch) ?? hiddenVariable(text, launch)) : undefined;
 }
