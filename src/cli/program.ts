@@ -4,6 +4,8 @@ import { admitCommand } from "./commands/admit.js";
 import { auditCommand } from "./commands/audit.js";
 import { doctorCommand } from "./commands/doctor.js";
 import { importCommand } from "./commands/import.js";
+import { probeCommand } from "./commands/probe.js";
+import { shellCommand } from "./commands/shell.js";
 import { EXIT } from "./exit-codes.js";
 
 /** Each defines its arguments and imports its work only when it runs, which keeps `--help` instant. */
@@ -12,6 +14,8 @@ const COMMANDS: ((program: Command) => void)[] = [
   auditCommand,
   admitCommand,
   importCommand,
+  shellCommand,
+  probeCommand,
   doctorCommand,
 ];
 
