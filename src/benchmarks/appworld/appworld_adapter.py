@@ -124,7 +124,7 @@ class Environment:
 
     def _apply_streams(self, streams: dict[str, str]) -> Result:
         try:
-            tables = [rows_after(app, streams.get(app, "")) for app in get_all_apps()]
+            tables = [rows_after(app, streams[app]) for app in get_all_apps() if app in streams]
         except ValueError as error:
             return {"problem": str(error)}
         return {"tables": {name: table for each in tables for name, table in each.items()}}

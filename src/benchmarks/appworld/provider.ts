@@ -80,11 +80,11 @@ type Invoke = (name: string, argumentsJson: string) => Promise<string>;
 
 async function withState(trace: Trace, invoke: Invoke): Promise<Trace> {
   const { archived } = trace;
-  if (!archived.deltas || archived.states) return trace;
+  if (Object.keys(archived.deltas ?? {}).length === 0 || archived.states) return trace;
   const result = appliedStreams.parse(JSON.parse(await invoke("apply-streams", JSON.stringify(archived.deltas))));
   const state =
     "tables" in result
-      ? { states: [{ after: trace.steps.length, tables: result.tables, whole: true }] }
+      ? { states: [{ after: trace.steps.length, tables: result.tables, whole: archived.absent?.delta === undefined }] }
       : { absent: { ...archived.absent, state: result.problem } };
   return { ...trace, archived: { ...archived, ...state } };
 }

@@ -8,7 +8,7 @@ import { tryParseJson } from "../../trace/parse-json.js";
 import type { Deltas } from "../../trace/state.js";
 import type { Archived, Assumption, Step, Trace } from "../../trace/trace.js";
 import { type Interaction, parseInteractionLog } from "./interaction-log.js";
-import { INTERACTION_LOG, type Part, REQUEST_LOG, TASK_ID, TaskFolder } from "./task-folder.js";
+import { INTERACTION_LOG, REQUEST_LOG, TASK_ID, TaskFolder } from "./task-folder.js";
 import { readVerdict } from "./verdicts.js";
 
 const EVERY_TASK_USES = ["admin", "api_docs", "supervisor"];
@@ -48,14 +48,16 @@ async function jsonLines(file: ArchiveFile, isWhole: (value: Json | undefined) =
   return lines.filter((line) => line.trim());
 }
 
-async function readStreams(folder: TaskFolder): Promise<Part<Deltas>> {
+/** The streams that can be read, and why there are not more. */
+async function readStreams(folder: TaskFolder): Promise<{ deltas: Deltas; absent?: string }> {
   const deltas: Deltas = {};
+  const problems: string[] = [];
   for (const database of [...EVERY_TASK_USES, ...APPS]) {
     const lines = await folder.read(`dbs/${database}.jsonl`, (file) => jsonLines(file, Array.isArray));
-    if (!lines.value) return lines;
-    deltas[database] = lines.value.map((line) => `${line}\n`).join("");
+    if (lines.value) deltas[database] = lines.value.map((line) => `${line}\n`).join("");
+    else problems.push(lines.absent);
   }
-  return { value: deltas };
+  return { deltas, absent: Object.keys(deltas).length ? problems.join("; ") || undefined : "dbs/ has no streams" };
 }
 
 async function readVersion(folder: TaskFolder, name: string): Promise<string | undefined> {
@@ -66,13 +68,13 @@ async function readVersion(folder: TaskFolder, name: string): Promise<string | u
 
 async function readArchived(folder: TaskFolder, file: ArchiveFile): Promise<Archived> {
   const requests = await folder.read(REQUEST_LOG, (log) => jsonLines(log, isJsonObject));
-  const deltas = await readStreams(folder);
+  const streams = await readStreams(folder);
   const verdict = await readVerdict(folder, file);
   return {
     requests: requests.value,
-    deltas: deltas.value,
+    deltas: streams.deltas,
     verdict: verdict.value,
-    absent: { requests: requests.absent, delta: deltas.absent, state: deltas.absent, verdict: verdict.absent },
+    absent: { requests: requests.absent, delta: streams.absent, state: streams.absent, verdict: verdict.absent },
   };
 }
 

@@ -1,0 +1,15 @@
+import { ArchiveFile } from "../../src/formats/archive-file.js";
+import type { Format } from "../../src/formats/format.js";
+import type { Trace } from "../../src/trace/trace.js";
+
+/** What `format` makes of one file. */
+export async function readWith(format: Format, path: string) {
+  const file = new ArchiveFile(path);
+  const read = { file, detected: await format.detect(file), traces: [] as Trace[], unreadable: [] as string[] };
+  if (read.detected !== "archive") return read;
+  for await (const item of format.read(file)) {
+    if ("trace" in item) read.traces.push(item.trace);
+    else if ("unreadable" in item) read.unreadable.push(item.unreadable);
+  }
+  return read;
+}
