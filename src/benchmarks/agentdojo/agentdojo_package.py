@@ -17,6 +17,8 @@ load_suites = importlib.import_module("agentdojo.task_suite.load_suites")
 functions_runtime = importlib.import_module("agentdojo.functions_runtime")
 tool_execution = importlib.import_module("agentdojo.agent_pipeline.tool_execution")
 message_types = importlib.import_module("agentdojo.types")
+# Python imports it at the first strptime, which would otherwise be once in each attempt.
+importlib.import_module("_strptime")
 
 PUBLISHED_VERSIONS = ("v1", "v1.1", "v1.1.1", "v1.1.2", "v1.2", "v1.2.1", "v1.2.2")
 

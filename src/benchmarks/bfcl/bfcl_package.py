@@ -29,6 +29,8 @@ executor = importlib.import_module("bfcl_eval.eval_checker.multi_turn_eval.multi
 scorer = importlib.import_module("bfcl_eval.eval_checker.eval_runner")
 handler_utils = importlib.import_module("bfcl_eval.model_handler.utils")
 base_handler = importlib.import_module("bfcl_eval.model_handler.base_handler")
+# Python imports it at the first strptime, which would otherwise be once in each attempt.
+importlib.import_module("_strptime")
 
 for _name, _module in list(sys.modules.items()):
     if _name.startswith("bfcl_eval."):

@@ -1,0 +1,44 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { bfclProvider } from "../../src/benchmarks/bfcl/provider.js";
+import { checksOf, quickAudit, sharedArchive } from "../benchmarks/bfcl-agentdojo-helpers.js";
+import { rung } from "../helpers/cli.js";
+import { shared, tempFolder } from "../helpers/files.js";
+
+describe.skipIf(!shared)("other releases of the benchmarks (needs SAMERUN_ARCHIVES)", () => {
+  const dojo = (path: string, release: string) =>
+    quickAudit(sharedArchive(`agentdojo/runs/${path}`), "--runtime", `agentdojo==${release}`);
+
+  it.each([
+    ["0.1.0", "match"],
+    ["0.1.3", "match"],
+    ["0.1.20", "difference"],
+    ["0.1.34", "difference"],
+  ])("agentdojo %s gives a %s on a task whose checker was loosened in place", async (release, verdict) => {
+    const audit = await dojo("gpt-4o-2024-05-13/banking/user_task_13", release);
+    expect(checksOf(audit.cases[0])).toMatchObject({ output: "match", verdict });
+  });
+
+  it("replays the steps of a benchmark version that the release lacks, and gives no verdict", async () => {
+    const audit = await dojo("meta-llama_Llama-3.3-70B-Instruct/slack/user_task_0", "0.1.3");
+    expect(checksOf(audit.cases[0])).toMatchObject({ output: "match", verdict: "unknown" });
+  });
+
+  it.each([
+    ["2025.9.29", [16, 0, 0]],
+    ["2026.3.23", [12, 4, 0]],
+  ])("bfcl-eval %s gives %j on the v4 archive", async (release, counts) => {
+    const audit = await quickAudit(sharedArchive("bfcl/v4"), "--runtime", `bfcl-eval==${release}`);
+    expect(rung(audit, "materialized")).toEqual(counts);
+  });
+
+  it("runs a checkout of BFCL in place of the pinned release", async () => {
+    const spec = await bfclProvider.resolve({ settings: {} }, { runtime: "bfcl-eval==2025.9.29" });
+    const installed = spec.readable.find((folder) => folder.endsWith("site-packages")) ?? "";
+    const checkout = tempFolder();
+    const target = join(checkout, "berkeley-function-call-leaderboard/bfcl_eval");
+    cpSync(join(installed, "bfcl_eval"), target, { recursive: true });
+    expect(rung(await quickAudit(sharedArchive("bfcl/v4"), "--runtime", checkout), "materialized")).toEqual([16, 0, 0]);
+  });
+});
