@@ -13,7 +13,7 @@ from appworld import evaluate_task
 from appworld.apps import get_all_apps
 from appworld.common.utils import import_models_module
 from appworld_requests import RequestWatcher
-from appworld_rows import rows_after, rows_of
+from appworld_rows import Tables, rows_after, rows_of
 from appworld_tokens import SeedEvidence, fit_seed, unissued_token
 from samerun_host.endings import CapReached
 from samerun_host.processes import in_a_copy
@@ -78,10 +78,8 @@ class Environment:
             return self._export(str(arguments.get("from")))
         if name == "credentials":
             return self._define_credentials(str(arguments.get("app")))
-        if name == "apply-streams":
-            return self._apply_streams(cast(dict[str, str], arguments))
-        if name == "fit-seed":
-            return fit_seed(cast(SeedEvidence, arguments), self._world.task.datetime)
+        if name == "examine-archive":
+            return self._examine(cast(dict[str, str], arguments["streams"]), cast(SeedEvidence, arguments["tokens"]))
         return {"unknown": f"AppWorld offers no {name}"}
 
     def close(self) -> None:
@@ -122,9 +120,12 @@ class Environment:
         self._world.shell.user_ns.update(shared=tokens[0], current=tokens[-1], distinct=unissued_token(app, tokens[0]))
         return {"logins": len(tokens)}
 
-    def _apply_streams(self, streams: dict[str, str]) -> Result:
-        try:
-            tables = [rows_after(app, streams[app]) for app in get_all_apps() if app in streams]
-        except ValueError as error:
-            return {"problem": str(error)}
-        return {"tables": {name: table for each in tables for name, table in each.items()}}
+    def _examine(self, streams: dict[str, str], tokens: SeedEvidence) -> Result:
+        tables: Tables = {}
+        problems = []
+        for app in filter(streams.__contains__, get_all_apps()):
+            try:
+                tables.update(rows_after(app, streams[app]))
+            except ValueError as error:
+                problems.append(str(error))
+        return {"tables": tables, "problems": problems, "seed": fit_seed(tokens, self._world.task.datetime)}

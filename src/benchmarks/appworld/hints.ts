@@ -13,8 +13,8 @@ function outputsOf(trace: Trace): string[] {
   return trace.steps.flatMap(({ output }) => ("text" in output ? [output.text] : []));
 }
 
-/** What the adapter's `fit-seed` takes, or undefined if the run shows no token. */
-export function seedEvidence(trace: Trace): object | undefined {
+/** What the adapter needs to fit a seed. */
+export function seedEvidence(trace: Trace): { expiries: number[]; logins: number; declared: unknown } {
   const requests = trace.archived.requests ?? [];
   const expiries = new Set<number>();
   for (const text of [...requests, ...outputsOf(trace)]) {
@@ -24,7 +24,7 @@ export function seedEvidence(trace: Trace): object | undefined {
     }
   }
   const logins = requests.filter((request) => request.includes('/auth/token"')).length;
-  return expiries.size ? { expiries: [...expiries], logins, declared: trace.settings.seed ?? DEFAULT_SEED } : undefined;
+  return { expiries: [...expiries], logins, declared: trace.settings.seed ?? DEFAULT_SEED };
 }
 
 export function hintsFor(trace: Trace): string[] {

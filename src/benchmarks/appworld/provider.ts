@@ -27,10 +27,11 @@ compileall.compile_dir(os.path.dirname(appworld.__file__), quiet=1)`;
 
 const here = (name: string) => packagePath("src/benchmarks/appworld", name);
 
-const appliedStreams = z.union([
-  z.object({ tables: z.record(z.string(), z.object({ form: z.literal("rows"), json: z.string() })) }),
-  z.object({ problem: z.string() }),
-]);
+const examination = z.object({
+  tables: z.record(z.string(), z.object({ form: z.literal("rows"), json: z.string() })),
+  problems: z.array(z.string()),
+  seed: z.int().nullable(),
+});
 
 function pinnedPackage(release: string | undefined, { runtime }: EnvironmentOptions): PythonPackage {
   if (runtime === undefined && release !== undefined && release !== FIRST && !SERVED_BY_LATEST.test(release)) {
@@ -65,8 +66,8 @@ function dataFolder({ root = process.env.APPWORLD_ROOT }: Partial<Settings>): st
 }
 
 function cellTimeout({ timeout_seconds: seconds = DEFAULT_CELL_TIMEOUT }: Partial<Settings>): number {
-  if (typeof seconds === "number" && Number.isInteger(seconds) && seconds > 0) return seconds;
-  throw new InputError(`timeout_seconds=${seconds}: AppWorld takes a whole number of seconds, 1 or more.`);
+  if (typeof seconds === "number" && Number.isInteger(seconds) && seconds > 0 && seconds <= 3600) return seconds;
+  throw new InputError(`timeout_seconds=${seconds}: give a whole number of seconds, from 1 to 3600.`);
 }
 
 async function requirePython311(python: string | undefined): Promise<void> {
@@ -76,23 +77,20 @@ async function requirePython311(python: string | undefined): Promise<void> {
   }
 }
 
-type Invoke = (name: string, argumentsJson: string) => Promise<string>;
-
-async function withState(trace: Trace, invoke: Invoke): Promise<Trace> {
+/** Adds the rows that the archived streams leave, and notes a seed that the archived tokens fit. */
+async function completeTrace(trace: Trace, invoke: (name: string, json: string) => Promise<string>): Promise<Trace> {
   const { archived } = trace;
-  if (Object.keys(archived.deltas ?? {}).length === 0 || archived.states) return trace;
-  const result = appliedStreams.parse(JSON.parse(await invoke("apply-streams", JSON.stringify(archived.deltas))));
-  const state =
-    "tables" in result
-      ? { states: [{ after: trace.steps.length, tables: result.tables, whole: archived.absent?.delta === undefined }] }
-      : { absent: { ...archived.absent, state: result.problem } };
-  return { ...trace, archived: { ...archived, ...state } };
-}
-
-async function withFittedSeed(trace: Trace, invoke: Invoke): Promise<Trace> {
-  const evidence = trace.annotations === undefined && seedEvidence(trace);
-  const seed = evidence ? await invoke("fit-seed", JSON.stringify(evidence)) : "null";
-  return seed === "null" ? trace : { ...trace, annotations: `{"fittedSeed":${seed}}` };
+  // A trace that was exported from an audit has been completed already.
+  if (archived.states) return trace;
+  const request = JSON.stringify({ streams: archived.deltas ?? {}, tokens: seedEvidence(trace) });
+  const { tables, problems, seed } = examination.parse(JSON.parse(await invoke("examine-archive", request)));
+  const gap = [archived.absent?.state, ...problems].filter(Boolean).join("; ") || undefined;
+  const states = [{ after: trace.steps.length, tables, whole: gap === undefined }];
+  return {
+    ...trace,
+    archived: { ...archived, states, absent: { ...archived.absent, state: gap } },
+    annotations: seed === null ? trace.annotations : JSON.stringify({ fittedSeed: seed }),
+  };
 }
 
 /** AppWorld's own runtime and apps, on the user's data folder. */
@@ -110,11 +108,11 @@ export const appWorldProvider: EnvironmentProvider = {
       readable: [data],
       variables: { SAMERUN_APPWORLD_DATA: data },
       needsSandbox: true,
-      limits: { stepTimeout, attemptTimeout: Math.max(600, 2 * stepTimeout), memoryMib: 4096 },
+      limits: { stepTimeout, attemptTimeout: 600 },
     };
     return runtimeSpec(wanted, adapter, options);
   },
 
-  completeTrace: async (trace, invoke) => withFittedSeed(await withState(trace, invoke), invoke),
+  completeTrace,
   hints: hintsFor,
 };
