@@ -18,18 +18,22 @@ import { tryParseJson } from "../trace/parse-json.js";
 import { fingerprintOf } from "../trace/state.js";
 import type { Action, Archived, ArchivedState, Step, Trace } from "../trace/trace.js";
 
+export type LiveEnvironment = Pick<Session, "methods" | "started" | "step" | "snapshot" | "verdict" | "invoke" | "end">;
+
 /** Takes the lines of one run as they happen. */
 export interface LineSink {
   readonly path: string;
   append(lines: string): void;
+  /** The run has no more lines. */
+  end?(): void;
 }
 
 export interface RecordingOptions {
-  file?: LineSink;
+  /** Called once the environment is constructed, so that nothing is written of a run that cannot start. */
+  openFile?: () => LineSink | undefined;
   /** Keep each table's content, and not only its fingerprint. */
   rows?: boolean;
-  /** Called when the run has been written to its end. By default it ends the session. */
-  release?: () => Promise<void>;
+  onFinished?: (recording: Recording) => void;
 }
 
 export interface FinishOptions {
@@ -50,6 +54,7 @@ export function objectText(value: object | JsonText, what: string): JsonText {
 export class Recording {
   private readonly steps: Step[] = [];
   private readonly notes: Note[] = [];
+  private file?: LineSink;
   private requests?: JsonText[];
   private censored?: Censored;
   /** Settles when every step asked for so far is written. */
@@ -57,17 +62,18 @@ export class Recording {
   private finished?: Promise<Trace>;
 
   private constructor(
-    private readonly session: Session,
+    private readonly session: LiveEnvironment,
     private readonly run: RunStart,
     private readonly options: RecordingOptions,
   ) {}
 
   /** The session may run under any conditions; the trace declares only `run.settings`. */
-  static async start(session: Session, run: RunStart, options: RecordingOptions = {}): Promise<Recording> {
+  static async start(session: LiveEnvironment, run: RunStart, options: RecordingOptions = {}): Promise<Recording> {
     const recording = new Recording(session, run, options);
     try {
       await session.started;
-      options.file?.append(encodeStart(run));
+      recording.file = options.openFile?.();
+      recording.file?.append(encodeStart(run));
     } catch (error) {
       await recording.release();
       throw error;
@@ -107,7 +113,7 @@ export class Recording {
   note(name: string, value: Json): void {
     this.assertOpen();
     this.notes.push({ name, value });
-    this.options.file?.append(encodeNote(name, value));
+    this.file?.append(encodeNote(name, value));
   }
 
   /** Asks the environment's `invoke`. It is no step, so it must change nothing. Undefined if it has no answer. */
@@ -128,8 +134,10 @@ export class Recording {
     if (this.finished) throw new InputError(`the run ${JSON.stringify(this.id)} has finished; start another`);
   }
 
-  private release(): Promise<void> {
-    return this.options.release ? this.options.release() : this.session.end();
+  private async release(): Promise<void> {
+    await this.session.end();
+    this.file?.end?.();
+    this.options.onFinished?.(this);
   }
 
   private async runStep(action: Action, turn?: number): Promise<StepResult> {
@@ -151,24 +159,25 @@ export class Recording {
 
   private addStep(step: Step): void {
     this.steps.push(defined(step));
-    this.options.file?.append(encodeStep(this.steps.length, step));
+    this.file?.append(encodeStep(this.steps.length, step));
   }
 
   private async writeEnd({ apps, incomplete }: FinishOptions): Promise<Trace> {
     await this.written;
     const archived: Archived = {};
-    let reason = incomplete ?? this.censored?.message;
+    const stepsUnknown = incomplete ?? this.censored?.message;
+    let reason = stepsUnknown;
     try {
       if (reason === undefined) await this.capture(archived);
     } catch (error) {
       if (!(error instanceof Censored)) throw error;
       reason = error.message;
     }
-    const end: RunEnd = { archived, apps, incomplete: reason };
+    const end: RunEnd = { archived, apps, incomplete: reason, stepsUnknown };
     const states = (archived.states ?? []).map(encodeState).join("");
-    this.options.file?.append(states + encodeEnd(this.steps.length, end));
+    this.file?.append(states + encodeEnd(this.steps.length, end));
     const annotations = annotate(this.run.annotations, this.notes);
-    return defined({ ...this.run, ...end, annotations, source: this.options.file?.path ?? "", steps: this.steps });
+    return defined({ ...this.run, ...end, annotations, source: this.file?.path ?? "", steps: this.steps });
   }
 
   /** Fills in `archived` part by part, so that an oracle that crashes costs only the verdict. */

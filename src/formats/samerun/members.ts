@@ -1,6 +1,8 @@
-/** The object without its members that are undefined. */
+/** An object of ours, with fixed keys, without its members that are undefined. */
 export function defined<Value extends object>(object: Value): Value {
-  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as Value;
+  const kept: Partial<Value> = {};
+  for (const key in object) if (object[key] !== undefined) kept[key] = object[key];
+  return kept as Value;
 }
 
 export function mapValues<From, To>(object: Record<string, From>, map: (value: From) => To): Record<string, To> {

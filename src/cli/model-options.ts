@@ -1,0 +1,45 @@
+/** The options of commands that can call a model. Nothing heavy may be imported here. */
+import { type Command, InvalidArgumentError } from "commander";
+import type { Endpoint } from "../record/agent/endpoint.js";
+import { InputError } from "../support/errors.js";
+import { positiveInteger, seconds, wholeNumber } from "./options.js";
+
+export interface EndpointFlags {
+  baseUrl?: string;
+  keyEnv?: string | null;
+  requestTimeout?: number;
+  retries?: number;
+  maxTokens?: number;
+  temperature?: number;
+}
+
+function temperature(text: string): number {
+  if (/^\d+(\.\d+)?$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a number, 0 or more.");
+}
+
+/** Goes on in the current group of options, after the command's own `--model`. */
+export function addEndpointOptions(command: Command): Command {
+  return command
+    .option("--base-url <url>", "an OpenAI-compatible endpoint, such as http://127.0.0.1:8080/v1; there is no default")
+    .option("--key-env <name>", "the variable that holds the key (default: SAMERUN_API_KEY, if set)")
+    .option("--request-timeout <s>", "the cap for one request (default: 120)", seconds)
+    .option("--retries <n>", "further tries of a request that failed (default: 3)", wholeNumber)
+    .option("--max-tokens <n>", "the cap on a reply's length", positiveInteger)
+    .option("--temperature <t>", "the sampling temperature (default: the server's)", temperature);
+}
+
+export async function endpointOf(model: string, flags: EndpointFlags): Promise<Endpoint> {
+  const { baseUrl, keyEnv, requestTimeout, retries, maxTokens, temperature } = flags;
+  if (baseUrl === undefined) {
+    throw new InputError(
+      "a model needs --base-url URL, such as http://127.0.0.1:8080/v1. There is no default endpoint.",
+    );
+  }
+  const { Endpoint } = await import("../record/agent/endpoint.js");
+  return new Endpoint({ model, baseUrl, keyEnv, requestTimeout, retries, maxTokens, temperature });
+}
+
+export function usageLine({ name, used }: Endpoint): string {
+  return `${name}: replies ${used.replies}, input tokens ${used.input}, output tokens ${used.output}`;
+}

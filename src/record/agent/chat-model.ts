@@ -1,0 +1,47 @@
+import type { JsonObject } from "../../trace/json.js";
+
+export type ToolCall = { id: string; type: "function"; function: { name: string; arguments: string } };
+
+export type AssistantMessage = { role: "assistant"; content: string | null; tool_calls?: ToolCall[] };
+
+/** In the shape of OpenAI's chat API. */
+export type Message =
+  | { role: "system"; content: string }
+  | { role: "user"; content: string }
+  | AssistantMessage
+  | { role: "tool"; tool_call_id: string; content: string };
+
+export type ToolDefinition = {
+  name: string;
+  description?: string;
+  /** A JSON Schema of the arguments. */
+  parameters?: JsonObject;
+};
+
+export type Tokens = { input: number; output: number };
+
+export type Reply = {
+  message: AssistantMessage;
+  /** Absent if the server does not count them. */
+  tokens?: Tokens;
+  /** Such as `stop`, or `length` for a reply that was cut. */
+  finishReason?: string;
+};
+
+export interface ChatRequest {
+  messages: readonly Message[];
+  tools?: readonly ToolDefinition[];
+  signal?: AbortSignal;
+}
+
+/** A model behind an endpoint, or a script that stands in for one. */
+export interface ChatModel {
+  readonly name: string;
+  /** Rejects with a ModelError, or with an InputError if no later call could succeed either. */
+  reply(request: ChatRequest): Promise<Reply>;
+}
+
+/** One call to a model failed, retries included. It costs that run or step, and no other. */
+export class ModelError extends Error {
+  override readonly name = "ModelError";
+}

@@ -1,0 +1,80 @@
+import { isJsonObject, type JsonObject, type JsonText } from "../../trace/json.js";
+import { tryParseJson } from "../../trace/parse-json.js";
+import type { Recording } from "../recording.js";
+import { type ChatModel, type ChatRequest, type Message, ModelError, type Reply, type ToolCall } from "./chat-model.js";
+
+/** Asks a model, and notes its reply or its failure among the trace's `replies`, with `labels`. */
+export async function askModel(
+  recording: Pick<Recording, "note">,
+  model: ChatModel,
+  request: ChatRequest,
+  labels: JsonObject = {},
+): Promise<Reply | ModelError> {
+  try {
+    const reply = await model.reply(request);
+    recording.note("replies", { ...labels, model: model.name, ...reply });
+    return reply;
+  } catch (error) {
+    if (!(error instanceof ModelError)) throw error;
+    recording.note("replies", { ...labels, model: model.name, error: error.message });
+    return error;
+  }
+}
+
+export interface Conversation {
+  recording: Recording;
+  model: ChatModel;
+  /** How it starts. */
+  messages: readonly Message[];
+  tools: ChatRequest["tools"];
+  /** Tool calls, malformed ones included. */
+  maxCalls: number;
+  maxSeconds: number;
+  /** The number of its first turn, for a trace that holds several conversations. */
+  firstTurn?: number;
+  /** Noted with each reply. */
+  labels?: JsonObject;
+  /** Runs a call and gives what the model is to see. By default `recording.call`. */
+  act?: (tool: string, argumentsJson: JsonText, turn: number) => Promise<string>;
+}
+
+export interface ConversationResult {
+  /** `answered`: the model replied without a call. The others are a limit, or a model that failed. */
+  ending: "answered" | "calls" | "time" | "error";
+  /** The model's last words, or its error. */
+  text: string;
+  calls: number;
+  turns: number;
+}
+
+const MALFORMED = "Error: the arguments are not a JSON object, so the call was not run.";
+
+/** An agent loop: runs the model's calls in order, until it answers without one or meets a limit. */
+export async function converse(conversation: Conversation): Promise<ConversationResult> {
+  const { recording, model, tools, maxCalls, firstTurn = 1, labels } = conversation;
+  const act = conversation.act ?? ((tool, argumentsJson, turn) => recording.call(tool, argumentsJson, turn));
+  const signal = AbortSignal.timeout(Math.min(Math.ceil(conversation.maxSeconds * 1000), 2 ** 31 - 1));
+  const messages = [...conversation.messages];
+  let calls = 0;
+
+  const run = ({ function: { name, arguments: given } }: ToolCall, turn: number) => {
+    const argumentsJson = given.trim() || "{}";
+    return isJsonObject(tryParseJson(argumentsJson)) ? act(name, argumentsJson, turn) : MALFORMED;
+  };
+
+  for (let turns = 1; ; turns++) {
+    const turn = firstTurn + turns - 1;
+    const end = (ending: ConversationResult["ending"], text: string) => ({ ending, text, calls, turns });
+    const reply = await askModel(recording, model, { messages, tools, signal }, { ...labels, turn });
+    if (reply instanceof ModelError) return end(signal.aborted ? "time" : "error", reply.message);
+    const text = reply.message.content ?? "";
+    if (!reply.message.tool_calls?.length) return end("answered", text);
+    messages.push(reply.message);
+    for (const call of reply.message.tool_calls) {
+      if (signal.aborted) return end("time", text);
+      if (calls === maxCalls) return end("calls", text);
+      calls++;
+      messages.push({ role: "tool", tool_call_id: call.id, content: await run(call, turn) });
+    }
+  }
+}

@@ -1,0 +1,168 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import OpenAI, { APIConnectionError, APIError } from "openai";
+import { z } from "zod";
+import { InputError, messageOf } from "../../support/errors.js";
+import { validate } from "../../support/validate.js";
+import { type ChatModel, type ChatRequest, ModelError, type Reply, type Tokens } from "./chat-model.js";
+
+export interface EndpointOptions {
+  model: string;
+  /** Such as `http://127.0.0.1:8080/v1`. There is no default. */
+  baseUrl: string;
+  /** The variable that holds the key. By default SAMERUN_API_KEY, if that is set. With null, no key is sent. */
+  keyEnv?: string | null;
+  /** Seconds for one request, its reply's body included. */
+  requestTimeout?: number;
+  retries?: number;
+  maxTokens?: number;
+  temperature?: number;
+}
+
+const DEFAULT_KEY_VARIABLE = "SAMERUN_API_KEY";
+/** A server that asks for a longer wait has, in effect, refused. */
+const LONGEST_WAIT_MS = 300_000;
+const RETRIED_STATUSES = new Set([408, 409, 429]);
+const REMEDIES: Record<number, string> = {
+  401: "check the key",
+  403: "check the key",
+  404: "check the model's name, and that the address ends as the server expects, usually in /v1",
+};
+
+const toolCall = z.object({
+  id: z.string().nullish(),
+  // Some local servers send the arguments as an object.
+  function: z.object({ name: z.string(), arguments: z.unknown().optional() }),
+});
+const choice = z.object({
+  message: z.object({ content: z.string().nullish(), tool_calls: z.array(toolCall).nullish() }),
+  finish_reason: z.string().nullish(),
+});
+const completion = z.object({
+  choices: z.tuple([choice], choice),
+  usage: z.object({ prompt_tokens: z.number(), completion_tokens: z.number() }).nullish().catch(undefined),
+});
+
+function replyOf(body: unknown): Reply {
+  const { choices, usage } = validate(completion, body, "the reply is not a chat completion");
+  const [{ message, finish_reason }] = choices;
+  const calls = (message.tool_calls ?? []).map(({ id, function: { name, arguments: given } }, index) => ({
+    id: id || `call_${index + 1}`,
+    type: "function" as const,
+    function: { name, arguments: typeof given === "string" ? given : JSON.stringify(given ?? {}) },
+  }));
+  return {
+    message: { role: "assistant", content: message.content ?? null, ...(calls.length > 0 && { tool_calls: calls }) },
+    ...(usage && { tokens: { input: usage.prompt_tokens, output: usage.completion_tokens } }),
+    ...(finish_reason && { finishReason: finish_reason }),
+  };
+}
+
+/** What the server asks for in Retry-After, as seconds or as a date; else a wait that doubles, with jitter. */
+function waitBefore(retry: number, error: unknown): number {
+  const asked = error instanceof APIError ? error.headers?.get("retry-after") : undefined;
+  const wait = asked && (Number.isNaN(Number(asked)) ? Date.parse(asked) - Date.now() : Number(asked) * 1000);
+  if (typeof wait === "number" && !Number.isNaN(wait)) return Math.max(0, wait);
+  return Math.min(500 * 2 ** retry, 8000) * (1 - Math.random() / 4);
+}
+
+function keyFrom(variable: string | undefined): string | undefined {
+  const key = process.env[variable ?? DEFAULT_KEY_VARIABLE]?.trim();
+  if (key || variable === undefined) return key || undefined;
+  // Not echoed: someone may have passed the key itself.
+  throw new InputError("the variable that --key-env names is not set; pass the variable's name, not the key");
+}
+
+function checkedAddress(baseUrl: string): string {
+  const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) {
+    throw new InputError("--base-url must be like http://127.0.0.1:8080/v1, with no password or query in it");
+  }
+  return baseUrl;
+}
+
+/** A model behind an OpenAI-compatible chat endpoint. */
+export class Endpoint implements ChatModel {
+  readonly name: string;
+  /** Over all replies so far. */
+  readonly used: Tokens & { replies: number } = { input: 0, output: 0, replies: 0 };
+  readonly #key?: string;
+  readonly #client: OpenAI;
+
+  constructor(private readonly options: EndpointOptions) {
+    this.name = options.model;
+    this.#key = options.keyEnv === null ? undefined : keyFrom(options.keyEnv);
+    this.#client = new OpenAI({
+      baseURL: checkedAddress(options.baseUrl),
+      apiKey: this.#key ?? "unused",
+      defaultHeaders: this.#key ? {} : { Authorization: null },
+      // Left out, these are read from variables meant for OpenAI's own servers.
+      adminAPIKey: null,
+      organization: null,
+      project: null,
+      // The client's own retries cannot be interrupted while they wait, and pass over a broken body.
+      maxRetries: 0,
+      timeout: this.timeoutMs + 1000,
+    });
+  }
+
+  private get timeoutMs(): number {
+    return Math.ceil((this.options.requestTimeout ?? 120) * 1000);
+  }
+
+  async reply(request: ChatRequest): Promise<Reply> {
+    for (let retry = 0; ; retry++) {
+      try {
+        return this.count(await this.send(request));
+      } catch (error) {
+        const wait = waitBefore(retry, error);
+        const status = error instanceof APIError ? error.status : undefined;
+        const passing = status === undefined || status >= 500 || RETRIED_STATUSES.has(status);
+        const spent = retry >= (this.options.retries ?? 3) || wait > LONGEST_WAIT_MS || request.signal?.aborted;
+        if (!passing || spent) throw this.failure(error, status);
+        await sleep(wait, undefined, { signal: request.signal }).catch(() => {
+          throw this.failure(error, status);
+        });
+      }
+    }
+  }
+
+  private async send({ messages, tools, signal }: ChatRequest): Promise<Reply> {
+    const stop = new AbortController();
+    const abort = () => stop.abort(new Error("the run's time was up"));
+    const timer = setTimeout(() => stop.abort(new Error(`no reply in ${this.timeoutMs / 1000} s`)), this.timeoutMs);
+    signal?.addEventListener("abort", abort);
+    try {
+      signal?.throwIfAborted();
+      const body = {
+        model: this.name,
+        messages: [...messages],
+        tools: tools?.length ? tools.map((tool) => ({ type: "function" as const, function: tool })) : undefined,
+        max_tokens: this.options.maxTokens,
+        temperature: this.options.temperature,
+      };
+      return replyOf(await this.#client.chat.completions.create(body, { signal: stop.signal }));
+    } catch (error) {
+      throw stop.signal.aborted ? stop.signal.reason : error;
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", abort);
+    }
+  }
+
+  private count(reply: Reply): Reply {
+    this.used.replies++;
+    this.used.input += reply.tokens?.input ?? 0;
+    this.used.output += reply.tokens?.output ?? 0;
+    return reply;
+  }
+
+  /** A wrong key, name or address would fail every run alike, so it stops the command instead. */
+  private failure(error: unknown, status: number | undefined): Error {
+    const said = error instanceof SyntaxError ? "the reply is not JSON" : messageOf(error);
+    const cause = (this.#key ? said.replaceAll(this.#key, "[key]") : said).slice(0, 500);
+    const neverReached = error instanceof APIConnectionError && this.used.replies === 0;
+    const remedy = neverReached ? "check the address, and that the server runs" : REMEDIES[status ?? 0];
+    if (!remedy) return new ModelError(cause);
+    return new InputError(`${this.name} at ${this.options.baseUrl}: ${cause.replace(/\.$/, "")}; ${remedy}`);
+  }
+}

@@ -1,0 +1,112 @@
+import { appendFileSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { ArchiveFile } from "../formats/archive-file.js";
+import { encodeTrace } from "../formats/samerun/encode.js";
+import { samerunFormat } from "../formats/samerun/reader.js";
+import { traceFileName } from "../formats/samerun/trace-file.js";
+import { codeOf, InputError, messageOf } from "../support/errors.js";
+import type { Trace } from "../trace/trace.js";
+import type { LineSink } from "./recording.js";
+import { SharedFile } from "./shared-file.js";
+
+export interface OutputOptions {
+  /** A `.jsonl` file, which runs are appended to, or a folder, which gets a file for each. */
+  out: string;
+  /** Sets aside the incomplete runs that are there, so that they can be recorded again. */
+  resume?: boolean;
+  /** Groups the runs of a folder: those with the same key share a file. By default the key is the id. */
+  fileKey?: (id: string) => string;
+}
+
+const isFileName = (out: string) => /\.jsonl$/i.test(out);
+
+/** The files with something in them that new runs might be added to. */
+export function outputFiles(out: string): string[] {
+  try {
+    const paths = isFileName(out)
+      ? [out]
+      : readdirSync(out).flatMap((name) => (isFileName(name) && !name.startsWith(".") ? [join(out, name)] : []));
+    return paths.filter((path) => statSync(path).size > 0).sort();
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return [];
+    throw new InputError(`--out ${out}: ${messageOf(error)}. Name a .jsonl file or a folder.`);
+  }
+}
+
+/** The runs of a file of ours, or undefined if it is another kind of file. */
+export async function runsIn(path: string): Promise<{ traces: Trace[]; problem?: string } | undefined> {
+  const file = new ArchiveFile(path);
+  if (!(await samerunFormat.detect(file))) return undefined;
+  const traces: Trace[] = [];
+  let problem: string | undefined;
+  for await (const item of samerunFormat.read(file)) {
+    if ("trace" in item) traces.push(item.trace);
+    else if ("unreadable" in item) problem ??= item.unreadable;
+  }
+  return { traces, problem };
+}
+
+/** Moves a file's incomplete runs to a dotfile beside it, which audits pass over, and gives the others. */
+function setAsideIncomplete(path: string, traces: Trace[]): Trace[] {
+  const kept = traces.filter(({ incomplete }) => incomplete === undefined);
+  if (kept.length === traces.length) return kept;
+  const hidden = join(dirname(path), `.${basename(path)}`);
+  const cut = traces.filter(({ incomplete }) => incomplete !== undefined);
+  appendFileSync(`${hidden}.incomplete`, cut.map(encodeTrace).join(""));
+  if (kept.length === 0) {
+    rmSync(path);
+  } else {
+    writeFileSync(`${hidden}.new`, kept.map(encodeTrace).join(""));
+    renameSync(`${hidden}.new`, path);
+  }
+  return kept;
+}
+
+/** Where recorded runs go. It never overwrites a run, and never gives two the same id. */
+export class TraceOutput {
+  private readonly ids = new Set<string>();
+  private readonly foreign = new Set<string>();
+  private readonly files = new Map<string, SharedFile>();
+
+  private constructor(private readonly options: OutputOptions) {}
+
+  static async open(options: OutputOptions): Promise<TraceOutput> {
+    const output = new TraceOutput(options);
+    for (const path of outputFiles(options.out)) {
+      const runs = await runsIn(path);
+      if (!runs) output.foreign.add(path);
+      if (runs?.problem && options.resume) throw new InputError(`${path}: ${runs.problem}. Mend it, then resume.`);
+      const traces = options.resume ? setAsideIncomplete(path, runs?.traces ?? []) : (runs?.traces ?? []);
+      for (const { id } of traces) output.ids.add(id);
+    }
+    return output;
+  }
+
+  has(id: string): boolean {
+    return this.ids.has(id);
+  }
+
+  /** Throws unless a run with this id may be added. */
+  admit(id: string): void {
+    const path = this.pathOf(id);
+    if (this.foreign.has(path)) throw new InputError(`${path} is not a samerun trace file; choose another --out`);
+    if (!this.has(id)) return;
+    const remedy = "Give this one another id, choose another --out, or skip what is there with --resume.";
+    throw new InputError(`${this.options.out} already has a run ${JSON.stringify(id)}. ${remedy}`);
+  }
+
+  add(id: string): LineSink {
+    this.admit(id);
+    const path = this.pathOf(id);
+    const file = this.files.get(path) ?? new SharedFile(path);
+    this.files.set(path, file);
+    const sink = file.join();
+    this.ids.add(id);
+    return sink;
+  }
+
+  private pathOf(id: string): string {
+    const { out, fileKey } = this.options;
+    return isFileName(out) ? out : join(out, traceFileName(fileKey?.(id) ?? id));
+  }
+}

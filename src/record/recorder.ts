@@ -1,0 +1,127 @@
+import { Environments } from "../audit/environments.js";
+import type { EnvironmentOptions } from "../environment/spec.js";
+import type { RunStart } from "../formats/samerun/encode.js";
+import { defined } from "../formats/samerun/members.js";
+import { type Control, conditionsFor, DEFAULT_SEED, loadControl } from "../replay/control.js";
+import { Runner, type RunnerOptions } from "../replay/runner.js";
+import { InputError } from "../support/errors.js";
+import type { JsonText } from "../trace/json.js";
+import type { Settings } from "../trace/trace.js";
+import { DeterministicSessions } from "./deterministic-sessions.js";
+import { type OutputOptions, TraceOutput } from "./output.js";
+import { type LiveEnvironment, objectText, Recording } from "./recording.js";
+
+export interface RecorderOptions extends EnvironmentOptions, Omit<RunnerOptions, "jobs">, Partial<OutputOptions> {
+  /** The name of a shipped environment, in place of `env`. */
+  environment?: string;
+  /** What the environment runs under while it is recorded: N, C, H, U or a file. N by default. */
+  control?: string;
+  /** Declared for every run, over the run's own. */
+  settings?: Settings;
+  /** Keep each table's content, so that a difference can name the row. */
+  rows?: boolean;
+  /** Vouches that the environment is as `DeterministicSessions` needs, which makes many similar runs faster. */
+  deterministic?: boolean;
+}
+
+export interface RunDeclaration {
+  id: string;
+  family?: string;
+  /** An object, or its JSON text. */
+  task?: object | JsonText;
+  settings?: Settings;
+  /** The agent is a script, not a model. */
+  synthetic?: boolean;
+  annotations?: object | JsonText;
+}
+
+/** Starts live environments as an audit does, isolated and under a control, and records what is done in them. */
+export class Recorder {
+  private readonly runner: Runner;
+  private readonly environments: Environments;
+  private readonly active = new Set<Recording>();
+  private readonly shared?: DeterministicSessions;
+
+  private constructor(
+    private readonly options: RecorderOptions,
+    private readonly control: Control,
+    private readonly output?: TraceOutput,
+  ) {
+    this.runner = new Runner(options);
+    this.environments = new Environments(options);
+    this.shared = options.deterministic ? new DeterministicSessions(this.runner) : undefined;
+  }
+
+  /** Without `out`, nothing is written, and each run's `finish` gives its trace. */
+  static async open(options: RecorderOptions): Promise<Recorder> {
+    const { out, env, mcp, environment } = options;
+    if (!env && !mcp && !environment) {
+      throw new InputError(
+        "name the environment to record: your own with --env FILE, or ours with --environment world",
+      );
+    }
+    const control = await loadControl(options.control ?? "N");
+    return new Recorder(options, control, out === undefined ? undefined : await TraceOutput.open({ ...options, out }));
+  }
+
+  /** Whether the output has a run with this id. */
+  has(id: string): boolean {
+    return this.output?.has(id) ?? false;
+  }
+
+  /** The run as its trace will declare it. Throws an InputError if its id is taken or a setting is wrong. */
+  check(declaration: RunDeclaration): RunStart {
+    const run = this.declare(declaration);
+    this.output?.admit(run.id);
+    try {
+      conditionsFor(this.control, run.settings, 1);
+    } catch (error) {
+      throw error instanceof InputError ? new InputError(`run ${JSON.stringify(run.id)}: ${error.message}`) : error;
+    }
+    return run;
+  }
+
+  /** Runs may overlap. Each has an instance of the environment to itself. */
+  async start(declaration: RunDeclaration): Promise<Recording> {
+    const run = this.check(declaration);
+    const session = await this.openSession(run);
+    const recording = await Recording.start(session, run, {
+      openFile: () => this.output?.add(run.id),
+      rows: this.options.rows,
+      onFinished: (finished) => this.active.delete(finished),
+    });
+    this.active.add(recording);
+    return recording;
+  }
+
+  /** Marks the runs that were not finished as incomplete, and stops every process. */
+  async close(): Promise<void> {
+    const incomplete = "the recorder was closed before the run was finished";
+    await Promise.allSettled([...this.active].map((recording) => recording.finish({ incomplete })));
+    await this.shared?.close();
+    await this.runner.close();
+  }
+
+  private declare({ id, family = id, task = {}, settings, synthetic, annotations }: RunDeclaration): RunStart {
+    if (typeof id !== "string" || id === "") throw new InputError("a run needs an id, which is a string");
+    return defined({
+      id,
+      family,
+      environment: this.options.environment,
+      task: objectText(task, `the task of ${JSON.stringify(id)}`),
+      settings: { seed: DEFAULT_SEED, ...settings, ...this.options.settings },
+      synthetic,
+      annotations: annotations === undefined ? undefined : objectText(annotations, "the annotations"),
+    });
+  }
+
+  private async openSession(run: RunStart): Promise<LiveEnvironment> {
+    const spec = await this.environments.specFor(run);
+    if (spec.separateOracle) {
+      throw new InputError(`${spec.name} grades a model's replies and not a live run, so it cannot be recorded`);
+    }
+    const { task, settings } = run;
+    const request = { spec, task, settings, conditions: conditionsFor(this.control, settings, 1), repetition: 1 };
+    return this.shared ? this.shared.open(request) : this.runner.session(request);
+  }
+}

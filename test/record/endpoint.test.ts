@@ -1,0 +1,105 @@
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { ModelError } from "../../src/record/agent/chat-model.js";
+import { Endpoint, type EndpointOptions } from "../../src/record/agent/endpoint.js";
+import { InputError } from "../../src/support/errors.js";
+import { type Answer, modelServer, status } from "./model-server.js";
+
+const HELLO = { content: "hello" };
+const NOW = { "retry-after": "0" };
+const messages = [{ role: "user" as const, content: "hi" }];
+const json = { "content-type": "application/json" };
+
+const FAULTS: [string, Answer, RegExp][] = [
+  ["429", status(429, NOW), /^429/],
+  ["500", status(500, NOW), /^500/],
+  ["broken JSON", (response) => response.writeHead(200, json).end('{"choices":['), /not JSON/],
+  ["a page", (response) => response.writeHead(200).end("<html>"), /not a chat completion/],
+  ["no choice", (response) => response.writeHead(200, json).end('{"choices":[]}'), /choices/],
+];
+
+async function connect(answers: Answer[], options: Partial<EndpointOptions> = {}) {
+  const server = await modelServer(answers);
+  return { ...server, model: new Endpoint({ model: "m", baseUrl: server.baseUrl, ...options }) };
+}
+
+afterEach(() => vi.unstubAllEnvs());
+
+describe("a model behind an endpoint", () => {
+  test.each(FAULTS)("%s is retried, and is a ModelError once the retries are spent", async (_, fault, message) => {
+    const { model, seen } = await connect([fault, HELLO, fault], { retries: 1 });
+    expect(await model.reply({ messages })).toMatchObject({ message: HELLO, tokens: { input: 10, output: 3 } });
+    const failure = await model.reply({ messages }).catch((error) => error);
+    expect(failure).toBeInstanceOf(ModelError);
+    expect(failure.message).toMatch(message);
+    expect([seen.length, model.used]).toEqual([4, { replies: 1, input: 10, output: 3 }]);
+  });
+
+  test.each<[string, Answer]>([
+    ["never answers", () => {}],
+    ["stalls inside its body", (response) => void response.writeHead(200, json).write("{")],
+  ])("a server that %s times out", async (_, stall) => {
+    const { model } = await connect([stall], { retries: 1, requestTimeout: 0.2 });
+    await expect(model.reply({ messages })).rejects.toThrow(new ModelError("no reply in 0.2 s"));
+  });
+
+  test.each([
+    ["seconds", () => "1.2"],
+    ["a date", () => new Date(Date.now() + 2200).toUTCString()],
+  ])("Retry-After is honoured as %s", async (_, value) => {
+    const { model, seen } = await connect([
+      (response) => response.writeHead(429, { "retry-after": value() }).end(),
+      HELLO,
+    ]);
+    await model.reply({ messages });
+    expect((seen[1]?.at ?? 0) - (seen[0]?.at ?? 0)).toBeGreaterThan(1100);
+  });
+
+  test("a wait ends with the run's time, and one of an hour is not begun", async () => {
+    const { model, seen } = await connect([
+      status(429, { "retry-after": "3600" }),
+      status(429, { "retry-after": "290" }),
+    ]);
+    await expect(model.reply({ messages })).rejects.toThrow(ModelError);
+    expect(seen).toHaveLength(1);
+    await expect(model.reply({ messages, signal: AbortSignal.timeout(300) })).rejects.toThrow(ModelError);
+  });
+
+  test("a request that the server rejects is not sent again", async () => {
+    const { model, seen } = await connect([status(400)]);
+    await expect(model.reply({ messages })).rejects.toThrow(ModelError);
+    expect(seen).toHaveLength(1);
+  });
+
+  test("a refused key is bad input, and is not repeated in the message", async () => {
+    vi.stubEnv("MY_KEY", "made-up-key");
+    const { model, seen } = await connect([status(401, {}, "made-up-key is wrong")], { keyEnv: "MY_KEY" });
+    const failure = await model.reply({ messages }).catch((error) => error);
+    expect(failure).toBeInstanceOf(InputError);
+    expect(failure.message).toMatch(/\[key\] is wrong; check the key/);
+    expect(seen[0]?.headers.authorization).toBe("Bearer made-up-key");
+  });
+
+  test("a key meant for another service is not sent unasked", async () => {
+    for (const name of ["OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"]) vi.stubEnv(name, "made-up-key");
+    vi.stubEnv("SAMERUN_API_KEY", undefined);
+    const { model, seen } = await connect([HELLO]);
+    await model.reply({ messages });
+    expect(JSON.stringify(seen[0]?.headers)).not.toMatch(/made-up-key|authorization/);
+  });
+
+  test("a server that drops every connection stops the command", async () => {
+    const { model } = await connect([(response) => void response.destroy()], { retries: 0 });
+    await expect(model.reply({ messages })).rejects.toThrow(/check the address/);
+  });
+
+  test.each(["", "localhost:8080", "http://me:secret@127.0.0.1/v1"])("the address %j is refused", (baseUrl) => {
+    expect(() => new Endpoint({ model: "m", baseUrl })).toThrow(/--base-url must be/);
+  });
+
+  test("calls without an id, or with an object for arguments, are put in the usual form", async () => {
+    const { model } = await connect([{ tool_calls: [{ function: { name: "pay", arguments: { amount: 1 } } }] }]);
+    expect((await model.reply({ messages })).message.tool_calls).toEqual([
+      { id: "call_1", type: "function", function: { name: "pay", arguments: '{"amount":1}' } },
+    ]);
+  });
+});
