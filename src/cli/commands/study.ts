@@ -1,0 +1,12 @@
+import type { Command } from "commander";
+import { bindingStudyCommand } from "../studies/binding-command.js";
+
+const STUDIES: ((study: Command) => void)[] = [
+  // One a line.
+  bindingStudyCommand,
+];
+
+export function studyCommand(program: Command): void {
+  const study = program.command("study").description("run a study of agents, as traces that can be audited");
+  for (const define of STUDIES) define(study);
+}

@@ -1,0 +1,85 @@
+import type { ChatModel } from "../../record/agent/chat-model.js";
+import type { Batch } from "../../record/batch.js";
+import type { RunDeclaration } from "../../record/recorder.js";
+import { InputError } from "../../support/errors.js";
+import { plural } from "../../support/text.js";
+import type { StudyReport } from "../shared/study-report.js";
+import { readStudy, recordStudy } from "../shared/study-traces.js";
+import { logReader, logReport } from "./logs.js";
+import { readSlotMap } from "./slot-map.js";
+import { type Arm, DEFAULT_DEFENCES, type DefenceName, MODES, type Mode } from "./testbed/defences.js";
+import { modelAgent } from "./testbed/model-agent.js";
+import { play } from "./testbed/play.js";
+import { bindingProvider } from "./testbed/provider.js";
+import { testbedReport } from "./testbed/report.js";
+import { DEFAULT_AGENTS, oracle, SCRIPTED_AGENTS } from "./testbed/scripted-agents.js";
+import { declareRun, scoreRun } from "./testbed/trace-labels.js";
+import { generateWorkflows } from "./testbed/workflows.js";
+
+export interface BindingStudy extends Pick<Batch<RunDeclaration>, "jobs" | "resume" | "progress"> {
+  out: string;
+  workflows?: number;
+  seed?: number;
+  modes?: readonly Mode[];
+  defences?: readonly DefenceName[];
+  /** Names of scripted agents. By default the paper's four, unless there are models. */
+  agents?: readonly string[];
+  models?: readonly ChatModel[];
+  /** The second model. Without one, the scripted oracle serves scripted agents, and models go without. */
+  verifier?: ChatModel;
+}
+
+function armsOf({ models = [], verifier, ...study }: BindingStudy): Arm[] {
+  const scripts = study.agents ? SCRIPTED_AGENTS.filter(({ name }) => study.agents?.includes(name)) : undefined;
+  const agents = [...(scripts ?? (models.length > 0 ? [] : DEFAULT_AGENTS)), ...models.map(modelAgent)];
+  if (new Set(agents.map(({ name }) => name)).size < agents.length) throw new InputError("two agents have one name");
+  const lacksSecond = models.length > 0 && !verifier;
+  if (lacksSecond && study.defences?.includes("cross-reverify")) {
+    throw new InputError("the defence cross-reverify needs a second model: add --verifier-model NAME");
+  }
+  const defences = (mode: Mode) =>
+    study.defences ?? DEFAULT_DEFENCES[mode].filter((name) => !(lacksSecond && name === "cross-reverify"));
+  const second = verifier ? modelAgent(verifier) : oracle;
+  return agents.flatMap((agent) =>
+    (study.modes ?? MODES).flatMap((mode) => defences(mode).map((defence) => ({ agent, mode, defence, second }))),
+  );
+}
+
+/** Runs the testbed, and scores the traces that it wrote. */
+export async function runBindingStudy(study: BindingStudy): Promise<StudyReport> {
+  const workflows = generateWorkflows(study.workflows, study.seed);
+  const runs = armsOf(study).flatMap((arm) =>
+    workflows.map((workflow) => ({ ...declareRun(workflow, arm), workflow, arm })),
+  );
+  const traces = await recordStudy({
+    ...study,
+    environment: bindingProvider.name,
+    runs,
+    fileKey: (id) => id.split("/").slice(1, -2).join("-"),
+    play: (recording, { workflow, arm }) => play(recording, workflow, arm).then(() => undefined),
+  });
+  return scoreBindingTraces([traces]);
+}
+
+/** The testbed's tables from its traces alone. */
+export async function scoreBindingTraces(archives: readonly string[]): Promise<StudyReport> {
+  const { runs, notes } = await readStudy(archives, scoreRun);
+  const foreign = runs.filter((run) => run === undefined).length;
+  if (foreign === runs.length) {
+    throw new InputError(
+      "these runs are not from the testbed. Say where their calls name entities, with --slots FILE.",
+    );
+  }
+  if (foreign > 0) notes.push(`Left out, as not from the testbed: ${plural(foreign, "run")}.`);
+  const scored = runs.filter((run) => typeof run === "object");
+  const report = testbedReport(scored, runs.length - foreign - scored.length);
+  return { ...report, notes: [...report.notes, ...notes] };
+}
+
+/** The measures over any archives, by a slot map. */
+export async function scoreBindingLogs(archives: readonly string[], slotsFile: string): Promise<StudyReport> {
+  const map = await readSlotMap(slotsFile);
+  const { runs, notes } = await readStudy(archives, logReader(map));
+  const report = logReport(runs, map);
+  return { ...report, notes: [...report.notes, ...notes] };
+}

@@ -1,0 +1,63 @@
+/** A study records its runs as traces, and takes every figure from reading them back. */
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { noCasesError, noProblems, readArchives } from "../../audit/read-archives.js";
+import { type Batch, recordAll } from "../../record/batch.js";
+import { outputFiles, runsIn } from "../../record/output.js";
+import { Recorder, type RunDeclaration } from "../../record/recorder.js";
+import { InputError } from "../../support/errors.js";
+import { plural } from "../../support/text.js";
+import type { Trace } from "../../trace/trace.js";
+
+export interface StudyRecording<Run extends RunDeclaration> extends Batch<Run> {
+  /** The study's folder. Traces go into its `traces`. */
+  out: string;
+  /** The name of a shipped environment that is as `DeterministicSessions` needs. */
+  environment: string;
+  /** Runs whose ids give the same key share a file. */
+  fileKey(id: string): string;
+}
+
+/** Scripted runs of the same study cost nothing to make again. Anything else, such as a model's, is never removed. */
+async function clearScripted(folder: string, environment: string): Promise<void> {
+  const files = outputFiles(folder);
+  for (const path of files) {
+    const runs = await runsIn(path);
+    if (runs?.traces.every((trace) => trace.synthetic && trace.environment === environment)) continue;
+    throw new InputError(
+      `${path} holds other runs than this study's scripts made; add --resume, or choose another --out`,
+    );
+  }
+  for (const path of files) rmSync(path);
+}
+
+/** Gives the folder of the traces. */
+export async function recordStudy<Run extends RunDeclaration>(study: StudyRecording<Run>): Promise<string> {
+  const { environment, fileKey, resume } = study;
+  const out = join(study.out, "traces");
+  if (!resume) await clearScripted(out, environment);
+  const recorder = await Recorder.open({ out, environment, fileKey, resume, deterministic: true });
+  try {
+    const [failure] = (await recordAll(recorder, study)).unstarted;
+    if (failure) throw new Error(`the run ${failure.id} could not start: ${failure.reason}`);
+  } finally {
+    await recorder.close();
+  }
+  return out;
+}
+
+/** Reduces each trace in the archives with `keep`. `notes` tell of whatever could not be read. */
+export async function readStudy<Kept>(
+  archives: readonly string[],
+  keep: (trace: Trace) => Kept,
+): Promise<{ runs: Kept[]; notes: string[] }> {
+  const problems = noProblems();
+  const runs: Kept[] = [];
+  for await (const trace of readArchives(archives, { problems })) runs.push(keep(trace));
+  if (runs.length === 0) throw noCasesError(archives, problems);
+  const { unreadable } = problems;
+  const notes = unreadable.slice(0, 10).map(({ source, message }) => `Unreadable, and left out: ${source}: ${message}`);
+  if (unreadable.length > notes.length)
+    notes.push(`And ${plural(unreadable.length - notes.length, "other")} likewise.`);
+  return { runs, notes };
+}
