@@ -74,7 +74,7 @@ describe("the measures over any logs", () => {
 describe.skipIf(!shared)("tau-bench's airline runs (needs SAMERUN_ARCHIVES)", () => {
   test("the customer never switches and is always the task's; the reservation often does", async () => {
     const slots = join(projectRoot, "studies/tau-bench-airline.slots.json");
-    const report = await scoreBindingLogs([join(shared, "tau-bench")], slots);
+    const report = await scoreBindingLogs([join(shared, "archives/tau-bench")], slots);
     expect(rowsOf(report, "switches-by-slot")).toMatchObject([
       { slot: "user", calls: 181, runs: 120, switches: 0 },
       { slot: "reservation", switches: 273, switched: "59/104" },
