@@ -60,6 +60,12 @@ function ownFolders(): string[] {
   return folders;
 }
 
+/** The links on the way from `path` to its file, such as ~/.local/bin/python3 between a virtualenv and its Python. */
+function linksFrom(path: string): string[] {
+  if (!existsSync(path) || !lstatSync(path).isSymbolicLink()) return [];
+  return [path, ...linksFrom(resolve(realpathSync(dirname(path)), readlinkSync(path)))];
+}
+
 /** The fewest mounts that show `paths`, both as they are named and where their links lead. */
 function mountsFor(paths: string[]): string[] {
   const present = paths.filter(existsSync).flatMap((path) => [resolve(path), realpathSync(path)]);
@@ -120,13 +126,17 @@ export function launchFor(
   const mounts = mountsFor([...ownFolders(), spec.command[0] ?? "", spec.file, ...spec.readable]);
   const copy = spec.workingCopy;
   const standIns = copy && canStandAt(copy.path, spec, mounts) ? [copy.path] : [];
-  for (const mount of [...mounts, ...standIns]) if (mount.startsWith("/tmp/")) scratch.keep(mount.slice(1));
+  const links = linksFrom(spec.command[0] ?? "").filter(
+    (link) => ![...SYSTEM, ...inEtc(ETC), ...mounts].some((shown) => isInside(link, shown)),
+  );
+  for (const mount of [...mounts, ...standIns, ...links]) if (mount.startsWith("/tmp/")) scratch.keep(mount.slice(1));
   const command = [
     isolation.bubblewrap,
     ...systemArguments(isolation.allowNetwork),
     ...["--bind", scratch.root, INSIDE, "--chdir", join(INSIDE, "work")],
     ...["--bind", join(scratch.root, "tmp"), "/tmp", "--bind", join(scratch.root, "shm"), "/dev/shm"],
     ...mounts.flatMap((path) => ["--ro-bind", path, path]),
+    ...links.flatMap((link) => ["--symlink", realpathSync(link), link]),
     ...(copy ? ["--ro-bind", copy.start, START, "--setenv", "SAMERUN_START", START] : []),
     ...standIns.flatMap((path) => ["--bind", cwd, path]),
     ...["--remount-ro", "/dev", "--remount-ro", "/", "--"],
