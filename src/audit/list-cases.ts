@@ -1,4 +1,5 @@
-import { relative } from "node:path";
+import { existsSync } from "node:fs";
+import { relative, resolve } from "node:path";
 import { Censored } from "../environment/session.js";
 import type { ArchiveFile } from "../formats/archive-file.js";
 import { CONTROLS, conditionsFor } from "../replay/control.js";
@@ -25,15 +26,22 @@ interface Reading {
   inputs: Map<string, Input>;
 }
 
-/** An archive never chooses what is installed, imported or mounted. */
-function withoutRuntimeSettings(trace: Trace): Trace {
-  const keys = PROVIDERS.find(({ name }) => name === trace.environment)?.runtimeSettings;
-  if (!keys) return trace;
-  return {
+/**
+ * An archive never chooses what is installed, imported or mounted, so only the user's `withSettings` may give a
+ * runtime setting that is text. Paths among those become absolute, so that later commands work from any folder.
+ */
+function withTrustedSettings(trace: Trace, withSettings: (trace: Trace) => Trace): Trace {
+  const keys = PROVIDERS.find(({ name }) => name === trace.environment)?.runtimeSettings ?? [];
+  const names = (key: string, value: unknown): value is string => keys.includes(key) && typeof value === "string";
+  const trusted = withSettings({
     ...trace,
-    settings: Object.fromEntries(Object.entries(trace.settings).filter(([key]) => !keys.includes(key))),
-    assumptions: trace.assumptions?.filter(({ setting }) => !setting || !keys.includes(setting.key)),
-  };
+    settings: Object.fromEntries(Object.entries(trace.settings).filter(([key, value]) => !names(key, value))),
+    assumptions: trace.assumptions?.filter(({ setting }) => !setting || !names(setting.key, setting.value)),
+  });
+  for (const [key, value] of Object.entries(trusted.settings)) {
+    if (names(key, value) && existsSync(value)) trusted.settings[key] = resolve(value);
+  }
+  return trusted;
 }
 
 async function* selectedTraces({ selection, controls }: Plan, reading: Reading): AsyncGenerator<Trace> {
@@ -46,7 +54,7 @@ async function* selectedTraces({ selection, controls }: Plan, reading: Reading):
     }
   };
   for await (const read of readArchives(selection.archives, { inputFormat: selection.inputFormat, problems, onFile })) {
-    const trace = withSettings(withoutRuntimeSettings(read));
+    const trace = withTrustedSettings(read, withSettings);
     try {
       for (const control of controls) conditionsFor(control, trace.settings, 1);
     } catch (error) {
