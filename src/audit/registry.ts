@@ -12,6 +12,7 @@ import type { EnvironmentProvider } from "../environment/spec.js";
 import type { Format } from "../formats/format.js";
 import { generalFormats } from "../formats/general.js";
 import { samerunFormat } from "../formats/samerun/reader.js";
+import { bindingProvider } from "../studies/binding/testbed/provider.js";
 import { worldProvider } from "../world/provider.js";
 
 /** The first that knows a file reads it, so the particular come before the general. */
@@ -30,5 +31,6 @@ export const PROVIDERS: EnvironmentProvider[] = [
   agentDojoProvider,
   appWorldProvider,
   tauBenchProvider,
+  bindingProvider,
   mcpProvider,
 ];

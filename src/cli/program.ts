@@ -5,7 +5,9 @@ import { auditCommand } from "./commands/audit.js";
 import { doctorCommand } from "./commands/doctor.js";
 import { importCommand } from "./commands/import.js";
 import { probeCommand } from "./commands/probe.js";
+import { recordCommand } from "./commands/record.js";
 import { shellCommand } from "./commands/shell.js";
+import { studyCommand } from "./commands/study.js";
 import { EXIT } from "./exit-codes.js";
 
 /** Each defines its arguments and imports its work only when it runs, which keeps `--help` instant. */
@@ -16,6 +18,8 @@ const COMMANDS: ((program: Command) => void)[] = [
   importCommand,
   shellCommand,
   probeCommand,
+  recordCommand,
+  studyCommand,
   doctorCommand,
 ];
 
