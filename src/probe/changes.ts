@@ -16,21 +16,24 @@ interface Edit {
 
 const LINES_KEPT = 8;
 const LONGEST_VALUE = 400;
+const LONGEST_PART = 90;
+const CONTEXT = 40;
 
 const shown = (value: Json | undefined) => (value === undefined ? "nothing" : stringifyJson(value));
 const encoded = (value: Json | undefined) => (value === undefined ? "" : canonicalJson(value));
-const clipped = (text: string) => (text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text);
+const clipped = (text: string, most = LONGEST_VALUE) => (text.length > most ? `${text.slice(0, most)}…` : text);
 
 /** Both texts, from a little before the place where they part. */
-export function fromDifference(left: string, right: string, context = 60): [string, string] {
+export function fromDifference(left: string, right: string): [string, string] {
   let common = 0;
   while (common < left.length && left[common] === right[common]) common++;
-  const rest = (text: string) => (common > context ? `…${text.slice(common - context)}` : text);
+  const rest = (text: string) => (common > CONTEXT ? `…${text.slice(common - CONTEXT)}` : text);
   return [rest(left), rest(right)];
 }
 
 function transition(before: Json | undefined, after: Json | undefined): string {
-  return fromDifference(shown(before), shown(after)).map(clipped).join(" -> ");
+  const [old, now] = fromDifference(shown(before), shown(after));
+  return `${clipped(old, LONGEST_PART)} -> ${clipped(now, LONGEST_PART)}`;
 }
 
 function* valueEdits(before: Json | undefined, after: Json | undefined, path: string): Generator<Edit> {

@@ -16,7 +16,7 @@ export interface TableShape {
 
 type Value = null | bigint | number | string | Buffer;
 
-const CONTENTLESS = /\bcontent\s*=\s*(''|"")/i;
+const CONTENT_OPTION = /\bcontent\s*=\s*["'`[]?(\w*)/i;
 /** `table_xinfo` kinds: an ordinary column, and a generated one that is stored. */
 const STORED_COLUMNS = "hidden IN (0, 3)";
 
@@ -29,7 +29,12 @@ export function tableShapes(database: Database): TableShape[] {
     )
     .all();
   const ownerOf = (shadow: string) => shadow.slice(0, shadow.lastIndexOf("_"));
-  const opaque = new Set(listed.filter(({ sql }) => CONTENTLESS.test(sql)).map(({ name }) => name));
+  // A contentless table shows no text, and one whose content is a view would run that view's query, however long.
+  const showsContent = (sql: string) => {
+    const source = CONTENT_OPTION.exec(sql)?.[1]?.toLowerCase();
+    return source === undefined || listed.some(({ name, type }) => type === "table" && name.toLowerCase() === source);
+  };
+  const opaque = new Set(listed.filter(({ sql }) => !showsContent(sql)).map(({ name }) => name));
   const describe = database.prepare<[string], { name: string; pk: number }>(
     `SELECT name, pk FROM pragma_table_xinfo(?, 'main') WHERE ${STORED_COLUMNS} ORDER BY cid`,
   );

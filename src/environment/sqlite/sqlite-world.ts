@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import Sqlite, { type Database } from "better-sqlite3";
+import Sqlite, { type Database, type Statement } from "better-sqlite3";
 import { InputError } from "../../support/errors.js";
 import { rowsFingerprint } from "../../trace/canonical.js";
 import type { JsonObject } from "../../trace/json.js";
@@ -19,6 +19,8 @@ interface Member {
   writer: Database;
   /** A second connection, because the writer also sees what it has not committed. */
   reader: Database;
+  /** Gives another value after each commit. */
+  dataVersion: Statement;
   watch?: { tracker: Tracker; start: Buffer; version: unknown };
 }
 
@@ -38,7 +40,8 @@ export class SqliteWorld {
         writeFileSync(path, databaseImage(source));
         const writer = controlFunctions(new Sqlite(path));
         writer.exec("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY; PRAGMA cache_spill = OFF");
-        this.#members.set(name, { writer, reader: openReader(path) });
+        const reader = openReader(path);
+        this.#members.set(name, { writer, reader, dataVersion: reader.prepare("PRAGMA data_version").pluck() });
       }
     } catch (error) {
       this.close();
@@ -121,7 +124,7 @@ export class SqliteWorld {
 
   /** Brings a database's tracker up to date. */
   #watch(member: Member): NonNullable<Member["watch"]> {
-    const version = member.reader.pragma("data_version", { simple: true });
+    const version = member.dataVersion.get();
     if (!member.watch) {
       const tracker = new Tracker(member.reader);
       member.watch = { tracker, start: tracker.image, version };

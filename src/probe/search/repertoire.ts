@@ -20,12 +20,10 @@ const offered = z.array(
   ]),
 );
 
-/** A cell without a label is named after its most qualified call, such as `apis.phone.login`. */
+/** A cell without a label goes by its last call of the shape `apis.phone.login(`, as `phone.login`. */
 function toolOf(action: Action): string {
-  if (action.tool !== undefined || action.kind === "call") return action.tool ?? "";
-  const calls = [...action.code.matchAll(/(?<![\w.])([\w.]+)\(/g)].map(([, name = ""]) => name);
-  const depth = (name: string) => name.split(".").length;
-  return calls.reduce((deepest, name) => (depth(name) >= depth(deepest) ? name : deepest), "cell");
+  if (action.kind === "call") return action.tool;
+  return action.tool ?? [...action.code.matchAll(/(?<![\w.])\w+\.(\w+\.\w+)\(/g)].at(-1)?.[1] ?? "other cells";
 }
 
 /** An action is tried on the runs of its own environment that used one of the same apps. */

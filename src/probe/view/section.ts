@@ -10,7 +10,7 @@ export interface Section {
 }
 
 const NAMED_CASES = 3;
-const LONGEST_LINE = 200;
+const LONGEST_LINE = 240;
 
 export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): [Item, ...Item[]][] {
   const groups = new Map<string, [Item, ...Item[]]>();

@@ -1,0 +1,76 @@
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import type { ContinuationResult } from "../../src/probe/result.js";
+import { probeView } from "../../src/probe/view/probe-view.js";
+import { samerun } from "../helpers/cli.js";
+import { jsonLines, tempFolder } from "../helpers/files.js";
+import { probeFile, probeJson, row } from "./probe.js";
+
+/** Its secret shows only once it is unlocked, and it shows no state. */
+const SAFE = `import random
+
+
+class Environment:
+    def __init__(self, task):
+        self.open = False
+
+    def call(self, tool, arguments):
+        if tool == "fill":
+            random.random()
+        if tool == "unlock":
+            self.open = True
+        if tool == "peek" and self.open:
+            return "\\x1b[2J" + str(random.random())
+        return "ok"
+`;
+
+const calls = (...tools: string[]) => tools.map((tool) => ({ tool, arguments: {}, output: "ok" }));
+const folder = tempFolder({
+  "safe.py": SAFE,
+  "runs.jsonl": jsonLines([
+    ...[1, 2, 3, 4].map((id) => ({ id: `filled-${id}`, calls: calls("peek", "fill", "a", "b", "c", "d") })),
+    { id: "unlocked", calls: [{ tool: "unlock", arguments: {}, output: "not what it prints" }] },
+  ]),
+});
+const archive = [join(folder, "runs.jsonl"), "--env", join(folder, "safe.py"), "--no-sandbox", "--repeat", "1"];
+
+it("hidden-state shortens a chain to the two calls that it takes, the same way for the same seed", async () => {
+  const search = () => probeJson<"search">(["hidden-state", ...archive, "--out", join(folder, "out")]);
+  const result = await search();
+  expect(result.found).toMatchObject([{ tool: "peek", continuation: ["unlock {}", "peek {}"], rowsOnly: false }]);
+  expect(await search()).toEqual(result);
+});
+
+describe("an environment that shows no state or requests", () => {
+  const continuation = [{ tool: "unlock" }, { tool: "peek" }];
+  const qualify = { contract: "output", equalRows: false };
+  const one = [...archive, "--case", "filled-1"];
+
+  it("has unknown statuses and rows, and its text is withheld if restricted", async () => {
+    const result = await probeJson([probeFile({ continuation, qualify }), ...one]);
+    expect(result.cases[0]?.arms.map(row)).toEqual(["1/1 equal different unknown different unknown"]);
+    const restricted: ContinuationResult = {
+      ...result,
+      cases: result.cases.map((each) => ({ ...each, restricted: true })),
+    };
+    expect(JSON.stringify(probeView(restricted))).not.toContain("[2J");
+    expect(JSON.stringify(probeView(restricted, { showRestricted: true }))).toContain("[2J");
+  });
+
+  it("sends no control character to the terminal", async () => {
+    const { stdout } = await samerun(["probe", probeFile({ continuation, qualify }), ...one]);
+    expect(stdout).toContain("\\u001b[2J");
+    expect(stdout).not.toContain("\u001b");
+  });
+
+  it.each([
+    [{ continuation, qualify: { contract: "output" } }, "asks for equal rows, and the environment shows no state"],
+    [{ continuation: [{ cell: "1" }], qualify }, "execute"],
+    [{ continuation, qualify, setup: [{ bind: "a", to: "b" }] }, "runs no cells, so has no variable a"],
+    [{ kind: "export", qualify }, "the archive lacks change streams"],
+  ])("does not fit %j", async (fields, message) => {
+    const { code, stderr } = await samerun(["probe", probeFile(fields), ...one]);
+    expect(code).toBe(2);
+    expect(stderr).toContain(message);
+  });
+});
