@@ -92,6 +92,13 @@ describe("a model behind an endpoint", () => {
     await expect(model.reply({ messages })).rejects.toThrow(/check the address/);
   });
 
+  test("a server that goes away costs two calls, and then stops the command", async () => {
+    const { model } = await connect([HELLO, (response) => void response.destroy()], { retries: 0 });
+    await model.reply({ messages });
+    for (const kind of [ModelError, ModelError, InputError])
+      await expect(model.reply({ messages })).rejects.toThrow(kind);
+  });
+
   test.each(["", "localhost:8080", "http://me:secret@127.0.0.1/v1"])("the address %j is refused", (baseUrl) => {
     expect(() => new Endpoint({ model: "m", baseUrl })).toThrow(/--base-url must be/);
   });

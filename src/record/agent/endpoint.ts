@@ -21,6 +21,7 @@ export interface EndpointOptions {
 const DEFAULT_KEY_VARIABLE = "SAMERUN_API_KEY";
 /** A server that asks for a longer wait has, in effect, refused. */
 const LONGEST_WAIT_MS = 300_000;
+const UNREACHED_IN_A_ROW = 3;
 const RETRIED_STATUSES = new Set([408, 409, 429]);
 const REMEDIES: Record<number, string> = {
   401: "check the key",
@@ -87,6 +88,8 @@ export class Endpoint implements ChatModel {
   readonly used: Tokens & { replies: number } = { input: 0, output: 0, replies: 0 };
   readonly #key?: string;
   readonly #client: OpenAI;
+  /** Calls in a row that got no connection. */
+  #unreached = 0;
 
   constructor(private readonly options: EndpointOptions) {
     this.name = options.model;
@@ -150,18 +153,20 @@ export class Endpoint implements ChatModel {
   }
 
   private count(reply: Reply): Reply {
+    this.#unreached = 0;
     this.used.replies++;
     this.used.input += reply.tokens?.input ?? 0;
     this.used.output += reply.tokens?.output ?? 0;
     return reply;
   }
 
-  /** A wrong key, name or address would fail every run alike, so it stops the command instead. */
+  /** A wrong key or name, or a server that is gone, would fail every run alike, so it stops the command instead. */
   private failure(error: unknown, status: number | undefined): Error {
     const said = error instanceof SyntaxError ? "the reply is not JSON" : messageOf(error);
     const cause = (this.#key ? said.replaceAll(this.#key, "[key]") : said).slice(0, 500);
-    const neverReached = error instanceof APIConnectionError && this.used.replies === 0;
-    const remedy = neverReached ? "check the address, and that the server runs" : REMEDIES[status ?? 0];
+    this.#unreached = error instanceof APIConnectionError ? this.#unreached + 1 : 0;
+    const gone = this.#unreached >= (this.used.replies === 0 ? 1 : UNREACHED_IN_A_ROW);
+    const remedy = gone ? "check the address, and that the server runs" : REMEDIES[status ?? 0];
     if (!remedy) return new ModelError(cause);
     return new InputError(`${this.name} at ${this.options.baseUrl}: ${cause.replace(/\.$/, "")}; ${remedy}`);
   }

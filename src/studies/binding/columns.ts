@@ -1,109 +1,72 @@
 /** The measures over a set of workflows, as columns that the testbed's tables and those of real logs share. */
-import { type BootstrapOptions, estimate, ratio, sum } from "../shared/statistics.js";
-import type { ColumnOf, StudyPlot } from "../shared/study-report.js";
+import { type BootstrapOptions, estimate, ratioOfSums, sum } from "../shared/statistics.js";
+import type { ColumnOf, StudyPlot, Unit } from "../shared/study-report.js";
 import type { Score } from "./measures.js";
 
 /** The fixed cohort is the workflows with at least this many scored steps. */
-export const COHORT_STEPS = 3;
+const COHORT_STEPS = 3;
 
 export interface Group<Run extends Score> {
+  label: string;
   runs: Run[];
 }
 
-/** Drift, propagation and recovery, each over its own set. Only `bootstrap` brings intervals. */
-export function failureColumns<Run extends Score>(bootstrap?: BootstrapOptions<Run>): ColumnOf<Group<Run>>[] {
-  const among = (start: Score["start"], flag: "drift" | "propagation" | "recovery") => (group: Group<Run>) => {
-    const options = bootstrap ?? { draws: 0 };
-    return estimate(
-      group.runs,
-      (run) => run[flag],
-      (run) => run.start === start,
-      options,
-    );
-  };
-  return [
-    ["drift", "Drift", "percent", among("right", "drift")],
-    ["propagation", "Propagation", "percent", among("wrong", "propagation")],
-    ["recovery", "Recovery", "percent", among("wrong", "recovery")],
-  ];
+type Amount<Run> = (run: Run) => number | boolean;
+
+export function totalColumn<Run extends Score>(key: string, label: string, amount: Amount<Run>): ColumnOf<Group<Run>> {
+  return [key, label, "count", ({ runs }) => sum(runs, amount)];
 }
 
-export const wrongOf = ({ wrong }: Score) => wrong;
+const AMOUNTS = {
+  all: () => 1,
+  wrong: ({ wrong }) => wrong,
+  affected: ({ wrong }) => wrong > 0,
+  startsRight: ({ start }) => start === "right",
+  startsWrong: ({ start }) => start === "wrong",
+  primaryWrong: ({ wrong, derivedWrong }) => wrong - derivedWrong,
+  primaryScored: ({ curve, derivedScored }) => curve.length - derivedScored,
+} satisfies Record<string, Amount<Score>>;
 
-export const wrongColumn: ColumnOf<Group<Score>> = [
-  "wrong",
-  "Wrong actions",
-  "count",
-  ({ runs }) => sum(runs, wrongOf),
-];
+const RATIOS = {
+  drift: ["Drift", "percent", ({ drift }) => drift, AMOUNTS.startsRight],
+  propagation: ["Propagation", "percent", ({ propagation }) => propagation, AMOUNTS.startsWrong],
+  recovery: ["Recovery", "percent", ({ recovery }) => recovery, AMOUNTS.startsWrong],
+  success: ["Success", "percent", ({ success }) => success, AMOUNTS.all],
+  overClarification: ["Over-clarification", "percent", (run) => run.overClarified, (run) => run.resolvable],
+  compounding: ["Compounding", "number", AMOUNTS.wrong, AMOUNTS.affected],
+  wrongPrimary: ["Wrong: primary slot", "percent", AMOUNTS.primaryWrong, AMOUNTS.primaryScored],
+  wrongDerived: ["Wrong: derived slot", "percent", (run) => run.derivedWrong, (run) => run.derivedScored],
+} satisfies Record<string, [label: string, unit: Unit, numerator: Amount<Score>, denominator: Amount<Score>]>;
 
-export const detailColumns: ColumnOf<Group<Score>>[] = [
-  [
-    "compounding",
-    "Compounding",
-    "number",
-    ({ runs }) =>
-      ratio(
-        sum(runs, wrongOf),
-        sum(runs, (run) => run.wrong > 0),
-      ),
-  ],
-  [
-    "wrongPrimary",
-    "Wrong: primary slot",
-    "percent",
-    ({ runs }) =>
-      ratio(
-        sum(runs, (run) => run.wrong - run.derivedWrong),
-        sum(runs, (run) => run.curve.length - run.derivedScored),
-      ),
-  ],
-  [
-    "wrongDerived",
-    "Wrong: derived slot",
-    "percent",
-    ({ runs }) =>
-      ratio(
-        sum(runs, (run) => run.derivedWrong),
-        sum(runs, (run) => run.derivedScored),
-      ),
-  ],
-  ["unscored", "No scored step", "count", ({ runs }) => sum(runs, (run) => run.curve.length === 0)],
-];
-
-export function successColumn<Run extends Score>(bootstrap: BootstrapOptions<Run>): ColumnOf<Group<Run>> {
-  return ["success", "Success", "percent", ({ runs }) => estimate(runs, (run) => run.success, undefined, bootstrap)];
+/** They have intervals only with `bootstrap`. */
+export function ratioColumns<Run extends Score>(keys: (keyof typeof RATIOS)[], bootstrap?: BootstrapOptions<Run>) {
+  return keys.map((key): ColumnOf<Group<Run>> => {
+    const [label, unit, numerator, denominator] = RATIOS[key];
+    const cell = ({ runs }: Group<Run>) =>
+      bootstrap ? estimate(runs, numerator, denominator, bootstrap) : ratioOfSums(runs, numerator, denominator);
+    return [key, label, unit, cell];
+  });
 }
+
+export const scoredColumn = totalColumn("scored", "Scored", ({ curve }) => curve.length);
+export const wrongColumn = totalColumn("wrong", "Wrong actions", AMOUNTS.wrong);
+export const unscoredColumn = totalColumn("unscored", "No scored step", ({ curve }) => curve.length === 0);
 
 /** The wrong-entity rate at each scored step, up to `longest`: over all workflows that got there, and on the cohort. */
-export function curves(
-  name: string,
-  about: string,
-  groups: [label: string, runs: Score[]][],
-  longest: number,
-): StudyPlot[] {
-  const plot = (suffix: string, title: string, fewest: number, steps: number): StudyPlot => ({
-    name: name + suffix,
-    title,
-    xLabel: "Scored step",
-    yLabel: "Wrong entity",
-    series: groups.map(([label, runs]) => ({
+export function curves(name: string, about: string, groups: Group<Score>[], longest: number): StudyPlot[] {
+  const series = (steps: number, fewest: number) =>
+    groups.map(({ label, runs }) => ({
       label,
       points: Array.from({ length: steps }, (_, index) => {
         const there = runs.filter(({ curve }) => curve.length > index && curve.length >= fewest);
-        return {
-          x: index + 1,
-          rate: ratio(
-            sum(there, ({ curve }) => curve[index] ?? 0),
-            there.length,
-          ),
-        };
+        return { x: index + 1, rate: ratioOfSums(there, ({ curve }) => curve[index] ?? 0) };
       }),
-    })),
-  });
+    }));
   const title = `Wrong-entity rate by step${about}`;
+  const axes = { xLabel: "Scored step", yLabel: "Wrong entity" };
+  const cohortTitle = `${title}, on the workflows with ${COHORT_STEPS} or more scored steps`;
   return [
-    plot("", title, 0, longest),
-    plot("-cohort", `${title}, on the workflows with ${COHORT_STEPS} or more scored steps`, COHORT_STEPS, COHORT_STEPS),
+    { name, title, ...axes, series: series(longest, 0) },
+    { name: `${name}-cohort`, title: cohortTitle, ...axes, series: series(COHORT_STEPS, COHORT_STEPS) },
   ];
 }

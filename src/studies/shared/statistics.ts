@@ -30,6 +30,15 @@ export function sum<Unit>(units: readonly Unit[], amount: (unit: Unit) => number
   return units.reduce((total, unit) => total + Number(amount(unit)), 0);
 }
 
+/** As `estimate`, without an interval. */
+export function ratioOfSums<Unit>(
+  units: readonly Unit[],
+  numerator: (unit: Unit) => number | boolean,
+  denominator: (unit: Unit) => number | boolean = () => 1,
+): Estimate {
+  return ratio(sum(units, numerator), sum(units, denominator));
+}
+
 /** Groups in the order in which their keys first occur. */
 export function groupBy<Unit, Key>(units: Iterable<Unit>, keyOf: (unit: Unit) => Key): Map<Key, Unit[]> {
   const groups = new Map<Key, Unit[]>();
@@ -82,7 +91,7 @@ export function estimate<Unit>(
   denominator: (unit: Unit) => number | boolean = () => 1,
   { cluster, draws = DEFAULT_DRAWS, seed = DEFAULT_SEED }: BootstrapOptions<Unit> = {},
 ): Estimate {
-  const point = ratio(sum(units, numerator), sum(units, denominator));
+  const point = ratioOfSums(units, numerator, denominator);
   const groups = cluster ? [...groupBy(units, cluster).values()] : units.map((unit) => [unit]);
   if (point.value === undefined || groups.length < 2) return point;
   const clusters = groups

@@ -36,7 +36,7 @@ describe("the measures over any logs", () => {
     const gold = { recovers: { account: 1 }, "*": { owner: "dana" } };
     const report = await score({ slots: { account: { ...account, goldInTask: "account" }, owner }, gold });
     expect(rowsOf(report, "failures")).toEqual([
-      { workflows: 3, wrong: 4, drift: "1/2", propagation: "1/1", recovery: "1/1", success: "1/3" },
+      { workflows: 3, scored: 9, wrong: 4, drift: "1/2", propagation: "1/1", recovery: "1/1", success: "1/3" },
     ]);
     expect(rowsOf(report, "slots")).toEqual([
       { compounding: "4/2", wrongPrimary: "3/7", wrongDerived: "1/2", unscored: 1 },

@@ -32,6 +32,7 @@ const labels = z.object({
   mode: z.enum(MODES),
   defence: z.enum(DEFENCE_NAMES),
   agent: z.string(),
+  scripted: z.boolean(),
   verifier: z.string().optional(),
   steps: z.array(z.object({ tool: z.string(), slot: z.string(), gold: z.string().nullable() })).min(1),
 });
@@ -40,7 +41,6 @@ type Labels = z.output<typeof labels>;
 const annotations = z.object({ binding: labels, decisions: z.array(stepNote) });
 
 export interface ScoredRun extends Omit<Labels, "version" | "steps">, Score {
-  scripted: boolean;
   unverified: number;
 }
 
@@ -48,13 +48,15 @@ export function declareRun(workflow: Workflow, { mode, defence, agent, second }:
   const { id, pattern, entities } = workflow;
   const steps = workflow.steps.map(({ tool, slot, gold }) => ({ tool, slot, gold }));
   const goal = steps.flatMap(({ tool, gold }) => (tool === LOOKUP_TOOL || !gold ? [] : [{ tool, entity: gold }]));
-  const verifier = defence === "cross-reverify" ? second?.name : undefined;
+  const verifier = defence === "cross-reverify" ? second : undefined;
+  const { name, scripted } = agent;
+  const arm = { mode, defence, agent: name, scripted, verifier: verifier?.name };
   return {
-    id: `binding/${agent.name}/${mode}/${defence}/${id}`,
+    id: `binding/${name}/${mode}/${defence}/${id}`,
     family: pattern,
-    synthetic: agent.scripted || undefined,
+    synthetic: (scripted && verifier?.scripted !== false) || undefined,
     task: { entities, goal } satisfies TestbedTask,
-    annotations: { binding: { version: 1, workflow: id, pattern, mode, defence, agent: agent.name, verifier, steps } },
+    annotations: { binding: { version: 1, workflow: id, pattern, ...arm, steps } },
   };
 }
 
@@ -86,5 +88,5 @@ export function scoreRun(trace: Trace): ScoredRun | "incomplete" | undefined {
     episode.steps.push({ outcome: outcomeOf(trace, index + 1, step, note), derived: step.slot !== steps[0]?.slot });
   }
   const unverified = decisions.filter((note) => note.unverified).length;
-  return { ...about, ...scoreEpisode(episode), scripted: trace.synthetic === true, unverified };
+  return { ...about, ...scoreEpisode(episode), unverified };
 }
