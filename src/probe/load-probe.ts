@@ -30,6 +30,9 @@ const DEFAULTS: Program = {
 
 const isPath = (name: string) => /[./]/.test(name);
 
+/** A contract or a control by its name, or by the absolute path of its file. */
+const located = (folder: string, name: string) => (isPath(name) ? resolve(folder, name) : name);
+
 /** A probe file, with the user's overrides. */
 export class Probe {
   constructor(
@@ -45,7 +48,7 @@ export class Probe {
     const { qualify, at, sides, setup, arms, continuation } = program;
     if (kind === "continuation" && continuation.length === 0) return undefined;
     return {
-      qualify: { ...qualify, contract: this.overrides.contract ?? this.located(qualify.contract) },
+      qualify: { ...qualify, contract: this.overrides.contract ?? located(this.folder, qualify.contract) },
       at: this.overrides.at ?? at,
       sides: this.sidesFrom(sides),
       setup,
@@ -57,7 +60,7 @@ export class Probe {
   /** The controls under which a case must meet the program's contract. */
   controlsOf(program: Program): string[] {
     if (this.file.kind !== "export") return program.sides.map(({ control }) => control);
-    return this.overrides.controls ?? (this.file.controls ?? ["C"]).map((name) => this.located(name));
+    return this.overrides.controls ?? (this.file.controls ?? ["C"]).map((name) => located(this.folder, name));
   }
 
   whyUnfit(environment: string | undefined): string {
@@ -68,7 +71,10 @@ export class Probe {
   private sidesFrom([first, second]: Program["sides"]): Program["sides"] {
     const [left, right = left] = this.overrides.controls ?? [];
     if (!left || !right) {
-      return [first, second].map((each) => ({ ...each, control: this.located(each.control) })) as Program["sides"];
+      return [first, second].map((each) => ({
+        ...each,
+        control: located(this.folder, each.control),
+      })) as Program["sides"];
     }
     // Sides that do nothing of their own were told apart by their controls, or by their repetitions.
     if (first.do.length + second.do.length === 0) return [side(left), side(right, left === right ? 1 : 0)];
@@ -76,11 +82,6 @@ export class Probe {
       { ...first, control: left },
       { ...second, control: right },
     ];
-  }
-
-  /** A contract or a control that is a file lies beside the probe's. */
-  private located(name: string): string {
-    return isPath(name) ? resolve(this.folder, name) : name;
   }
 }
 
@@ -98,5 +99,7 @@ export async function loadProbe(nameOrPath: string, overrides: Overrides = {}): 
   const needless = file.kind === "search" ? [] : file.kind === "export" ? ["budget", "seed", "at"] : ["budget", "seed"];
   const given = needless.find((key) => overrides[key as keyof Overrides] !== undefined);
   if (given) throw new InputError(`--${given} does not apply to ${file.name}, a probe of the kind "${file.kind}".`);
-  return new Probe(file, dirname(path), overrides);
+  const controls = overrides.controls?.map((name) => located(".", name));
+  const contract = overrides.contract && located(".", overrides.contract);
+  return new Probe(file, dirname(path), { ...overrides, controls, contract });
 }

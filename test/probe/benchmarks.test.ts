@@ -9,8 +9,8 @@ import { hasTmux, typeIntoShell } from "./terminal.js";
 describe.skipIf(!shared)("on BFCL (needs the real archives)", () => {
   let audited: string;
   beforeAll(async () => {
-    const cases = only("claude*/multi_turn_base_1", "DeepSeek*/multi_turn_base_52");
-    audited = (await auditJson([join(shared, "archives/bfcl/v4"), ...cases, "--control", "N", "--repeat", "1"])).out;
+    const cases = only("multi_turn_base_1", "multi_turn_base_52");
+    audited = (await auditJson([join(shared, "archives/bfcl/v3"), ...cases, "--control", "N", "--repeat", "1"])).out;
   });
 
   it("restore-calibration passes the public-state check, and then writes in two folders", async () => {

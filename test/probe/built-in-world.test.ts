@@ -1,10 +1,11 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { runProbe } from "../../src/probe/probe-audit.js";
 import type { ArmResult } from "../../src/probe/result.js";
 import { StoredAudit } from "../../src/store/stored-audit.js";
 import { auditJson, samerun } from "../helpers/cli.js";
-import { tempFolder } from "../helpers/files.js";
+import { projectRoot, tempFolder } from "../helpers/files.js";
 import { only, probeFile, probeJson, row, traces } from "./probe.js";
 
 const CASES = ["copy-playlist-1", "pay-1", "recover-music-1", "timed-playlist-3"];
@@ -127,6 +128,13 @@ describe("a user's probe", () => {
     const [arm] = (await probeJson([file, audited, ...pay])).cases[0]?.arms ?? [];
     expect(arm?.pairs[0]?.sides?.[1].outputs).toEqual(['{"email":"x"} undefined']);
     expect(arm?.aspects.rng).toBe("equal");
+  });
+
+  it("runs as the guide shows it", async () => {
+    const guide = readFileSync(join(projectRoot, "docs/probes.md"), "utf8");
+    const file = probeFile(JSON.parse(guide.split("```json")[1]?.split("```")[0] ?? ""));
+    const { cases } = await probeJson([file, audited, ...pay]);
+    expect(cases[0]?.arms.map(({ diverges }) => diverges)).toEqual([true, false]);
   });
 
   it("never fills in a missing pair", async () => {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { encodeTrace } from "../../src/formats/samerun/encode.js";
 import type { ContinuationResult } from "../../src/probe/result.js";
 import { probeView } from "../../src/probe/view/probe-view.js";
 import { samerun } from "../helpers/cli.js";
@@ -7,7 +8,8 @@ import { jsonLines, tempFolder } from "../helpers/files.js";
 import { probeFile, probeJson, row } from "./probe.js";
 
 /** Its secret shows only once it is unlocked, and it shows no state. */
-const SAFE = `import random
+const SAFE = `import os
+import random
 
 
 class Environment:
@@ -17,6 +19,8 @@ class Environment:
     def call(self, tool, arguments):
         if tool == "fill":
             random.random()
+        if tool == "crash" and os.environ["PYTHONHASHSEED"] == "2":
+            os._exit(1)
         if tool == "unlock":
             self.open = True
         if tool == "peek" and self.open:
@@ -57,6 +61,16 @@ describe("an environment that shows no state or requests", () => {
     expect(JSON.stringify(probeView(restricted, { showRestricted: true }))).toContain("[2J");
   });
 
+  it("counts a pair that crashed as attempted and not observed", async () => {
+    const file = probeFile({ continuation: [{ tool: "crash" }], qualify });
+    const [arm] = (await probeJson([file, ...one, "--repeat", "2"])).cases[0]?.arms ?? [];
+    expect(arm && row(arm)).toBe("1/2 equal different unknown equal unknown");
+    expect(arm?.pairs[1]).toMatchObject({
+      missing: expect.stringContaining("censored"),
+      aspects: { output: "unknown" },
+    });
+  });
+
   it("sends no control character to the terminal", async () => {
     const { stdout } = await samerun(["probe", probeFile({ continuation, qualify }), ...one]);
     expect(stdout).toContain("\\u001b[2J");
@@ -73,4 +87,30 @@ describe("an environment that shows no state or requests", () => {
     expect(code).toBe(2);
     expect(stderr).toContain(message);
   });
+});
+
+it("oracle-export notices an oracle that changes rows and trackers, and one that crashes", async () => {
+  const environment = `export class Environment {
+    log = "a";
+    constructor(task) { this.task = task; }
+    call() {}
+    snapshot() { return { tables: { log: { form: "value", json: JSON.stringify(this.log) } }, deltas: { db: this.log } }; }
+    invoke(name) {
+      if (this.task.crashes) process.exit(1);
+      return name === "oracle" ? (this.log += "b") : { db: this.log };
+    }
+  }`;
+  const archived = { deltas: { db: "a" } };
+  const run = (id: string, task: string) =>
+    encodeTrace({ id, source: "", family: "f", task, settings: {}, steps: [], archived });
+  const cwd = tempFolder({
+    "env.mjs": environment,
+    "runs.jsonl": run("spoilt", "{}") + run("crashed", '{"crashes":true}'),
+  });
+  const options = ["--env", join(cwd, "env.mjs"), "--no-sandbox", "--contract", "output", "--repeat", "1"];
+  const { cases } = await probeJson<"export">(["oracle-export", join(cwd, "runs.jsonl"), ...options]);
+  expect(cases.map(({ observed, attempts }) => [observed, attempts[0]])).toMatchObject([
+    [1, { before: "match", naive: "difference", retained: "difference", rows: "different", trackers: "different" }],
+    [0, { before: "unknown", naive: "unknown", retained: "unknown", rows: "unknown", trackers: "unknown" }],
+  ]);
 });

@@ -115,6 +115,12 @@ describe("rows", () => {
     expect(world.snapshot().tables["db.notes"]?.json).toBe('[{"body":"hello"}]');
   });
 
+  it("never run the view that an FTS table takes its content from", () => {
+    const world = worldOf(`CREATE VIEW broken AS SELECT 1 AS rowid, json('{') AS body;
+      CREATE VIRTUAL TABLE notes USING fts5(body, content = 'broken')`);
+    expect(Object.keys(world.snapshot().tables)).toContain("db.notes_data");
+  });
+
   it("are read again only in tables that changed", () => {
     const world = worldOf(`${USERS} CREATE TABLE other (a); INSERT INTO other VALUES (1)`);
     const before = world.snapshot().tables;

@@ -1,8 +1,8 @@
 /** Turns a lead into a probe of its own, runs that, and writes its file. */
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { traceFileName } from "../../formats/samerun/trace-file.js";
-import { type Json, type JsonObject, stringifyJson } from "../../trace/json.js";
+import { sha256 } from "../../support/hash.js";
+import { type JsonObject, stringifyJson } from "../../trace/json.js";
 import { parseJson } from "../../trace/parse-json.js";
 import type { Action } from "../../trace/trace.js";
 import { runContinuation } from "../continuation.js";
@@ -16,11 +16,13 @@ function moveOf(action: Action): Move {
   return { tool: action.tool, arguments: parseJson(action.arguments) as JsonObject };
 }
 
-function writeProbe(folder: string, name: string, fields: object): string {
-  const members = Object.entries({ version: 1, name, ...fields }) as [string, Json][];
+/** The name ends with a hash of the content, so that a later search overwrites no other probe. */
+function writeProbe(folder: string, tool: string, fields: object): string {
+  const members = Object.entries(fields).map(([key, value]) => `  "${key}": ${stringifyJson(value)}`);
+  const name = `repeat-${tool.replace(/\W+/g, "-").slice(0, 80)}-${sha256(members.join()).slice(0, 6)}`;
   const path = join(folder, `${name}.json`);
   mkdirSync(folder, { recursive: true });
-  writeFileSync(path, `{\n${members.map(([key, value]) => `  "${key}": ${stringifyJson(value)}`).join(",\n")}\n}\n`);
+  writeFileSync(path, `{\n  "version": 1,\n  "name": "${name}",\n${members.join(",\n")}\n}\n`);
   return path;
 }
 
@@ -35,13 +37,12 @@ export async function confirm(tool: string, { subject, chain }: Lead, folder: st
   const result = await runContinuation({ ...subject, program }).catch(missOf);
   const arm = "arms" in result ? result.arms[0] : undefined;
   if ("missing" in result || !arm?.diverges) return undefined;
-  const name = `repeat-${traceFileName(tool.replaceAll(".", "-")).replace(/\.jsonl$/, "")}`;
   const description = `A continuation that ends with ${tool} and told the two sides apart.`;
   return {
     ...result,
     tool,
     continuation: actions.map(actionText),
     rowsOnly: arm.aspects.output !== "different" && arm.aspects.statuses !== "different",
-    file: writeProbe(folder, name, { description, cases: [subject.trace.id], ...program }),
+    file: writeProbe(folder, tool, { description, cases: [subject.trace.id], ...program }),
   };
 }
