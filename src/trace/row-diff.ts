@@ -1,3 +1,4 @@
+import { groupBy } from "../support/group-by.js";
 import { compareText } from "../support/text.js";
 import { canonicalJson } from "./canonical.js";
 import { isJsonObject, type Json, type JsonObject, keysOf, setMember } from "./json.js";
@@ -92,15 +93,4 @@ function cell(row: JsonObject, column: string): Json | undefined {
 function inOrder(rows: Json[]): Json[] {
   const encoded = rows.map((row) => ({ row, text: canonicalJson(row) }));
   return encoded.sort((left, right) => compareText(left.text, right.text)).map(({ row }) => row);
-}
-
-function groupBy<Item>(items: Item[], nameOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const name = nameOf(item);
-    const group = groups.get(name);
-    if (group) group.push(item);
-    else groups.set(name, [item]);
-  }
-  return groups;
 }

@@ -2,7 +2,7 @@
 import { sameOutput } from "../../trace/output.js";
 import { fromDifference } from "../changes.js";
 import { type ArmResult, ASPECTS, type ContinuationCase, type SideRecord, type TableChange } from "../result.js";
-import { groupBy, oneLine, type Section, someCases } from "./section.js";
+import { alike, oneLine, type Section, someCases } from "./section.js";
 
 const HEAD = ["arm", "pairs", "arguments", "future RNG", "statuses", "output", "rows after"];
 
@@ -57,7 +57,7 @@ export function matrixOf({ arms }: ContinuationCase): NonNullable<Section["table
 
 /** One matrix for each group of cases that behaved alike. */
 export function matrices(cases: ContinuationCase[]): Section[] {
-  return groupBy(cases, (each) => [each.sides, matrixOf(each), effects(each)]).map((group) => ({
+  return alike(cases, (each) => [each.sides, matrixOf(each), effects(each)]).map((group) => ({
     caption: `${group[0].sides.join(" against ")}: ${someCases(group)}`,
     table: matrixOf(group[0]),
     lines: [...effects(group[0]), ...witnesses(group[0])],

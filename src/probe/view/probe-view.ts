@@ -3,7 +3,7 @@ import { plural } from "../../support/text.js";
 import type { ContinuationResult, ExportCase, ExportResult, ProbeResult, SearchResult } from "../result.js";
 import { withholdRestricted } from "../withhold.js";
 import { matrices, matrixOf, witnesses } from "./matrix.js";
-import { groupBy, oneLine, type Section, someCases } from "./section.js";
+import { alike, oneLine, type Section, someCases } from "./section.js";
 
 export interface ProbeView {
   title: string;
@@ -28,11 +28,11 @@ export function probeView(stored: ProbeResult, { showRestricted = false } = {}):
 }
 
 export function leftOutLines(leftOut: ProbeResult["leftOut"]): string[] {
-  return groupBy(leftOut, ({ reason }) => reason).map((group) => `Left out, ${someCases(group)}: ${group[0].reason}.`);
+  return alike(leftOut, ({ reason }) => reason).map((group) => `Left out, ${someCases(group)}: ${group[0].reason}.`);
 }
 
 function continuation({ cases }: ContinuationResult): Body {
-  const arms = groupBy(
+  const arms = alike(
     cases.flatMap((each) => each.arms),
     (arm) => arm.name,
   );
@@ -55,12 +55,12 @@ function exportRow({ attempts, observed, attempted, control }: ExportCase): stri
 }
 
 function exports({ cases }: ExportResult): Body {
-  const groups = groupBy(cases, exportRow);
+  const groups = alike(cases, exportRow);
   const head = ["cases", "control", "attempts", "before the oracle", "naive", "retained", "rows", "trackers"];
   const databases = (each: ExportCase) => [...new Set(each.attempts.flatMap((attempt) => attempt.affected))];
   const affected = cases.filter((each) => databases(each).length > 0);
   const lines = [
-    ...groupBy(affected, databases).map((group) => `${databases(group[0]).join(", ")} differs: ${someCases(group)}`),
+    ...alike(affected, databases).map((group) => `${databases(group[0]).join(", ")} differs: ${someCases(group)}`),
     ...cases.flatMap(({ id, attempts }) => attempts.flatMap(({ missing }) => (missing ? [`${id}: ${missing}`] : []))),
   ];
   const mended = affected.filter(({ attempts }) => attempts.every((each) => each.missing || each.retained === "match"));

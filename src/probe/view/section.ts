@@ -1,3 +1,4 @@
+import { groupBy } from "../../support/group-by.js";
 import { plural } from "../../support/text.js";
 
 /** Every text is plain and may come from an archive: escape it for the medium. */
@@ -12,12 +13,9 @@ export interface Section {
 const NAMED_CASES = 3;
 const LONGEST_LINE = 240;
 
-export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): [Item, ...Item[]][] {
-  const groups = new Map<string, [Item, ...Item[]]>();
-  for (const item of items) {
-    const key = JSON.stringify(keyOf(item));
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
+/** The items whose keys are the same as JSON, the largest group first. */
+export function alike<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): [Item, ...Item[]][] {
+  const groups = groupBy(items, (item) => JSON.stringify(keyOf(item)));
   return [...groups.values()].sort((left, right) => right.length - left.length);
 }
 
