@@ -9,7 +9,7 @@ from typing import cast
 
 from appworld_setup import EXPERIMENT, Task, start_world  # isort: skip  (it sets AppWorld's root before the import)
 
-from appworld import evaluate_task
+from appworld import __version__, evaluate_task
 from appworld.apps import get_all_apps
 from appworld.common.utils import import_models_module
 from appworld_requests import RequestWatcher
@@ -88,12 +88,12 @@ class Environment:
     def _evaluate(self) -> Result:
         try:
             tests = evaluate_task(self._world.task_id, experiment_name=EXPERIMENT, save_report=False)
+            results = [(tests.passes, True), (tests.failures, False)]
         except MemoryError:
             raise CapReached("the oracle ran out of memory") from None
         except Exception as error:
             # Its message may quote the task's protected code or data.
             return {"unknown": f"AppWorld's evaluator raised {type(error).__name__}"}
-        results = [(tests.passes, True), (tests.failures, False)]
         return {
             "success": tests.success,
             "total": tests.num_tests,
@@ -128,4 +128,5 @@ class Environment:
                 tables.update(rows_after(app, streams[app]))
             except ValueError as error:
                 problems.append(str(error))
-        return {"tables": tables, "problems": problems, "seed": fit_seed(tokens, self._world.task.datetime)}
+        seed = fit_seed(tokens, self._world.task.datetime)
+        return {"tables": tables, "problems": problems, "seed": seed, "version": __version__}

@@ -12,8 +12,8 @@ import { DEFAULT_CELL_TIMEOUT } from "./reader.js";
 
 const LATEST = "0.1.3.post1";
 const FIRST = "0.1.0";
-/** Releases whose runs the latest one replays by default. */
-const SERVED_BY_LATEST = /^0\.1\.[1-3](\.post\d+)?$/;
+/** Releases whose runs one of those two replays by default. */
+const PINNED_FOR = /^0\.1\.[0-3](\.post\d+)?$/;
 
 /** Seconds by which our watchdog outlasts AppWorld's own timeout, which is followed by saving the databases. */
 const WATCHDOG_MARGIN = 30;
@@ -31,15 +31,24 @@ const examination = z.object({
   tables: z.record(z.string(), z.object({ form: z.literal("rows"), json: z.string() })),
   problems: z.array(z.string()),
   seed: z.int().nullable(),
+  version: z.string(),
 });
 
-function pinnedPackage(release: string | undefined, { runtime }: EnvironmentOptions): PythonPackage {
-  if (runtime === undefined && release !== undefined && release !== FIRST && !SERVED_BY_LATEST.test(release)) {
-    throw new InputError(
-      `this run was made by AppWorld ${release}, and samerun pins only ${FIRST} and ${LATEST}. ` +
-        `Name the checkout that made it with --runtime DIR, or try --runtime appworld==${LATEST}.`,
-    );
+/** Throws unless some runtime here can be expected to replay a run of `release`. */
+async function requireRuntimeFor(release: string | undefined, { runtime, python }: EnvironmentOptions): Promise<void> {
+  const { version, folders } = await findInterpreter(python);
+  if (version[1] < 11) {
+    throw new InputError(`AppWorld needs Python 3.11 or later, not ${version.join(".")}. Name one with --python.`);
   }
+  const hasOwn = python !== undefined && folders.some((folder) => existsSync(join(folder, "appworld")));
+  if (runtime !== undefined || hasOwn || release === undefined || PINNED_FOR.test(release)) return;
+  throw new InputError(
+    `this run was made by AppWorld ${release}, and samerun pins only ${FIRST} and ${LATEST}. ` +
+      `Name the virtualenv that made it with --python, or try --runtime appworld==${LATEST}.`,
+  );
+}
+
+function pinnedPackage(release: string | undefined, { runtime }: EnvironmentOptions): PythonPackage {
   const version = (runtime?.split("==").at(-1)?.trim() ?? release) === FIRST ? FIRST : LATEST;
   return {
     distribution: "appworld",
@@ -70,24 +79,19 @@ function cellTimeout({ timeout_seconds: seconds = DEFAULT_CELL_TIMEOUT }: Partia
   throw new InputError(`timeout_seconds=${seconds}: give a whole number of seconds, from 1 to 3600.`);
 }
 
-async function requirePython311(python: string | undefined): Promise<void> {
-  const { version } = await findInterpreter(python);
-  if (version[1] < 11) {
-    throw new InputError(`AppWorld needs Python 3.11 or later, not ${version.join(".")}. Name one with --python.`);
-  }
-}
-
-/** Adds the rows that the archived streams leave, and notes a seed that the archived tokens fit. */
+/** Adds the rows that the archived streams leave, and notes another release, or a seed that the tokens fit. */
 async function completeTrace(trace: Trace, invoke: (name: string, json: string) => Promise<string>): Promise<Trace> {
-  const { archived } = trace;
+  const { archived, release, assumptions = [] } = trace;
   // A trace that was exported from an audit has been completed already.
   if (archived.states) return trace;
   const request = JSON.stringify({ streams: archived.deltas ?? {}, tokens: seedEvidence(trace) });
-  const { tables, problems, seed } = examination.parse(JSON.parse(await invoke("examine-archive", request)));
+  const { tables, problems, seed, version } = examination.parse(JSON.parse(await invoke("examine-archive", request)));
   const gap = [archived.absent?.state, ...problems].filter(Boolean).join("; ") || undefined;
   const states = [{ after: trace.steps.length, tables, whole: gap === undefined }];
+  const otherRelease = { text: `made by AppWorld ${release ?? "of an unrecorded release"}; replayed on ${version}` };
   return {
     ...trace,
+    assumptions: release === version ? assumptions : [...assumptions, otherRelease],
     archived: { ...archived, states, absent: { ...archived.absent, state: gap } },
     annotations: seed === null ? trace.annotations : JSON.stringify({ fittedSeed: seed }),
   };
@@ -101,8 +105,7 @@ export const appWorldProvider: EnvironmentProvider = {
   async resolve({ release, settings }, options) {
     const data = dataFolder(settings);
     const stepTimeout = cellTimeout(settings) + WATCHDOG_MARGIN;
-    const wanted = pinnedPackage(release, options);
-    await requirePython311(options.python);
+    await requireRuntimeFor(release, options);
     const adapter = {
       file: here("appworld_adapter.py"),
       readable: [data],
@@ -110,7 +113,7 @@ export const appWorldProvider: EnvironmentProvider = {
       needsSandbox: true,
       limits: { stepTimeout, attemptTimeout: 600 },
     };
-    return runtimeSpec(wanted, adapter, options);
+    return runtimeSpec(pinnedPackage(release, options), adapter, options);
   },
 
   completeTrace,

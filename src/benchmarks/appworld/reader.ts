@@ -8,7 +8,7 @@ import { tryParseJson } from "../../trace/parse-json.js";
 import type { Deltas } from "../../trace/state.js";
 import type { Archived, Assumption, Step, Trace } from "../../trace/trace.js";
 import { type Interaction, parseInteractionLog } from "./interaction-log.js";
-import { INTERACTION_LOG, REQUEST_LOG, TASK_ID, TaskFolder } from "./task-folder.js";
+import { INTERACTION_LOG, isExperiment, REQUEST_LOG, TASK_ID, TaskFolder } from "./task-folder.js";
 import { readVerdict } from "./verdicts.js";
 
 const EVERY_TASK_USES = ["admin", "api_docs", "supervisor"];
@@ -102,8 +102,8 @@ async function readRun(folder: TaskFolder, file: ArchiveFile): Promise<Trace> {
 /** An experiment's evaluations and metadata, or a part of the data folder that lies beside the experiments. */
 function belongsToAppWorld({ path, name }: ArchiveFile): boolean {
   const folder = dirname(path);
-  if (basename(folder) === "evaluations") return existsSync(join(folder, "../tasks"));
-  if (name === "metadata.json" && existsSync(join(folder, "tasks"))) return true;
+  if (basename(folder) === "evaluations") return isExperiment(dirname(folder));
+  if (name === "metadata.json" && isExperiment(folder)) return true;
   const data = /^(.*\/data)\//.exec(path)?.[1];
   return data !== undefined && existsSync(join(data, "base_dbs"));
 }

@@ -1,5 +1,5 @@
 /** Where things lie in an experiment's output folder. */
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { ArchiveFile } from "../../formats/archive-file.js";
 import { InputError } from "../../support/errors.js";
@@ -20,6 +20,17 @@ function existing(path: string): string | undefined {
   return [path, `${path}.gz`].find((each) => existsSync(each));
 }
 
+function anchorIn(folder: string): string | undefined {
+  if (!TASK_ID.test(basename(folder))) return undefined;
+  return ANCHORS.map((anchor) => existing(join(folder, anchor))).find(Boolean);
+}
+
+export function isExperiment(folder: string): boolean {
+  const tasks = join(folder, "tasks");
+  if (!statSync(tasks, { throwIfNoEntry: false })?.isDirectory()) return false;
+  return readdirSync(tasks).some((name) => anchorIn(join(tasks, name)));
+}
+
 export class TaskFolder {
   readonly id: string;
   /** The experiment's folder, unless the task's was taken out of it. */
@@ -36,14 +47,12 @@ export class TaskFolder {
   /** The folder of a task's outputs that `file` lies in. */
   static around(file: ArchiveFile): TaskFolder | undefined {
     const parent = dirname(file.path);
-    const path = [dirname(parent), dirname(dirname(parent))].find(
-      (folder) => TASK_ID.test(basename(folder)) && ANCHORS.some((anchor) => existing(join(folder, anchor))),
-    );
+    const path = [dirname(parent), dirname(dirname(parent))].find(anchorIn);
     return path === undefined ? undefined : new TaskFolder(path, file);
   }
 
   get anchor(): string | undefined {
-    return ANCHORS.map((anchor) => existing(join(this.path, anchor))).find(Boolean);
+    return anchorIn(this.path);
   }
 
   /** Reads one of its files, which then counts as an input of the audit. */

@@ -75,7 +75,7 @@ describe("the AppWorld reader", () => {
   it("takes one file of a run for the archive, and what else is AppWorld's for companions", async () => {
     const companions = [`${TASK}/logs/lm_calls.jsonl`, `${TASK}/checkpoints/1/venmo.jsonl`, "exp/metadata.json"];
     const data = ["data/base_dbs/venmo.db", "data/tasks/abc123_2/dbs/venmo.jsonl"];
-    const others = ["run_1/logs/chat.jsonl", "other/data/runs.json"];
+    const others = ["run_1/logs/chat.jsonl", "other/data/runs.json", "other/evaluations/a.json", "other/tasks/b_1/c"];
     const added = [...companions, ...data, ...others];
     const root = experiment(Object.fromEntries(added.map((name) => [name, "{}"])));
     for (const name of [...Object.keys(FILES), ...added]) {

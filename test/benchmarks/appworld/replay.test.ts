@@ -84,6 +84,7 @@ describe.skipIf(!("path" in findBubblewrap()))("AppWorld's real runtime and apps
       stream: ["dbs/venmo.jsonl"],
       verdict: ["evaluation/report.md", (text) => text.replace("Passed Tests : 2", "Passed Tests : 1")],
       data: ["version/data.txt", () => "0.2.0"],
+      older: ["version/code.txt", () => "0.1.2"],
       code: ["version/code.txt", () => "0.2.0"],
     };
     let found: ReturnType<typeof stored>;
@@ -148,6 +149,11 @@ describe.skipIf(!("path" in findBubblewrap()))("AppWorld's real runtime and apps
         state: expect.any(String),
       });
       expect(Object.values(failing(id))).not.toContain("difference");
+    });
+
+    it("says so when it replays a run on another release", () => {
+      expect(failing("older/tokens_1")).toEqual({});
+      expect(found.caseOf("older/tokens_1").trace.assumptions?.at(-1)?.text).toMatch(/0\.1\.2; replayed on 0\.1\.3/);
     });
 
     it("hints at the seed that the tokens fit, and does not use it", () => {

@@ -13,7 +13,7 @@ const BIG = { maxBuffer: 2 ** 28 };
 /** The package as it was at a commit, leaving the checkout as it is. */
 function at(commit: string): string {
   const folder = tempFolder();
-  const input = execFileSync("git", ["-C", checkout, "archive", commit, "tau_bench"], BIG);
+  const input = execFileSync("git", ["-C", checkout, "archive", "--prefix=tau_bench/", `${commit}:tau_bench`], BIG);
   execFileSync("tar", ["-x", "-C", folder], { input });
   return folder;
 }
