@@ -3,15 +3,15 @@ import { resolve } from "node:path";
 import stableStringify from "fast-json-stable-stringify";
 import type { EnvironmentOptions } from "../environment/spec.js";
 import { loadControl } from "../replay/control.js";
-import { Runner } from "../replay/runner.js";
+import type { Attempts } from "../replay/runner.js";
 import type { Execution, Plan, Selection } from "../store/plan.js";
 import { StoredAudit } from "../store/stored-audit.js";
 import { InputError } from "../support/errors.js";
 import { sha256OfFile } from "../support/hash.js";
 import { packageVersion } from "../support/package.js";
-import { Environments } from "./environments.js";
-import { listCases, type Tools } from "./list-cases.js";
+import { listCases } from "./list-cases.js";
 import { runAttempts, type Watcher } from "./run-attempts.js";
+import { type Tools, toolsFor } from "./tools.js";
 
 export interface AuditRequest {
   selection: Selection;
@@ -24,6 +24,8 @@ export interface AuditRequest {
   repeat?: number;
   execution?: Execution;
   jobs?: number;
+  /** Gives something other than this machine to make the attempts. */
+  delegate?: (local: Tools) => Attempts;
   /** Goes on with the latest audit in `out`, in place of starting one. */
   resume?: boolean;
   /** The arguments to show as the command that repeats it. */
@@ -63,17 +65,6 @@ async function planFor(request: AuditRequest): Promise<Plan> {
     controls,
     repeat: request.repeat ?? 2,
     execution: request.execution ?? {},
-  };
-}
-
-/** A runner and environments like those of a stored audit, for more attempts at its cases. Close the runner. */
-export function toolsFor(
-  { environment, execution }: Pick<Plan, "environment" | "execution">,
-  options: { jobs?: number; progress?: EnvironmentOptions["progress"] } = {},
-): Tools {
-  return {
-    runner: new Runner({ ...execution, jobs: options.jobs }),
-    environments: new Environments({ ...environment, progress: options.progress }),
   };
 }
 
@@ -129,19 +120,21 @@ export async function runAudit(request: AuditRequest, watcher: AuditWatcher = {}
   const execution = resumed?.execution ?? asked.execution;
   const { environment } = resumed?.audit.plan ?? asked;
   const tools = toolsFor({ environment, execution }, { jobs: request.jobs, progress: watcher.progress });
-  const stop = () => void tools.runner.close();
+  const runner = request.delegate?.(tools) ?? tools.runner;
+  const stop = () => Promise.all([runner.close(), tools.runner.close()]);
   watcher.signal?.addEventListener("abort", stop);
   let audit = resumed?.audit;
   try {
     audit ??= await listCases(asked, request.out, tools);
     watcher.onStart?.(audit);
-    await runAttempts(audit, execution, tools, watcher);
+    await runAttempts(audit, execution, { ...tools, runner }, watcher);
     return audit;
   } catch (error) {
     audit?.close();
     throw error;
   } finally {
     watcher.signal?.removeEventListener("abort", stop);
-    await tools.runner.close();
+    await stop();
   }
 }
+export { toolsFor };

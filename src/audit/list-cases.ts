@@ -3,22 +3,16 @@ import { relative, resolve } from "node:path";
 import { Censored } from "../environment/session.js";
 import type { ArchiveFile } from "../formats/archive-file.js";
 import { CONTROLS, conditionsFor } from "../replay/control.js";
-import type { Runner } from "../replay/runner.js";
 import type { Plan } from "../store/plan.js";
 import { type Input, StoredAudit } from "../store/stored-audit.js";
 import { InputError } from "../support/errors.js";
 import { sha256OfFile } from "../support/hash.js";
 import type { Trace } from "../trace/trace.js";
-import type { Environments } from "./environments.js";
 import { noCasesError, noProblems, type Problems, readArchives } from "./read-archives.js";
 import { PROVIDERS } from "./registry.js";
 import { inShard, sampled, traceFilter } from "./select.js";
 import { settingsResolver } from "./settings.js";
-
-export interface Tools {
-  runner: Runner;
-  environments: Environments;
-}
+import type { Tools } from "./tools.js";
 
 interface Reading {
   problems: Problems;
@@ -139,3 +133,4 @@ export async function listCases(plan: Plan, folder: string, tools: Tools): Promi
     throw error;
   }
 }
+export type { Tools };

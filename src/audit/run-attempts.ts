@@ -2,12 +2,12 @@ import type { Evidence } from "../environment/evidence.js";
 import type { EnvironmentSpec, Limits } from "../environment/spec.js";
 import { type Control, conditionsFor } from "../replay/control.js";
 import { limitsFor } from "../replay/limits.js";
-import { emptyEvidence } from "../replay/runner.js";
+import { type Attempts, unmadeAttempt } from "../replay/runner.js";
 import type { Execution } from "../store/plan.js";
 import type { StoredAttempt, StoredAudit, StoredCase } from "../store/stored-audit.js";
 import { InputError } from "../support/errors.js";
 import type { Trace } from "../trace/trace.js";
-import type { Tools } from "./list-cases.js";
+import type { Environments } from "./environments.js";
 
 export interface Watcher {
   /** Called as each case's attempts are all in, which need not be in order. */
@@ -30,7 +30,12 @@ function worthTrying(tries: StoredAttempt[], limits: Limits | undefined, stopEar
 }
 
 /** Makes every attempt that the audit still lacks, and stores each as it ends. */
-export async function runAttempts(audit: StoredAudit, execution: Execution, tools: Tools, watcher: Watcher) {
+export async function runAttempts(
+  audit: StoredAudit,
+  execution: Execution,
+  tools: { runner: Attempts; environments: Environments },
+  watcher: Watcher,
+) {
   const { runner, environments } = tools;
   const { stopEarly = false } = execution;
   const resuming = audit.attemptCount() > 0;
@@ -51,8 +56,9 @@ export async function runAttempts(audit: StoredAudit, execution: Execution, tool
 
   async function attempt(trace: Trace, spec: EnvironmentSpec | InputError, control: Control, repetition: number) {
     const conditions = conditionsFor(control, trace.settings, repetition);
-    if (!(spec instanceof InputError)) return runner.attempt({ spec, trace, conditions, repetition, stopEarly });
-    return { ...emptyEvidence(conditions), ending: "infrastructure", reason: spec.message, setup: true } as const;
+    return spec instanceof InputError
+      ? unmadeAttempt(conditions, { ending: "infrastructure", reason: spec.message, setup: true })
+      : runner.attempt({ spec, trace, conditions, repetition, stopEarly, limits: execution.limits });
   }
 
   async function runCase(trace: Trace): Promise<void> {
@@ -97,6 +103,6 @@ export async function runAttempts(audit: StoredAudit, execution: Execution, tool
     }
   });
   await Promise.all(lanes);
-  if (failure) throw failure.error;
   audit.flush();
+  if (failure) throw failure.error;
 }

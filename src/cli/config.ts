@@ -4,6 +4,7 @@ import { z } from "zod";
 import type { AuditRequest } from "../audit/audit.js";
 import { readJsonFile } from "../formats/json-records.js";
 import type { Execution, Plan, Selection } from "../store/plan.js";
+import { withoutPassword } from "../support/text.js";
 import { formatVersion, validate } from "../support/validate.js";
 import { jsonNumber } from "../trace/json-schemas.js";
 import type { EnvironmentFlags, ExecutionFlags, ReplayFlags } from "./options.js";
@@ -111,6 +112,9 @@ export function auditRequestOf(
     repeat: flags.repeat,
     execution: executionOf(flags),
     jobs: flags.jobs,
-    command: process.argv.slice(2).filter((word) => word !== "--resume"),
+    command: process.argv
+      .slice(2)
+      .filter((word) => word !== "--resume")
+      .map(withoutPassword),
   };
 }

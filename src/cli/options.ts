@@ -85,18 +85,23 @@ export interface ExecutionFlags {
   fresh?: boolean;
 }
 
-export function addExecutionOptions(command: Command): Command {
+export function addIsolationOptions(command: Command): Command {
   return command
-    .optionsGroup("Caps and isolation:")
     .option("--jobs <n>", "attempts at once (default: one a core)", positiveInteger)
-    .option("--timeout <s>", "the cap for a step (default: 60)", seconds)
-    .option("--attempt-timeout <s>", "the cap for an attempt (default: 120)", seconds)
-    .option("--grace <s>", "between asking an attempt to stop and killing it (default: 5)", seconds)
-    .option("--memory <mib>", "the cap on an attempt's memory (default: 4096)", positiveInteger)
     .option("--fresh", "a new process for every attempt")
     .option("--no-sandbox", "run without bubblewrap; side effects then reach your files and network")
     .option("--allow-network", "let the environment reach the network, as for a database server")
     .option("--pass-env <name>", "let the environment see this variable (repeatable)", commaList);
+}
+
+export function addExecutionOptions(command: Command): Command {
+  command
+    .optionsGroup("Caps and isolation:")
+    .option("--timeout <s>", "the cap for a step (default: 60)", seconds)
+    .option("--attempt-timeout <s>", "the cap for an attempt (default: 120)", seconds)
+    .option("--grace <s>", "between asking an attempt to stop and killing it (default: 5)", seconds)
+    .option("--memory <mib>", "the cap on an attempt's memory (default: 4096)", positiveInteger);
+  return addIsolationOptions(command);
 }
 
 export interface ReplayFlags extends SelectionFlags, EnvironmentFlags, ExecutionFlags {

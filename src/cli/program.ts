@@ -4,10 +4,12 @@ import { admitCommand } from "./commands/admit.js";
 import { auditCommand } from "./commands/audit.js";
 import { doctorCommand } from "./commands/doctor.js";
 import { importCommand } from "./commands/import.js";
+import { mergeCommand } from "./commands/merge.js";
 import { probeCommand } from "./commands/probe.js";
 import { recordCommand } from "./commands/record.js";
 import { shellCommand } from "./commands/shell.js";
 import { studyCommand } from "./commands/study.js";
+import { workerCommand } from "./commands/worker.js";
 import { EXIT } from "./exit-codes.js";
 
 /** Each defines its arguments and imports its work only when it runs, which keeps `--help` instant. */
@@ -20,6 +22,8 @@ const COMMANDS: ((program: Command) => void)[] = [
   probeCommand,
   recordCommand,
   studyCommand,
+  workerCommand,
+  mergeCommand,
   doctorCommand,
 ];
 

@@ -1,11 +1,12 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Evidence } from "../environment/evidence.js";
-import type { Conditions } from "../environment/protocol.js";
+import type { Censor, Conditions } from "../environment/protocol.js";
 import { Censored, type Session } from "../environment/session.js";
 import type { EnvironmentSpec, Limits, Runtime } from "../environment/spec.js";
 import { NoSandboxError } from "../support/errors.js";
 import type { JsonText } from "../trace/json.js";
 import type { Settings, Trace } from "../trace/trace.js";
+import { CONTROLS, conditionsFor } from "./control.js";
 import type { Host, HostRequest } from "./host.js";
 import { HostPool } from "./host-pool.js";
 import { HostSession } from "./host-session.js";
@@ -33,22 +34,39 @@ export interface RunnerOptions {
 export interface SessionRequest extends HostRequest {
   task: JsonText;
   settings: Settings;
+  limits?: Partial<Limits>;
 }
 
 export interface AttemptRequest extends HostRequest, Omit<ReplayOptions, "blame"> {
   trace: Trace;
   /** Leaves out the decoder and the oracle, as `upTo` does too. */
   skipOracle?: boolean;
+  /** In place of the runner's. */
+  limits?: Partial<Limits>;
+}
+
+/** Whatever makes attempts: this machine, or workers behind a queue. */
+export interface Attempts {
+  /** How many are worth having under way. */
+  readonly jobs: number;
+  /** What ran, by hash. */
+  readonly runtimes: ReadonlyMap<string, Runtime>;
+  attempt(request: AttemptRequest): Promise<Evidence>;
+  close(): Promise<void>;
 }
 
 export function emptyEvidence(conditions: Conditions): Evidence {
   return { conditions, ending: "complete", steps: [], snapshots: [], deviations: [], seconds: 0 };
 }
 
+/** The evidence of an attempt that ended before it observed anything. */
+export function unmadeAttempt(conditions: Conditions, censor: Censor): Evidence {
+  return { ...emptyEvidence(conditions), ...censor };
+}
+
 /** Runs attempts in isolation and under the watchdog. It observes, and judges nothing. */
-export class Runner {
+export class Runner implements Attempts {
   readonly jobs: number;
-  /** What ran, by hash. */
   readonly runtimes = new Map<string, Runtime>();
   /** How this runner departs from full isolation. */
   readonly deviations: string[];
@@ -111,17 +129,29 @@ export class Runner {
     });
   }
 
+  /** Loads an environment, without constructing it, to see what it is. Rejects with Censored if it does not load. */
+  async describe(spec: EnvironmentSpec): Promise<Runtime> {
+    const request = { spec, conditions: conditionsFor(CONTROLS.N, {}, 1), repetition: 1 };
+    const host = await this.host(request, limitsFor(spec, this.options.limits));
+    await this.pool.release(host);
+    return host.runtime;
+  }
+
   close(): Promise<void> {
     return this.pool.close();
   }
 
-  private async open({ spec, conditions, repetition, task, settings }: SessionRequest): Promise<HostSession> {
+  private async host({ spec, conditions, repetition }: HostRequest, limits: Limits): Promise<Host> {
     this.permit(spec);
-    const limits = limitsFor(spec, this.options.limits);
     const host = await this.pool.acquire({ spec, conditions, repetition }, limits);
     host.runtime = this.runtimes.get(host.runtime.hash) ?? host.runtime;
     this.runtimes.set(host.runtime.hash, host.runtime);
-    return new HostSession(host, limits, { task, settings, conditions }, (spent) => this.pool.release(spent));
+    return host;
+  }
+
+  private async open(request: SessionRequest): Promise<HostSession> {
+    const limits = limitsFor(request.spec, request.limits ?? this.options.limits);
+    return new HostSession(await this.host(request, limits), limits, request, (spent) => this.pool.release(spent));
   }
 
   private async replay(request: AttemptRequest, evidence: Evidence): Promise<void> {

@@ -220,7 +220,7 @@ export class Records {
     } catch (error) {
       if (codeOf(error) === "SQLITE_NOTADB") throw this.damaged(messageOf(error));
       if (!codeOf(error)?.startsWith("SQLITE_")) throw error;
-      throw new StoreError(`cannot write ${this.path}: ${messageOf(error)}. Make room, then go on with --resume.`);
+      throw new StoreError(`cannot write ${this.path}: ${messageOf(error)}. Check that the disk has room.`);
     }
   }
 }

@@ -19,3 +19,10 @@ export function shellCommand(words: readonly string[]): string {
 export function compareText(left: string, right: string): number {
   return left < right ? -1 : left > right ? 1 : 0;
 }
+
+/** A word of a command line, without the password of any queue address in it. */
+export function withoutPassword(word: string): string {
+  return word
+    .replace(/(rediss?:\/\/)([^:@]*)(?::.*)?@/is, (_, scheme, user) => (user ? `${scheme}${user}@` : scheme))
+    .replace(/(rediss?:\/\/[^?]*)\?.*/is, "$1");
+}

@@ -3,6 +3,7 @@ import { InputError } from "../../support/errors.js";
 import type { AuditFlags } from "../commands/audit.js";
 import { auditRequestOf, configured } from "../config.js";
 import { EXIT } from "../exit-codes.js";
+import { tell } from "../progress.js";
 import { presentAudit } from "./present-audit.js";
 import { replayWithProgress } from "./replay.js";
 
@@ -11,6 +12,12 @@ export async function audit(archives: string[], given: AuditFlags): Promise<numb
   if (archives.length === 0 && !flags.resume) throw new InputError("name an archive: a file or a folder of runs.");
   const contracts = await ladderContracts(flags.contract);
   const request = { ...auditRequestOf(archives, flags), controls: flags.control, resume: flags.resume };
+  request.selection.shard = flags.shard;
+  if (flags.queue !== undefined) {
+    const { RemoteRunner } = await import("../../queue/remote-runner.js");
+    const options = { address: flags.queue, workerWait: flags.workerWait ?? 30, jobs: flags.jobs, progress: tell };
+    request.delegate = (local) => new RemoteRunner(local, options);
+  }
   const { audit: stored, failure } = await replayWithProgress(request);
   try {
     if (failure === EXIT.interrupted) return failure;

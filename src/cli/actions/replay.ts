@@ -1,5 +1,6 @@
 import { type AuditRequest, runAudit } from "../../audit/audit.js";
 import type { StoredAudit } from "../../store/stored-audit.js";
+import { InputError, StoreError } from "../../support/errors.js";
 import { plural, shellCommand } from "../../support/text.js";
 import { earlyWarning } from "../early-warning.js";
 import { EXIT } from "../exit-codes.js";
@@ -18,6 +19,7 @@ export async function replayWithProgress(request: AuditRequest, { resumable = tr
   const interruption = new AbortController();
   const warn = earlyWarning();
   const faults = new Map<string, boolean>();
+  const goOn = `What has finished is kept. To go on:\n  ${shellCommand(["samerun", ...(request.command ?? []), "--resume"])}`;
   let anyObserved = false;
   let progress: Progress | undefined;
 
@@ -42,14 +44,20 @@ export async function replayWithProgress(request: AuditRequest, { resumable = tr
         else if (faults.size < MESSAGES_TO_SHOW) faults.set(reason, setup);
       }
     },
-  }).finally(() => {
-    progress?.stop();
-    process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
-  });
+  })
+    .catch((error) => {
+      const canGoOn =
+        resumable && progress && (error instanceof StoreError || (request.delegate && error instanceof InputError));
+      if (canGoOn) error.message += `\n${goOn}`;
+      throw error;
+    })
+    .finally(() => {
+      progress?.stop();
+      process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+    });
 
   if (interruption.signal.aborted) {
-    const command = shellCommand(["samerun", ...(request.command ?? []), "--resume"]);
-    tell(resumable ? `Interrupted. What has finished is kept. To go on:\n  ${command}` : "Interrupted.");
+    tell(resumable ? `Interrupted. ${goOn}` : "Interrupted.");
     return { audit, failure: EXIT.interrupted };
   }
   if (anyObserved || faults.size === 0) return { audit };

@@ -1,11 +1,21 @@
-import type { Command } from "commander";
-import { addReplayOptions, commaList, positiveInteger, type ReplayFlags } from "../options.js";
+import { type Command, InvalidArgumentError } from "commander";
+import type { Selection } from "../../store/plan.js";
+import { addReplayOptions, commaList, positiveInteger, type ReplayFlags, seconds } from "../options.js";
 
 export interface AuditFlags extends ReplayFlags {
   control?: string[];
   contract?: string[];
   resume?: boolean;
   json?: boolean;
+  shard?: Selection["shard"];
+  queue?: string;
+  workerWait?: number;
+}
+
+function shard(text: string): Selection["shard"] {
+  const [index = 0, count = 0] = /^\d{1,5}\/\d{1,5}$/.test(text) ? text.split("/").map(Number) : [];
+  if (index >= 1 && index <= count) return { index, count };
+  throw new InvalidArgumentError("It must be K/N, with K from 1 to N.");
 }
 
 export function auditCommand(program: Command): void {
@@ -20,7 +30,12 @@ export function auditCommand(program: Command): void {
     .option("--stop-early", "end each attempt at its first differing output")
     .option("--resume", "go on with the latest audit in --out, and try its censored attempts again")
     .option("--json", "print the result as JSON");
-  addReplayOptions(command).action(async (archives: string[], flags: AuditFlags) => {
+  addReplayOptions(command)
+    .optionsGroup("Several machines:")
+    .option("--shard <k/n>", "audit only the Kth of N parts, for samerun merge", shard)
+    .option("--queue <url>", "have workers make the attempts, through redis://HOST:PORT")
+    .option("--worker-wait <s>", "give up after this long without a worker (default: 30)", seconds);
+  command.action(async (archives: string[], flags: AuditFlags) => {
     process.exitCode = await (await import("../actions/audit.js")).audit(archives, flags);
   });
 }

@@ -52,4 +52,5 @@ def versions() -> dict[str, str]:
             if entry.endswith(".dist-info"):
                 name, _, version = entry.removesuffix(".dist-info").partition("-")
                 found.setdefault(name.lower().replace("_", "-"), version)
-    return found
+    # Which installer made a virtualenv says nothing about what runs in it.
+    return {name: version for name, version in found.items() if name not in ("pip", "setuptools", "wheel")}
