@@ -27,6 +27,12 @@ describe("the JSON Lines archives", () => {
     expect(stepsOf(traces[0])).toEqual([`pay {"z":25.0,"2":1e3,"1":12345678901234567890} -> ${NO_RESULT}`]);
   });
 
+  it("ignores other fields, even with the names that request logs use", async () => {
+    const messages = [asks(["a", "f"]), answers("a", "1")];
+    const { traces } = await read([{ id: "r", messages, request: "Pay", response: "Paid", body: 1, output: messages }]);
+    expect(traces.map((trace) => [trace.id, ...stepsOf(trace)])).toEqual([["log/r", "f {} -> 1"]]);
+  });
+
   it("reads the calls form, whose outputs are unknown", async () => {
     const { traces, format } = await read('{"id":"a","calls":[{"tool":"pay","arguments":{"n":25.0}},{"tool":"b"}]}');
     expect(format).toBe("calls");

@@ -49,7 +49,7 @@ function programNamed(name: string, folders: string[]): string {
   return found;
 }
 
-export async function mcpSpec(settings: Settings, options: EnvironmentOptions & { mcpCwd?: string }): Promise<EnvironmentSpec> {
+export async function mcpSpec(settings: Settings, options: EnvironmentOptions): Promise<EnvironmentSpec> {
   const { assignments, words } = parseCommand(options.mcp ?? "");
   const cwd = options.mcpCwd ?? process.cwd();
   const folder = folderOf(options.mcpFolder, settings);

@@ -31,6 +31,8 @@ export function outputOf(content: Json | undefined): ArchivedOutput {
   if (content === undefined || content === null) return NOT_CAPTURED;
   if (Array.isArray(content)) {
     if (content.every((part) => textOfPart(part) !== undefined)) return outputOf(wordsOf(content));
+    if (content.some((part) => stringAt(part, "type") === "text" && textOfPart(part) === undefined))
+      return NOT_CAPTURED;
     if (content.some((part) => OTHER_PARTS.test(stringAt(part, "type") ?? ""))) return NOT_TEXT;
   }
   if (typeof content !== "string") return { text: stringifyJson(content) };

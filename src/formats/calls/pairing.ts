@@ -8,6 +8,9 @@ interface Call extends CallEvent {
   output?: ArchivedOutput;
 }
 
+/** Of calls that share an id and were passed over. It keeps pairing linear; a result for one beyond it has no call. */
+const MOST_KEPT_WAITING = 256;
+
 export interface Paired {
   steps: Step[];
   /** Results of calls that the log does not hold. */
@@ -32,15 +35,15 @@ function takeLatest(waiting: Call[], count: number): Call[] {
 function answer(waiting: Call[], results: ResultEvent[]): ResultEvent[] {
   const newestFirst = takeLatest(waiting, results.length);
   const byTool = ListsByKey.of(newestFirst, (call) => call.tool);
-  const give = (call: Call | undefined, result: ResultEvent) => Object.assign(call ?? {}, { output: result.output });
-  const unnamed = results.filter((result) => {
+  const unnamed: ResultEvent[] = [];
+  for (const result of results) {
     const call = result.tool === undefined ? undefined : byTool.get(result.tool)?.pop();
-    give(call, result);
-    return !call;
-  });
+    if (call) call.output = result.output;
+    else unnamed.push(result);
+  }
   const open = newestFirst.filter((call) => !call.output).reverse();
-  for (const [index, result] of unnamed.entries()) give(open[index], result);
-  for (const call of open.slice(unnamed.length)) waiting.push(call);
+  for (const [index, call] of open.entries()) call.output = unnamed[index]?.output;
+  for (const call of open.slice(unnamed.length, unnamed.length + MOST_KEPT_WAITING)) waiting.push(call);
   return unnamed.slice(open.length);
 }
 

@@ -1,5 +1,5 @@
 /** Finds the messages in request and response bodies, and those bodies in the rows of a log. */
-import { isJsonObject, type Json } from "../../trace/json.js";
+import { isJsonObject, type Json, type JsonObject } from "../../trace/json.js";
 import { tryParseJson } from "../../trace/parse-json.js";
 import { listAt, memberOf, stringAt } from "../calls/events.js";
 import { isMessage } from "./messages.js";
@@ -10,21 +10,13 @@ export interface Messages {
 }
 
 /** A body, from under the names that loggers, batch files and HTTP cassettes give it. */
-export function unwrapBody(value: Json | undefined): Json | undefined {
+function unwrapBody(value: Json | undefined): Json | undefined {
   const body = memberOf(value, "parsed_body") ?? memberOf(value, "body", "string") ?? memberOf(value, "body") ?? value;
   return typeof body === "string" ? (tryParseJson(body) ?? body) : body;
 }
 
-export function requestOf(row: Json): Json | undefined {
-  return unwrapBody(memberOf(row, "request") ?? memberOf(row, "request_body") ?? row);
-}
-
-export function responseOf(row: Json): Json | undefined {
-  return unwrapBody(memberOf(row, "response") ?? memberOf(row, "response_body"));
-}
-
 /** The conversation so far, in a request or a stored run. */
-export function historyOf(body: Json | undefined): Messages | undefined {
+function historyOf(body: Json | undefined): Messages | undefined {
   if (Array.isArray(body)) return isMessage(body[0]) ? { field: "messages", list: body } : undefined;
   if (!isJsonObject(body)) return undefined;
   if (Array.isArray(body.messages)) return { field: "messages", list: body.messages };
@@ -37,10 +29,28 @@ export function historyOf(body: Json | undefined): Messages | undefined {
 }
 
 /** What the model answered, in a response. */
-export function replyOf(body: Json | undefined): Messages | undefined {
+function replyOf(body: Json | undefined): Messages | undefined {
   const choice = memberOf(listAt(body, "choices")[0], "message");
   if (choice) return { field: "choices", list: [choice] };
   const output = listAt(body, "output");
   if (stringAt(body, "object") === "response" || output.some(isMessage)) return { field: "output", list: output };
   return body && stringAt(body, "role") === "assistant" ? { field: "response", list: [body] } : undefined;
+}
+
+/** What a row holds of a request and of its response. Either may be missing. */
+export interface Exchange {
+  request: Json | undefined;
+  history: Messages | undefined;
+  response: JsonObject | undefined;
+  reply: Messages | undefined;
+}
+
+export function exchangeOf(row: Json): Exchange {
+  const request = historyOf(row) ? row : unwrapBody(memberOf(row, "request") ?? memberOf(row, "request_body") ?? row);
+  const history = historyOf(request);
+  const named = unwrapBody(memberOf(row, "response") ?? memberOf(row, "response_body"));
+  // A row without a request may be a bare response, and one with `input` may have its `output` beside it.
+  const isBare = !history || ((history.field === "input" || memberOf(request, "choices")) && replyOf(request));
+  const response = [named, isBare ? request : undefined].find(isJsonObject);
+  return { request, history, response, reply: replyOf(response) };
 }

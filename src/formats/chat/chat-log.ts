@@ -5,12 +5,17 @@ import { type LogEvent, listAt, memberOf, stringAt } from "../calls/events.js";
 import { pairCalls } from "../calls/pairing.js";
 import { RunBuilder } from "../calls/run-builder.js";
 import type { ReadItem } from "../format.js";
-import { historyOf, type Messages, replyOf, requestOf, responseOf } from "./bodies.js";
+import { type Exchange, exchangeOf, type Messages } from "./bodies.js";
 import { declaredRun, eventsOfCalls } from "./declared-run.js";
 import { eventsOfMessage, eventsOfMessages, isMessage } from "./messages.js";
 import { type Conversation, RequestLog } from "./request-log.js";
 
-const RUN_FIELDS = ["id", "task", "settings", "verdict", "calls"];
+/** A row written as a run. An id beside a response is only that of a request. */
+function isWholeRun(row: JsonObject, { request, history, response }: Exchange): boolean {
+  if (!history) return "calls" in row;
+  const hasOwnId = "id" in row && (response === undefined || response === row);
+  return request === row && (hasOwnId || ["task", "settings", "verdict"].some((field) => field in row));
+}
 
 /** The rows that a top-level value stands for: itself, or the items of a list that is not one of messages. */
 export function rowsOf(value: Json): Json[] {
@@ -32,7 +37,7 @@ class ChatLog {
   private readonly seenLines = new Set<string>();
   private readonly strangers: string[] = [];
   private damage: string | undefined;
-  private hasReplies = false;
+  private isTraffic = false;
   private rows = 0;
 
   constructor(file: ArchiveFile) {
@@ -65,7 +70,7 @@ class ChatLog {
       yield this.builder.trace({ id, gap: this.damage, ...pairCalls(events) });
     }
     // In a file of runs, any other line is a run lost. Sessions and traffic hold much besides messages.
-    const isMixed = this.sessions.size > 0 || this.hasReplies;
+    const isMixed = this.sessions.size > 0 || this.isTraffic;
     if (isMixed) this.builder.leaveOut("line without messages", this.strangers.length);
     for (const place of isMixed ? [] : this.strangers) {
       yield { unreadable: `${place}: expected an object with a list of "messages" or of "calls"` };
@@ -75,44 +80,40 @@ class ChatLog {
   }
 
   private readRow(row: Json, id: string, place: string): ReadItem | undefined {
-    const request = requestOf(row);
-    const history = historyOf(request);
-    const response = responseOf(row);
-    const reply = replyOf(response ?? request);
-    const isRun = isJsonObject(row) && request === row && !response && RUN_FIELDS.some((field) => field in row);
-    if (isRun && (history || "calls" in row)) return this.wholeRun(row, history, id, place);
-    if (history) this.request(request, history, id, response !== undefined);
-    const message = history ? undefined : messageOfRow(row);
-    if (reply && (!message || this.requests.awaitsReply)) {
-      this.hasReplies = true;
-      this.requests.reply(id, this.events(reply), stringAt(response ?? request, "id"));
-    } else if (message) this.message(row, message);
-    else if (memberOf(response ?? row, "error") && this.requests.awaitsReply) this.requests.fail();
-    else if (history) return undefined;
-    else if (["request", "response", "object"].some((key) => memberOf(row, key))) {
-      this.builder.leaveOut("line without messages");
-    } else this.strangers.push(place);
+    const exchange = exchangeOf(row);
+    if (isJsonObject(row) && isWholeRun(row, exchange)) return this.wholeRun(row, exchange, id, place);
+    // An assistant's message is a response if a request is waiting for one.
+    const message = exchange.history || (exchange.reply && this.requests.awaitsReply) ? undefined : messageOfRow(row);
+    if (message) this.message(row, message);
+    else if (!this.traffic(exchange, id)) this.strangers.push(place);
     return undefined;
   }
 
-  private events({ list, field }: Messages): LogEvent[] {
-    return eventsOfMessages(list, field, this.builder);
+  private events(messages: Messages | undefined): LogEvent[] {
+    return messages ? eventsOfMessages(messages.list, messages.field, this.builder) : [];
   }
 
-  private wholeRun(row: JsonObject, history: Messages | undefined, id: string, place: string): ReadItem {
-    const messages = history && [history, replyOf(row) ?? []].flat();
-    const events = messages?.flatMap((each) => this.events(each)) ?? eventsOfCalls(row, place);
+  private wholeRun(row: JsonObject, { history, reply }: Exchange, id: string, place: string): ReadItem {
+    const events = history ? [...this.events(history), ...this.events(reply)] : eventsOfCalls(row, place);
     return this.builder.trace({ id, ...declaredRun(row, place), ...pairCalls(events) });
   }
 
-  private request(body: Json | undefined, history: Messages, id: string, answered: boolean): void {
-    this.requests.request({
-      id,
-      history: this.events(history),
-      sent: answered || memberOf(body, "model") !== undefined,
-      previousResponse: stringAt(body, "previous_response_id"),
-      stored: stringAt(body, "conversation") ?? stringAt(body, "conversation", "id"),
-    });
+  /** False if the row is neither a request nor the answer to one. */
+  private traffic({ request, history, response, reply }: Exchange, id: string): boolean {
+    if (history) {
+      this.requests.request({
+        id,
+        history: this.events(history),
+        sent: response !== undefined || memberOf(request, "model") !== undefined,
+        previousResponse: stringAt(request, "previous_response_id"),
+        stored: stringAt(request, "conversation") ?? stringAt(request, "conversation", "id"),
+      });
+    }
+    const failed = Boolean(response?.error) && this.requests.awaitsReply;
+    if (failed) this.requests.fail();
+    else if (reply) this.requests.reply(id, this.events(reply), stringAt(response, "id"));
+    this.isTraffic ||= failed || reply !== undefined;
+    return failed || Boolean(history ?? reply);
   }
 
   private message(row: Json, message: Json): void {

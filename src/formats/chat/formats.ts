@@ -1,22 +1,22 @@
+import type { Json } from "../../trace/json.js";
 import type { ArchiveFile } from "../archive-file.js";
-import { listAt, memberOf } from "../calls/events.js";
+import { memberOf } from "../calls/events.js";
 import type { Format } from "../format.js";
-import { historyOf, replyOf, requestOf, responseOf } from "./bodies.js";
+import { exchangeOf } from "./bodies.js";
 import { messageOfRow, readChatLog, rowsOf } from "./chat-log.js";
 
 const ROLE = /"role"\s*:\s*"(system|developer|user|assistant|tool)"/i;
 
+function holdsCallsOrMessages(row: Json): boolean {
+  const { history, reply } = exchangeOf(row);
+  if (history ?? reply ?? messageOfRow(row)) return true;
+  const calls = memberOf(row, "calls");
+  return Array.isArray(calls) && (memberOf(row, "id") ?? memberOf(calls[0], "tool")) !== undefined;
+}
+
 async function isChatLog(file: ArchiveFile): Promise<boolean> {
   const [first, head] = [await file.first(), await file.head()];
-  const holdsMessages = (first === undefined ? [] : rowsOf(first)).some(
-    (row) =>
-      historyOf(requestOf(row)) ||
-      replyOf(responseOf(row) ?? row) ||
-      messageOfRow(row) ||
-      (memberOf(row, "id") && Array.isArray(memberOf(row, "calls"))) ||
-      memberOf(listAt(row, "calls")[0], "tool"),
-  );
-  if (holdsMessages) return true;
+  if (first !== undefined && rowsOf(first).some(holdsCallsOrMessages)) return true;
   if (!/^\s*[[{]/.test(head)) return !head.trim() && file.name.endsWith(".jsonl");
   // A broken file, or JSON Lines that open with something else.
   const mayHoldMore = first === undefined || /^\s*\{.*\}\s*\n\s*\{/.test(head);

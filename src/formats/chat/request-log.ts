@@ -111,11 +111,10 @@ export class RequestLog {
 
   private continueRepeated({ history, sent }: Request): Conversation | undefined {
     const keys = prefixKeys(history);
-    const whole = keys.at(-1) ?? "";
-    const same = this.byKey.get(whole)?.findLast((conversation) => conversation.key === whole);
+    const same = this.standingAt(keys.at(-1));
     if (same?.failed) return same;
     for (let length = history.length - 1; length > 0; length--) {
-      const conversation = this.takeAt(keys[length - 1] ?? "");
+      const conversation = this.standingAt(keys[length - 1]);
       if (!conversation) continue;
       this.extend(conversation, history.slice(length));
       // The ids that the results use are those of this copy.
@@ -125,11 +124,11 @@ export class RequestLog {
     return sent && history.at(-1)?.kind === "result" ? same : undefined;
   }
 
-  private takeAt(key: string): Conversation | undefined {
+  /** The latest conversation whose events have this hash. Those that have grown since are forgotten. */
+  private standingAt(key = ""): Conversation | undefined {
     const candidates = this.byKey.get(key) ?? [];
-    let conversation = candidates.pop();
-    while (conversation && conversation.key !== key) conversation = candidates.pop();
-    return conversation;
+    while (candidates.length > 0 && candidates.at(-1)?.key !== key) candidates.pop();
+    return candidates.at(-1);
   }
 
   /** A client that shortens or rewrites the history still answers the last reply's calls by their ids. */

@@ -47,5 +47,8 @@ export function isToolResult(result: Json | undefined): boolean {
 export function textOfReply(reply: Json, withStructured: boolean): string | undefined {
   const [error, result] = [memberOf(reply, "error"), memberOf(reply, "result")];
   if (error != null) return stringAt(error, "message") ?? stringifyJson(error);
-  return result && isToolResult(result) ? textOfResult(result, withStructured) : undefined;
+  const lacksText = (block: Json) => stringAt(block, "type") === "text" && stringAt(block, "text") === undefined;
+  return result && isToolResult(result) && !listAt(result, "content").some(lacksText)
+    ? textOfResult(result, withStructured)
+    : undefined;
 }
