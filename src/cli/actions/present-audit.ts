@@ -1,31 +1,25 @@
-import { judgeAudit } from "../../audit/results.js";
 import type { Contract } from "../../contract/judge.js";
-import { Ladder } from "../../contract/ladder.js";
+import { toTerminal } from "../../report/document/terminal.js";
+import { jsonReport } from "../../report/formats/json.js";
+import { screen } from "../../report/formats/screen.js";
+import { keepChoices, reportOptions } from "../../report/options.js";
+import { writeReports } from "../../report/write-reports.js";
 import type { StoredAudit } from "../../store/stored-audit.js";
+import { print } from "../print.js";
+import { choicesOf, type ReportingFlags } from "../report-options.js";
 
-const outcomes = (results: Record<string, { outcome: string }>) =>
-  Object.fromEntries(Object.entries(results).map(([name, { outcome }]) => [name, outcome]));
-
-/** Prints the result of an audit. With `quiet`, the reason for its failure has been given, and people need no more. */
+/**
+ * Writes an audit's reports, and prints its result.
+ * With `quiet`, the reason for its failure has been given, and people need no more.
+ */
 export async function presentAudit(
   audit: StoredAudit,
   contracts: Contract[],
-  flags: { json?: boolean; quiet: boolean },
-) {
-  const ladder = new Ladder(
-    contracts.map(({ name }) => name),
-    audit.plan.controls.map(({ name }) => name),
-  );
-  const cases = [];
-  for (const { trace, controls } of judgeAudit(audit, contracts)) {
-    ladder.add(controls);
-    const summaries = Object.entries(controls).map(([name, { checks, contracts, faithfulSteps }]) => {
-      return [name, { checks: outcomes(checks), contracts: outcomes(contracts), faithfulSteps }];
-    });
-    const { id, source, family, steps } = trace;
-    cases.push({ id, source, family, steps: steps.length, controls: Object.fromEntries(summaries) });
-  }
-  const { unreadable } = audit.listing;
-  if (flags.json) process.stdout.write(`${JSON.stringify({ version: 1, cases, ladder: ladder.rungs, unreadable })}\n`);
-  else if (!flags.quiet) console.table(ladder.rungs);
+  flags: ReportingFlags & { json?: boolean; quiet: boolean },
+): Promise<void> {
+  const options = { ...(await reportOptions(choicesOf(flags))), contracts };
+  keepChoices(audit, options);
+  const report = await writeReports(audit, options);
+  if (flags.json) await print(jsonReport(report));
+  else if (!flags.quiet) await print([toTerminal(screen(report, audit.folder))]);
 }

@@ -23,6 +23,8 @@ export interface Table {
   rows: Text[][];
   /** A letter for each column, l or r. Columns beyond it are like the last. */
   align?: string;
+  /** Its cells are values, not prose. */
+  fixedWidth?: boolean;
 }
 
 export interface OutcomeChart {
@@ -52,6 +54,8 @@ export type Block =
   | { kind: "code"; text: Text }
   /** Fixed-width texts to compare: side by side where there is room. */
   | { kind: "sides"; sides: { label: string; text: Text }[] }
+  /** Rows of short marks, one below another. */
+  | { kind: "timeline"; rows: { label: string; text: Text }[] }
   /** In HTML it can be closed, and a link can lead to its `id`. Elsewhere all of it shows. */
   | { kind: "fold"; summary: Text; blocks: Block[]; open?: boolean; id?: string }
   /** Only HTML draws it, so give its figures in a table too. */

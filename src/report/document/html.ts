@@ -24,7 +24,7 @@ function grid(block: Table): string {
     tag("thead", {}, row("th", block.head)),
     tag("tbody", {}, block.rows.map((cells) => row("td", cells)).join("")),
   ];
-  return tag("div", { class: "scrolls" }, tag("table", {}, parts.join("")));
+  return tag("div", { class: "scrolls" }, tag("table", { class: block.fixedWidth && "values" }, parts.join("")));
 }
 
 function render(block: Block): string {
@@ -42,6 +42,10 @@ function render(block: Block): string {
     case "sides": {
       const sides = block.sides.map(({ label, text }) => tag("div", {}, tag("b", {}, inline(label)) + verbatim(text)));
       return tag("div", { class: "sides" }, sides.join(""));
+    }
+    case "timeline": {
+      const rows = block.rows.map(({ label, text }) => tag("div", {}, tag("b", {}, inline(label)) + inline(text)));
+      return tag("div", { class: "timeline" }, rows.join(""));
     }
     case "fold": {
       const summary = tag("summary", {}, inline(block.summary));

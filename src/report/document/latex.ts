@@ -14,6 +14,7 @@ const SPELLED: Record<string, string> = {
   "*": "{*}",
   "…": "\\ldots{}",
   "–": "--",
+  "×": "$\\times$",
   "⟦": "{[}",
   "⟧": "{]}",
   "\n": " ",
@@ -69,6 +70,8 @@ function render(block: Block): string[] {
       return [`{\\ttfamily ${inline(block.text)}}`];
     case "sides":
       return block.sides.map(({ label, text }) => `${inline(label)}: {\\ttfamily ${inline(text)}}`);
+    case "timeline":
+      return block.rows.map(({ label, text }) => `${inline(label)}: ${inline(text)}`);
     case "fold":
       return [inline(block.summary), ...block.blocks.flatMap(render)];
     case "chart":

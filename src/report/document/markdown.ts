@@ -41,6 +41,8 @@ function render(block: Block): string[] {
       return [fenced(verbatim(block.text))];
     case "sides":
       return [fenced(stacked(block.sides, verbatim))];
+    case "timeline":
+      return [fenced(stacked(block.rows, verbatim))];
     case "fold":
       return [inline(block.summary), ...block.blocks.flatMap(render)];
     case "chart":

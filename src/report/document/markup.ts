@@ -10,12 +10,19 @@ export function escapeMarkup(text: string): string {
   );
 }
 
-/** `content` is markup already; the attributes are plain. One that is undefined or false is left out. */
-export function tag(name: string, attributes: Record<string, string | number | boolean | undefined>, content = "") {
+type Attributes = Record<string, string | number | boolean | undefined>;
+
+/** The attributes are plain text. One that is undefined or false is left out. */
+export function openingTag(name: string, attributes: Attributes): string {
   let opening = name;
   for (const [key, value] of Object.entries(attributes)) {
-    if (value !== undefined && value !== false)
-      opening += ` ${key}="${value === true ? "" : escapeMarkup(String(value))}"`;
+    if (value === true) opening += ` ${key}=""`;
+    else if (value !== undefined && value !== false) opening += ` ${key}="${escapeMarkup(String(value))}"`;
   }
-  return `<${opening}>${content}</${name}>`;
+  return `<${opening}>`;
+}
+
+/** `content` is markup already. */
+export function tag(name: string, attributes: Attributes, content = ""): string {
+  return `${openingTag(name, attributes)}${content}</${name}>`;
 }

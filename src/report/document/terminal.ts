@@ -73,6 +73,8 @@ export function toTerminal(blocks: Block[], { color = stdoutHasColor() } = {}): 
         return [indented(verbatim(block.text))];
       case "sides":
         return [indented(stacked(block.sides, verbatim))];
+      case "timeline":
+        return [indented(stacked(block.rows, verbatim)).replace(/ +$/gm, "")];
       case "fold":
         return [paint(block.summary), ...block.blocks.flatMap(render).map(indented)];
       case "chart":

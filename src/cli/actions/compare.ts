@@ -1,0 +1,45 @@
+import { statSync } from "node:fs";
+import { type Baseline, baselineOf, readBaseline } from "../../report/compare/baseline.js";
+import { compareBaselines, outcomeOf } from "../../report/compare/comparison.js";
+import { comparisonDocument } from "../../report/compare/comparison-document.js";
+import { toTerminal } from "../../report/document/terminal.js";
+import { buildReport, type ReportOptions } from "../../report/model/report.js";
+import { reportOptions } from "../../report/options.js";
+import { StoredAudit } from "../../store/stored-audit.js";
+import { InputError } from "../../support/errors.js";
+import type { CompareFlags } from "../commands/compare.js";
+import { EXIT } from "../exit-codes.js";
+
+const EXITS = { match: EXIT.done, difference: EXIT.difference, unknown: EXIT.unknown };
+
+async function readSide(reference: string, options: ReportOptions): Promise<Baseline> {
+  if (statSync(reference, { throwIfNoEntry: false })?.isDirectory() === false) {
+    const baseline = await readBaseline(reference);
+    const judged = Object.values(baseline.cases[0]?.controls ?? {})[0]?.contracts ?? {};
+    const lacking = options.contracts.find(({ name, masks }) => masks?.length && !Object.hasOwn(judged, name));
+    if (!lacking) return baseline;
+    throw new InputError(
+      `${reference} was written without the contract ${lacking.name}. Write it again, with --contract.`,
+    );
+  }
+  const audit = StoredAudit.open(reference);
+  try {
+    return baselineOf(buildReport(audit, options));
+  } finally {
+    audit.close();
+  }
+}
+
+export async function compare(before: string, after: string, flags: CompareFlags): Promise<number> {
+  const options = await reportOptions({ contracts: flags.contract });
+  const contracts = options.contracts.filter(({ name }) => options.chosen?.includes(name));
+  const [first, second] = [await readSide(before, options), await readSide(after, options)];
+  const comparison = compareBaselines(first, second, { contracts, controls: flags.control });
+  const outcome = outcomeOf(comparison);
+  process.stdout.write(
+    flags.json
+      ? `${JSON.stringify({ version: 1, outcome, ...comparison })}\n`
+      : toTerminal(comparisonDocument(comparison)),
+  );
+  return EXITS[outcome];
+}

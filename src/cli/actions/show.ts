@@ -1,0 +1,37 @@
+import { findCase, findControl, judgeCase } from "../../audit/results.js";
+import { caseDocument } from "../../report/case/case-document.js";
+import type { Detail } from "../../report/case/steps.js";
+import { toTerminal } from "../../report/document/terminal.js";
+import { fullCaseJson } from "../../report/formats/json.js";
+import { caseReader, veiledPlan } from "../../report/model/report.js";
+import { keptChoices, reportOptions } from "../../report/options.js";
+import { StoredAudit } from "../../store/stored-audit.js";
+import { InputError } from "../../support/errors.js";
+import { plural } from "../../support/text.js";
+import type { ShowFlags } from "../commands/show.js";
+import { EXIT } from "../exit-codes.js";
+import { choicesOf } from "../report-options.js";
+
+const USUAL: Detail = { matching: 0, differing: 2000, most: 200, rest: "are shown by --full" };
+const FULL: Detail = { ...USUAL, matching: Infinity, differing: Infinity, most: Infinity };
+
+export async function show(reference: string, id: string, flags: ShowFlags): Promise<number> {
+  const audit = StoredAudit.open(reference);
+  try {
+    const options = await reportOptions(choicesOf(flags, keptChoices(audit)));
+    const { trace, attempts } = findCase(audit, id);
+    if ((flags.step ?? 0) > trace.steps.length) {
+      throw new InputError(`${trace.id} has ${plural(trace.steps.length, "step")}, so no step ${flags.step}.`);
+    }
+    const wanted = flags.control?.map((name) => findControl(audit, name));
+    const isWanted = (name: string) => wanted?.includes(name) ?? true;
+    const plan = { ...veiledPlan(audit, flags), controls: audit.plan.controls.filter(({ name }) => isWanted(name)) };
+    const stored = { trace, attempts: attempts.filter(({ control }) => isWanted(control)) };
+    const each = caseReader(audit, options)(judgeCase(stored, plan, options.contracts));
+    const detail = flags.full || flags.step ? FULL : USUAL;
+    process.stdout.write(flags.json ? fullCaseJson(each) : toTerminal(caseDocument(each, plan, detail, flags.step)));
+    return EXIT.done;
+  } finally {
+    audit.close();
+  }
+}

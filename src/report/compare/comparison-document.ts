@@ -1,0 +1,74 @@
+import { plural } from "../../support/text.js";
+import { type Block, code, heading, list, paragraph, styled, type Text } from "../document/document.js";
+import { leftOut } from "../sections/common.js";
+import { listed } from "../text/phrases.js";
+import { CHANGE_KINDS, type Change, type ChangeKind, type Comparison } from "./comparison.js";
+
+const MOST_CASES = 500;
+const MOST_FACTS = 15;
+const REST = "are listed by --json";
+
+const TITLES: Record<ChangeKind, string> = {
+  lost: "Lost",
+  unknown: "Became unknown",
+  gained: "Gained",
+  changed: "Changed, matching on neither side",
+};
+
+function describe({ moves, faithfulSteps }: Change): string {
+  const ways = new Map<string, string[]>();
+  for (const { name, before, after } of moves) {
+    ways.set(`${before} to ${after}`, [...(ways.get(`${before} to ${after}`) ?? []), name]);
+  }
+  const steps = faithfulSteps ? [`faithful steps ${faithfulSteps.before} to ${faithfulSteps.after}`] : [];
+  return [...[...ways].map(([way, names]) => `${names.join(", ")}: ${way}`), ...steps].join("; ");
+}
+
+/** A line for each case; controls under which it changed alike share one. */
+function linesFor(changes: Change[]): Text[] {
+  const lines = new Map<string, { id: string; what: string; controls: string[] }>();
+  for (const change of changes) {
+    const key = JSON.stringify([change.id, describe(change)]);
+    lines.set(key, {
+      id: change.id,
+      what: describe(change),
+      controls: [...(lines.get(key)?.controls ?? []), change.control],
+    });
+  }
+  return [...lines.values()].map(({ id, what, controls }) => [
+    code(id),
+    ` under ${listed(controls)}, `,
+    styled("dim", what),
+  ]);
+}
+
+function section(title: string, items: Text[], most = MOST_CASES): Block[] {
+  return items.length > 0 ? [heading(title), list(items.slice(0, most)), ...leftOut(items.length, most, REST)] : [];
+}
+
+export function comparisonDocument(comparison: Comparison): Block[] {
+  const { shared, controls, contracts, changes, disappeared, appeared, controlsDropped, moreUnreadable } = comparison;
+  const ofKind = (kind: ChangeKind) => changes.filter((change) => change.kind === kind);
+  const count = (kind: ChangeKind) => new Set(ofKind(kind).map(({ id }) => id)).size;
+  const scope = `${plural(shared, "case")} under ${listed(controls)}${contracts.length > 0 ? `, by ${listed(contracts)}` : ""}`;
+  const totals = `${count("lost")} lost, ${count("unknown")} became unknown, ${count("gained")} gained`;
+  // A release of a package is the likeliest reason for a change, and drags many versions with it.
+  const rank = (name: string) => (name === "runtime" ? 0 : name.startsWith("version of ") ? 2 : 1);
+  const facts = comparison.provenance
+    .toSorted((left, right) => rank(left.name) - rank(right.name))
+    .map(({ name, before = "none", after = "none" }) => [styled("strong", `${name}:`), ` ${before} → ${after}`]);
+  return [
+    ...CHANGE_KINDS.flatMap((kind) =>
+      section(`${TITLES[kind]}: ${plural(count(kind), "case")}`, linesFor(ofKind(kind))),
+    ),
+    ...section(`Disappeared: ${plural(disappeared.length, "case")}`, disappeared.map(code)),
+    ...section(`New: ${plural(appeared.length, "case")}`, appeared.map(code), MOST_FACTS),
+    ...section("What differs in their provenance", facts, MOST_FACTS),
+    heading(`Compared ${scope}: ${totals}, ${disappeared.length} disappeared`),
+    ...(controlsDropped.length > 0
+      ? [paragraph(`The second did not run ${listed(controlsDropped)}, so that is unknown.`)]
+      : []),
+    ...(moreUnreadable > 0 ? [paragraph(`The second has ${plural(moreUnreadable, "more unreadable input")}.`)] : []),
+    ...(facts.length === 0 ? [paragraph("Their provenance is the same.")] : []),
+  ];
+}

@@ -1,0 +1,54 @@
+import { type CaseSummary, mapValues, type Result } from "../model/case-summary.js";
+import { veiledReason } from "../model/case-veil.js";
+import type { CaseInFull, Report } from "../model/report.js";
+import { veiledDifference } from "../model/witness.js";
+
+export const outcomesOf = <Key extends string>(results: Record<Key, Result>) =>
+  mapValues(results, ({ outcome }) => outcome);
+
+function caseJson({ id, source, family, steps, controls, archivedVerdict, incomplete, synthetic }: CaseSummary) {
+  const judged = mapValues(controls, ({ checks, contracts, faithfulSteps, completeRepetitions }) => {
+    return { checks: outcomesOf(checks), contracts: outcomesOf(contracts), faithfulSteps, completeRepetitions };
+  });
+  return {
+    id,
+    source,
+    family,
+    steps,
+    controls: judged,
+    archivedVerdict: archivedVerdict ?? null,
+    incomplete,
+    synthetic,
+  };
+}
+
+/** `audit --json` and `report --format json`, a case a line. Every field here is promised for ever. */
+export function* jsonReport(report: Report): Generator<string> {
+  const { cases, ladder, listing, assumptions, attempts, masks, census, headline, explanations, probes } = report;
+  yield '{"version":1,"cases":[';
+  for (const [index, each] of cases.entries()) yield `${index > 0 ? "," : ""}\n${JSON.stringify(caseJson(each))}`;
+  const rest = {
+    ladder,
+    unreadable: listing.unreadable,
+    warnings: listing.warnings,
+    hints: listing.hints,
+    assumptions: assumptions.map(({ text, count }) => ({ message: text, cases: count })),
+    deviations: attempts.deviations.list().map(({ text }) => text),
+    masks,
+    census: { contract: headline.name, ...census },
+    explanations,
+    probes,
+  };
+  yield `\n],${JSON.stringify(rest).slice(1)}\n`;
+}
+
+/** `show --json`: the case as in the report, and for each check that does not match, its whole witness or reason. */
+export function fullCaseJson({ summary, controls, trace, veil, explanations }: CaseInFull): string {
+  const details = mapValues(controls, ({ checks }) =>
+    mapValues(checks, (result, check) => {
+      if (result.outcome === "difference") return veiledDifference(check, result.witness, trace, veil);
+      return result.outcome === "unknown" ? { ...result, reason: veiledReason(result, veil) } : undefined;
+    }),
+  );
+  return `${JSON.stringify({ version: 1, ...caseJson(summary), details, explanations })}\n`;
+}

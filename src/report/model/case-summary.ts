@@ -1,0 +1,101 @@
+import type { JudgedCase } from "../../audit/results.js";
+import type { CheckName } from "../../contract/checks/index.js";
+import type { Judgement } from "../../contract/judge.js";
+import { type CheckResult, MATCH, type UnknownKind } from "../../contract/outcome.js";
+import type { Trace, Verdict } from "../../trace/trace.js";
+import type { Veil } from "../text/veil.js";
+import { excerpt } from "../text/word-diff.js";
+import { veiledReason } from "./case-veil.js";
+import { countCalls } from "./tool-calls.js";
+import { type Difference, inBrief, veiledDifference } from "./witness.js";
+
+export const LONGEST_REASON = 300;
+
+export type Unknown = { outcome: "unknown"; kind: UnknownKind; reason: string };
+export type Result = { outcome: "match" } | Difference | Unknown;
+
+export interface ControlSummary extends Pick<Judgement, "faithfulSteps" | "completeRepetitions"> {
+  checks: Record<CheckName, Result>;
+  contracts: Record<string, Result>;
+}
+
+/** The little that a report keeps of each case. Apart from its id, source and family, its text is veiled. */
+export interface CaseSummary extends Pick<Trace, "id" | "source" | "family" | "incomplete" | "synthetic"> {
+  steps: number;
+  stepsKnown: boolean;
+  apps?: number;
+  calls: Map<string, number>;
+  archivedVerdict?: Omit<Verdict, "tests" | "diagnostics">;
+  /** Its text was withheld. */
+  opaque: boolean;
+  controls: Record<string, ControlSummary>;
+}
+
+export function mapValues<Key extends string, From, To>(record: Record<Key, From>, map: (value: From, key: Key) => To) {
+  const entries = Object.entries<From>(record).map(([key, value]) => [key, map(value, key as Key)]);
+  return Object.fromEntries(entries) as Record<Key, To>;
+}
+
+export function veiledVerdict({ success, passed, failed, total, parts }: Verdict, veil: Veil) {
+  const veiled = parts && mapValues(parts, (part) => (typeof part === "string" ? veil.quote(part) : part));
+  return { success, passed, failed, total, parts: veiled };
+}
+
+/** Summarizes cases. Equal results are one object, since most of an audit's results are alike. */
+export function summarizer(tools: readonly string[]): (judged: JudgedCase, veil: Veil) => CaseSummary {
+  const known = new Map<string, Result>();
+  function shared(result: Result): Result {
+    const key = JSON.stringify(result);
+    if (!known.has(key)) known.set(key, result);
+    return known.get(key) ?? result;
+  }
+
+  return ({ trace, controls }, veil) => {
+    function brief(result: CheckResult, check: CheckName): Result {
+      if (result.outcome === "match") return MATCH as Result;
+      if (result.outcome === "difference") return shared(inBrief(veiledDifference(check, result.witness, trace, veil)));
+      return shared({
+        outcome: "unknown",
+        kind: result.kind,
+        reason: excerpt(veiledReason(result, veil), LONGEST_REASON),
+      });
+    }
+
+    function summarize(judgement: Judgement): ControlSummary {
+      const checks = mapValues(judgement.checks, brief);
+      const contracts = mapValues(judgement.contracts, ({ check = "output", ...result }, name) => {
+        if (result.outcome === "match" || Object.hasOwn(judgement.masksFired, name)) return brief(result, check);
+        return checks[check];
+      });
+      const { faithfulSteps, completeRepetitions } = judgement;
+      return { checks, contracts, faithfulSteps, completeRepetitions };
+    }
+
+    const stepsKnown = trace.stepsUnknown === undefined;
+    return {
+      id: trace.id,
+      source: trace.source,
+      family: trace.family,
+      incomplete: trace.incomplete && excerpt(veil.label(trace.incomplete), LONGEST_REASON),
+      synthetic: trace.synthetic,
+      steps: trace.steps.length,
+      stepsKnown,
+      apps: trace.apps?.length,
+      calls: new Map(stepsKnown ? tools.map((tool) => [tool, countCalls(trace, tool)]) : []),
+      archivedVerdict: trace.archived.verdict && veiledVerdict(trace.archived.verdict, veil),
+      opaque: veil.opaque,
+      controls: mapValues(controls, summarize),
+    };
+  };
+}
+
+/** Of two differences at one step, the earlier in this list says more. The looser output checks add nothing. */
+const TELLING: CheckName[] = ["output", "state", "delta", "decode", "verdict", "tests", "requests", "repeatable"];
+
+/** Where the replay first parted from the archive, or else from itself. */
+export function firstDifference({ checks }: ControlSummary): Difference | undefined {
+  const differences = TELLING.map((check) => checks[check]).filter((result) => result.outcome === "difference");
+  const [first, second] = differences;
+  const stateFirst = second?.check === "state" && (second.step ?? 0) < (first?.step ?? 0);
+  return stateFirst ? second : first;
+}

@@ -1,0 +1,62 @@
+import type { CheckName } from "../../contract/checks/index.js";
+import type { Witness } from "../../contract/outcome.js";
+import type { Trace } from "../../trace/trace.js";
+import type { Block } from "../document/document.js";
+import type { Veil } from "../text/veil.js";
+import { excerpt, excerpts, wordDiff } from "../text/word-diff.js";
+
+const LONGEST_NAME = 80;
+
+/** A witness that is fit to show. */
+export interface Difference extends Witness {
+  outcome: "difference";
+  check: CheckName;
+  /** The tool of the step, where the difference is in what a step did. */
+  tool?: string;
+}
+
+export function veiledDifference(check: CheckName, witness: Witness, trace: Trace, veil: Veil): Difference {
+  const { step, path, repetition } = witness;
+  const key = path?.slice(path.lastIndexOf("/") + 1);
+  const [archived, replayed] = [witness.archived, witness.replayed].map((text) => text && veil.value(text, key));
+  const isState = check === "state" || (check === "repeatable" && path !== undefined);
+  const tool = isState ? undefined : trace.steps[(step ?? 0) - 1]?.action.tool;
+  return {
+    outcome: "difference",
+    check,
+    step,
+    tool: tool && excerpt(veil.label(tool), LONGEST_NAME),
+    path: path && excerpt(veil.quote(path), LONGEST_NAME),
+    archived,
+    replayed,
+    repetition,
+  };
+}
+
+/** With only the parts of its values around the place where they part. */
+export function inBrief(difference: Difference): Difference {
+  const { archived, replayed } = difference;
+  const [left, right] = excerpts(archived ?? "", replayed ?? "");
+  return { ...difference, archived: archived && left, replayed: replayed && right };
+}
+
+/** Such as `at step 3 (pay), in orders/2/total`. */
+export function placeOf({ step, tool, path, check }: Difference): string {
+  const when = step === 0 ? "before the first step" : `${check === "state" ? "after" : "at"} step ${step}`;
+  const parts = [step === undefined ? "" : when + (tool ? ` (${tool})` : ""), path ? `in ${path}` : ""];
+  return parts.filter(Boolean).join(", ");
+}
+
+export function sidesOf(labels: [string, string], left?: string, right?: string, limit?: number): Block {
+  const diff = wordDiff(left ?? "", right ?? "", limit);
+  const sides = [left, right].map((text, side) => ({
+    label: labels[side] ?? "",
+    text: text ? (diff[side] ?? []) : { text: text === undefined ? "(absent)" : "(empty)", style: "dim" as const },
+  }));
+  return { kind: "sides", sides };
+}
+
+/** Both values, with the words that differ marked. */
+export function witnessSides({ check, archived, replayed }: Difference, limit?: number): Block {
+  return sidesOf(check === "repeatable" ? ["one replay", "another"] : ["archive", "replay"], archived, replayed, limit);
+}

@@ -1,0 +1,26 @@
+import type { Counts } from "../../contract/ladder.js";
+import { OUTCOMES, type Outcome } from "../../contract/outcome.js";
+import { type Block, paragraph, type Span, type Styled, styled } from "../document/document.js";
+
+/** So that an outcome never shows by colour alone. */
+export const SIGNS: Record<Outcome, string> = { match: "=", difference: "≠", unknown: "?" };
+
+export const outcomeSpan = (outcome: Outcome) => styled(outcome, outcome);
+
+export const linkTo = (id: string, step?: number) =>
+  new URLSearchParams({ case: id, ...(step ? { step: String(step) } : {}) }).toString();
+
+export const caseSpan = (id: string): Styled => ({ text: id, style: "code", link: linkTo(id) });
+
+/** `match / difference / unknown`, padded so that a column of them lines up. */
+export function triple(counts: Counts, total = 0): Span[] {
+  return OUTCOMES.flatMap((outcome, index) => [
+    ...(index > 0 ? [styled("dim", " / ")] : []),
+    styled(counts[outcome] > 0 ? outcome : "dim", String(counts[outcome]).padStart(index && String(total).length)),
+  ]);
+}
+
+/** Says so if a list was cut. */
+export function leftOut(total: number, shown: number, where: string): Block[] {
+  return total > shown ? [paragraph(styled("dim", `${total - shown} more ${where}.`))] : [];
+}

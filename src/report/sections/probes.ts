@@ -1,0 +1,45 @@
+import type { Outcome } from "../../contract/outcome.js";
+import type { ProbeResult } from "../../probe/result.js";
+import { probeView } from "../../probe/view/probe-view.js";
+import { type Block, codeBlock, heading, paragraph, styled, table } from "../document/document.js";
+import { veiledProbe } from "../model/findings.js";
+import type { Disclosure } from "../text/veil.js";
+
+const STYLES = new Map<string, Outcome>([
+  ["equal", "match"],
+  ["match", "match"],
+  ["different", "difference"],
+  ["difference", "difference"],
+  ["unknown", "unknown"],
+]);
+
+function cell(text: string) {
+  const style = STYLES.get(text);
+  return style ? styled(style, text) : text;
+}
+
+/** For a result that is veiled already. */
+export function probeSection(veiled: ProbeResult): Block[] {
+  const { title, description, sections, sentences } = probeView(veiled, { showRestricted: true });
+  return [
+    heading(title),
+    paragraph(description),
+    ...sections.flatMap(({ caption, table: matrix, lines }) => [
+      matrix
+        ? {
+            ...table(
+              matrix.head,
+              matrix.rows.map((row) => row.map(cell)),
+            ),
+            caption,
+          }
+        : paragraph(caption),
+      ...(lines.length > 0 ? [codeBlock(lines.join("\n"))] : []),
+    ]),
+    ...sentences.map((sentence) => paragraph(sentence)),
+  ];
+}
+
+export function probeBlocks(result: ProbeResult, disclosure: Disclosure = {}): Block[] {
+  return probeSection(veiledProbe(result, disclosure));
+}

@@ -1,0 +1,78 @@
+import { basename, resolve } from "node:path";
+import type { Limits, Runtime } from "../../environment/spec.js";
+import type { Control } from "../../replay/control.js";
+import { compareText, plural } from "../../support/text.js";
+import { type Block, code, codeBlock, heading, list, paragraph, type Text, table } from "../document/document.js";
+import type { Report } from "../model/report.js";
+import { listed } from "../text/phrases.js";
+import { commandWithout, samerun } from "./commands.js";
+import { leftOut } from "./common.js";
+
+const MOST_INPUTS = 50;
+const LEFT_OUT = "Left out: the date, hashes, and the machine, with whether it had a sandbox.";
+const short = (hash: string) => code(hash.slice(0, 12));
+
+export function describeControl({ seed, reseedEachStep, clock, timezone, hashSeed, entropy }: Control): string {
+  const seeding = seed === "declared" ? "the declared seed (else 123)" : `seed ${seed}`;
+  return [
+    seed === null ? "nothing seeded" : `${seeding}, set ${reseedEachStep ? "before every step" : "once"}`,
+    ...(clock === "declared" ? [] : [clock === "pinned" ? "a frozen clock" : `the clock frozen at ${clock}`]),
+    ...(timezone === "declared" ? [] : [timezone === "pinned" ? "a pinned time zone" : `time zone ${timezone}`]),
+    ...(hashSeed === "repetition" ? [] : [`hash seed ${hashSeed}`]),
+    ...(entropy === "seeded" ? ["seeded entropy"] : []),
+  ].join(", ");
+}
+
+export function describeLimits({ stepTimeout, attemptTimeout, memoryMib }: Limits): string {
+  return `${stepTimeout} s a step, ${attemptTimeout} s and ${memoryMib} MiB an attempt`;
+}
+
+/** Such as `python 3.11.7`. */
+export function interpreterOf({ versions }: Runtime): string[] {
+  return ["python", "node"].flatMap((name) => (versions[name] ? `${name} ${versions[name]}` : []));
+}
+
+function runtimeFold(runtime: Runtime): Block {
+  const versions = Object.entries(runtime.versions).sort(([left], [right]) => compareText(left, right));
+  const sources = plural(Object.keys(runtime.sources).length, "source");
+  return {
+    kind: "fold",
+    summary: ["Runtime ", code(runtime.name), `, with ${sources} hashed: `, short(runtime.hash)],
+    blocks: [paragraph(versions.map((entry) => entry.join(" ")).join(", ") || "No versions are known.")],
+  };
+}
+
+function inputsFold({ inputs }: Report): Block {
+  const rows = inputs.slice(0, MOST_INPUTS).map(({ source, hash }) => [code(source), short(hash)]);
+  return {
+    kind: "fold",
+    summary: plural(inputs.length, "input file"),
+    blocks: [table(["file", "SHA-256"], rows), ...leftOut(inputs.length, MOST_INPUTS, "are checked by samerun verify")],
+  };
+}
+
+/** With `portable`, only what would be the same on any machine and day. */
+export function provenanceSection(report: Report, portable: boolean): Block[] {
+  const { plan, listing, attempts, runtimes } = report;
+  const where = portable ? "" : `, on Node ${plan.machine.node}, ${plan.machine.platform}, started ${plan.started}`;
+  const facts: Text[] = [
+    `samerun ${plan.samerun}${where}. Every step was executed again; no model was called.`,
+    ...plan.controls.map((control) => `Control ${control.name}: ${describeControl(control)}.`),
+    `${plural(plan.repeat, "repetition")} of each, ${attempts.stoppedEarly ? "stopping at the first differing output" : "to the last step"}.`,
+    ...[...attempts.limits.values()].map((limits) => `Caps: ${describeLimits(limits)}.`),
+    `Read ${plural(report.inputs.length, "file")} and skipped ${listing.skippedFiles}; selected ${listing.cases} of ${plural(listing.cases + listing.unselected, "run")}.`,
+    ...(portable ? [...new Set(runtimes.map(({ name }) => `Runtime: ${name}.`)), LEFT_OUT] : []),
+  ];
+  return [
+    heading("Provenance"),
+    list(facts),
+    ...(portable ? [] : [...runtimes.map(runtimeFold), inputsFold(report)]),
+    paragraph("To repeat this audit:"),
+    codeBlock(samerun(...commandWithout(plan, portable ? ["--out", "--jobs"] : []))),
+  ];
+}
+
+export function titleOf({ plan }: Report): string {
+  const names = plan.selection.archives.map((path) => basename(resolve(plan.cwd, path)));
+  return `Audit of ${listed(names.length > 3 ? [...names.slice(0, 2), `${names.length - 2} more`] : names)}`;
+}

@@ -1,0 +1,106 @@
+import { sha256 } from "../../support/hash.js";
+import { plural } from "../../support/text.js";
+import { findSecrets, type Secret, secretKindOf } from "./secrets.js";
+
+/** How much of an archive's text a report may show. Comparisons never see any of this. */
+export interface Disclosure {
+  /** Hashes and counts only. */
+  redact?: boolean;
+  showSecrets?: boolean;
+  /** Show the text of traces that may not be published. */
+  showRestricted?: boolean;
+}
+
+interface Subject {
+  restricted?: boolean;
+  /** Texts in which to find secrets, so that they are masked too where they stand with nothing to mark them. */
+  texts?: () => Iterable<string>;
+}
+
+const MOST_LEARNED = 100;
+/** Masking a short or ordinary word wherever it occurs would wreck a text, and give the word away. */
+const DISTINCTIVE = /^(?=.{6,200}$)(?=.*\d|.*\w[-!@#$%^&*+]\w)/;
+
+export const hashed = (text: string) => `⟦sha256:${sha256(text).slice(0, 12)}⟧`;
+
+/**
+ * Stands between one case's text and a report. Give it whole texts: a token that was cut is not recognised.
+ * Secrets are numbered, so that two which differ still look different, and nothing can be guessed from a hash.
+ */
+export class Veil {
+  /** Only hashes and counts get through. */
+  readonly opaque: boolean;
+  private readonly numbers = new Map<string, number>();
+  private learned?: Map<string, Secret["kind"]>;
+
+  constructor(
+    private readonly disclosure: Disclosure = {},
+    private readonly subject: Subject = {},
+  ) {
+    this.opaque = Boolean(disclosure.redact || (subject.restricted && !disclosure.showRestricted));
+  }
+
+  /** What a run said, did or held. */
+  text(text: string, options: { code?: boolean } = {}): string {
+    if (!this.opaque) return this.masked(text, options);
+    return text && `${hashed(text)} (${plural(text.length, "character")})`;
+  }
+
+  /** The JSON or text found under `key`, which may mark all of it as a secret. */
+  value(text: string, key = ""): string {
+    const kind = this.opaque || this.disclosure.showSecrets ? undefined : secretKindOf(key);
+    if (!kind || /^(null|true|false|passed|failed|""|)$/.test(text)) return this.text(text);
+    return this.placeholder(kind, text.replace(/^"(.*)"$/s, "$1"));
+  }
+
+  /** A path or a message, which may quote the run. */
+  quote(text: string): string {
+    return this.opaque ? hashed(text) : this.masked(text);
+  }
+
+  /** The name of a tool or a table, or a reader's remark: not the run's own text, so that only `redact` hides it. */
+  label(text: string): string {
+    return this.disclosure.redact ? hashed(text) : this.masked(text, { learned: false });
+  }
+
+  private masked(text: string, { code = false, learned = true } = {}): string {
+    if (this.disclosure.showSecrets) return text;
+    const secrets = [...findSecrets(text, { code }), ...(learned ? this.findLearned(text) : [])];
+    let result = "";
+    let done = 0;
+    for (const { start, end, kind } of secrets.sort(
+      (left, right) => left.start - right.start || right.end - left.end,
+    )) {
+      if (end <= done) continue;
+      result += text.slice(done, start) + this.placeholder(kind, text.slice(start, end));
+      done = end;
+    }
+    return result + text.slice(done);
+  }
+
+  private *findLearned(text: string): Generator<Secret> {
+    this.learned ??= this.learn();
+    for (const [secret, kind] of this.learned) {
+      for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length)) {
+        yield { start, end: start + secret.length, kind };
+      }
+    }
+  }
+
+  private learn(): Map<string, Secret["kind"]> {
+    const learned = new Map<string, Secret["kind"]>();
+    for (const text of new Set(this.subject.texts?.())) {
+      for (const { start, end, kind } of findSecrets(text)) {
+        const secret = text.slice(start, end);
+        if (DISTINCTIVE.test(secret) && learned.size < MOST_LEARNED) learned.set(secret, kind);
+      }
+    }
+    return learned;
+  }
+
+  private placeholder(kind: Secret["kind"], secret: string): string {
+    const number = this.numbers.get(secret) ?? this.numbers.size + 1;
+    this.numbers.set(secret, number);
+    return `⟦${kind} ${number}⟧`;
+  }
+}
