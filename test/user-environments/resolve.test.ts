@@ -98,7 +98,7 @@ test
     javascript('import fs from "node:fs";', "return fs.readdirSync(import.meta.dirname);"),
   ])("a file in the home folder sees only the source files there (needs bubblewrap) %#", async (files) => {
   const interpreter = execFileSync("python3", ["-c", "import sys; print(sys.executable)"], { encoding: "utf8" }).trim();
-  const home = tempFolder({ ...files, "near.py": "", "diary.txt": "", ".config/settings": "", ".git/HEAD": "" });
+  const home = tempFolder({ ...files, "near.py": "", "diary.txt": "", "src/other/notes": "", ".config/settings": "", ".git/HEAD": "" });
   const [name] = Object.keys(files);
   vi.stubEnv("HOME", home);
   const attempt = await attemptsOfFile(join(home, name), interpreter);

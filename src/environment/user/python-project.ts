@@ -5,7 +5,7 @@ import { z } from "zod";
 import { InputError } from "../../support/errors.js";
 import { findInterpreter, type Interpreter, pythonSpec } from "../python/spec.js";
 import type { EnvironmentSpec } from "../spec.js";
-import { ancestors, entriesOf, projectRoot, realPath, visiblePart } from "./project.js";
+import { ancestors, entriesOf, isShared, projectRoot, realPath, visiblePart } from "./project.js";
 
 const MARKERS = ["pyproject.toml", "setup.py", "setup.cfg", ".venv"];
 const editableInstall = z.object({ url: z.string(), dir_info: z.object({ editable: z.literal(true) }) });
@@ -67,7 +67,7 @@ export async function pythonProjectSpec(
   const spec = pythonSpec(interpreter, {
     name: basename(file),
     file,
-    importPaths: [...pythonPath, root, join(root, "src")].filter((folder) => existsSync(folder)),
+    importPaths: [...pythonPath, root, ...(isShared(root) ? [] : [join(root, "src")])].filter((folder) => existsSync(folder)),
     readable: editableProjects(interpreter),
     variables: userSiteVariables(interpreter),
     needsSandbox: true,
