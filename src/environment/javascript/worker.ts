@@ -83,11 +83,9 @@ async function perform(task: Task): Promise<unknown> {
     case "inspect": {
       const { inspect } = await import("./inspect.js");
       const { Environment, sources } = imported;
-      return inspect(task.name, fromJson(task.arguments), {
-        Environment,
-        environment: instance.environment,
-        modules: sources.paths(),
-      });
+      const { environment, controls } = instance;
+      const inspected = { Environment, environment, controls, modules: sources.paths() };
+      return inspect(task.name, fromJson(task.arguments), inspected);
     }
     default:
       throw new Error(`no operation is named ${task.op}`);
