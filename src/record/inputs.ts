@@ -19,8 +19,11 @@ export const declaration = z.object({
   annotations: embeddedObject.optional(),
 });
 
+/** Strict, or a misspelled "arguments" would be a call with none. */
 export const actionInput = z
-  .object({
+  .strictObject({
+    id: z.unknown().optional(),
+    output: z.unknown().optional(),
     tool: z.string().min(1).optional(),
     arguments: embeddedObject.optional(),
     code: z.string().optional(),

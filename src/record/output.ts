@@ -46,13 +46,19 @@ export async function runsIn(path: string): Promise<{ traces: Trace[]; problem?:
   return { traces, problem };
 }
 
-/** Moves a file's incomplete runs to a dotfile beside it, which audits pass over, and gives the others. */
-function setAsideIncomplete(path: string, traces: Trace[]): Trace[] {
-  const kept = traces.filter(({ incomplete }) => incomplete === undefined);
+export const CLOSED_EARLY = "the recorder was closed before the run was finished";
+
+/** All that a wrong address or key leaves behind. It should not stand in the way of the mended command. */
+export const neverBegan = ({ incomplete, steps }: Trace) => incomplete === CLOSED_EARLY && steps.length === 0;
+
+const isIncomplete = ({ incomplete }: Trace) => incomplete !== undefined;
+
+/** Moves some of a file's runs to a dotfile beside it, which audits pass over, and gives the others. */
+function setAside(path: string, traces: Trace[], unwanted: (trace: Trace) => boolean): Trace[] {
+  const kept = traces.filter((trace) => !unwanted(trace));
   if (kept.length === traces.length) return kept;
   const hidden = join(dirname(path), `.${basename(path)}`);
-  const cut = traces.filter(({ incomplete }) => incomplete !== undefined);
-  appendFileSync(`${hidden}.incomplete`, cut.map(encodeTrace).join(""));
+  appendFileSync(`${hidden}.incomplete`, traces.filter(unwanted).map(encodeTrace).join(""));
   if (kept.length === 0) {
     rmSync(path);
   } else {
@@ -74,10 +80,15 @@ export class TraceOutput {
     const output = new TraceOutput(options);
     for (const path of outputFiles(options.out)) {
       const runs = await runsIn(path);
-      if (!runs) output.foreign.add(path);
-      if (runs?.problem && options.resume) throw new InputError(`${path}: ${runs.problem}. Mend it, then resume.`);
-      const traces = options.resume ? setAsideIncomplete(path, runs?.traces ?? []) : (runs?.traces ?? []);
-      for (const { id } of traces) output.ids.add(id);
+      if (!runs) {
+        output.foreign.add(path);
+        continue;
+      }
+      const { traces, problem } = runs;
+      if (problem && options.resume) throw new InputError(`${path}: ${problem}. Mend it, then resume.`);
+      // Writing a damaged file anew would lose what could not be read.
+      const kept = problem ? traces : setAside(path, traces, options.resume ? isIncomplete : neverBegan);
+      for (const { id } of kept) output.ids.add(id);
     }
     return output;
   }

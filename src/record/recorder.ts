@@ -8,7 +8,7 @@ import { InputError } from "../support/errors.js";
 import type { JsonText } from "../trace/json.js";
 import type { Settings } from "../trace/trace.js";
 import { DeterministicSessions } from "./deterministic-sessions.js";
-import { type OutputOptions, TraceOutput } from "./output.js";
+import { CLOSED_EARLY, type OutputOptions, TraceOutput } from "./output.js";
 import { type LiveEnvironment, objectText, Recording } from "./recording.js";
 
 export interface RecorderOptions extends EnvironmentOptions, Omit<RunnerOptions, "jobs">, Partial<OutputOptions> {
@@ -96,8 +96,7 @@ export class Recorder {
 
   /** Marks the runs that were not finished as incomplete, and stops every process. */
   async close(): Promise<void> {
-    const incomplete = "the recorder was closed before the run was finished";
-    await Promise.allSettled([...this.active].map((recording) => recording.finish({ incomplete })));
+    await Promise.allSettled([...this.active].map((recording) => recording.finish({ incomplete: CLOSED_EARLY })));
     await this.shared?.close();
     await this.runner.close();
   }

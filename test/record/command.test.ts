@@ -65,6 +65,7 @@ describe("samerun record FILE", () => {
     ],
     ['{"id":"a","calls":[]}\n{"id":"a","calls":[]}', [], /line 2: the id "a" is used twice/],
     ['{"id":"a","calls":[],"settings":{"seed":"x"}}', [], /run "a": setting "seed"/],
+    ['{"id":"a","calls":[{"tool":"pay","args":{}}]}', [], /field "calls\[0\]": .*"args"/],
     ['{"id":"a","prompt":"Pay."}', [], /needs --model/],
     ['{"id":"a","prompt":"Pay."}', ["--model", "m"], /no default endpoint/],
     ['{"id":"a","calls":[]}', ["--out", "runs.jsonl"], /runs.jsonl is not a samerun trace file/],
@@ -159,6 +160,25 @@ describe("samerun record --model", () => {
     });
     expect(readFileSync(join(cwd, "recorded/bill.jsonl"), "utf8")).not.toContain("made-up-key");
     expect(await admit("materialized")).toBe(0);
+  });
+
+  test("an environment that runs cells needs no list of tools", async () => {
+    const { baseUrl } = await modelServer([calls(["execute", '{"code":"6 * 7"}']), { content: "42" }]);
+    const cells = "export class Environment { execute(code) { return 'ran ' + code; } }";
+    const { record, traces } = project({ "tasks.jsonl": tasks("sum"), "shop.mjs": cells });
+    expect((await record(live(baseUrl).slice(0, -2))).code).toBe(0);
+    expect(await traces()).toMatchObject([{ steps: [{ action: { kind: "cell" }, output: { text: "ran 6 * 7" } }] }]);
+  });
+
+  test("a command that lacks its tools can be mended and run again as it stands", async () => {
+    const { baseUrl } = await modelServer([{ content: "No." }]);
+    const { record, traces } = project({ "tasks.jsonl": tasks("bill"), "tools.json": tools });
+    expect(await record(live(baseUrl).slice(0, -2))).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("--tools"),
+    });
+    expect((await record(live(baseUrl))).code).toBe(0);
+    expect((await traces()).map(({ incomplete }) => incomplete)).toEqual([undefined]);
   });
 
   test.each([

@@ -112,6 +112,14 @@ describe("the trace format", () => {
     expect(result).toEqual({ detected: "archive", problems: [expect.stringMatching(message)], traces: [TRACE] });
   });
 
+  test("a broken last line is warned of", async () => {
+    writeFileSync(path, RUN.replace(/}\n$/, ",}\n"));
+    const first = await samerunFormat.read(new ArchiveFile(path))[Symbol.asyncIterator]().next();
+    expect(first.value).toEqual({
+      warning: expect.stringMatching(/^line 6, column \d+: .*"pay-1" is read as cut short/),
+    });
+  });
+
   test("other JSON that mentions samerun is not taken for a trace", async () => {
     expect((await read('{"name":"samerun","samerun":"0.1.0"}')).detected).toBeUndefined();
   });

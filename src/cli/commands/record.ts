@@ -42,7 +42,10 @@ export function recordCommand(program: Command): void {
     .option("--tools <file>", "the tools to offer it, as a JSON list of OpenAI or MCP definitions")
     .option("--max-calls <n>", "the most tool calls in a run", positiveInteger, 30)
     .option("--max-seconds <s>", "the most time for a run", seconds, 600);
-  addExecutionOptions(addEndpointOptions(command)).action(async (input: string[], flags: RecordFlags) => {
+  addExecutionOptions(addEndpointOptions(command));
+  const jobs = command.options.find(({ long }) => long === "--jobs");
+  if (jobs) jobs.description = "runs at once (default: 1)";
+  command.action(async (input: string[], flags: RecordFlags) => {
     const { out, mcpFolder: folder, id } = flags;
     // Commander drops the `--` that marks a server's command.
     process.exitCode = process.argv.includes("--")

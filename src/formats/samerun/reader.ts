@@ -46,6 +46,8 @@ class Runs {
   }
 
   *close(): Generator<ReadItem> {
+    if (this.torn)
+      yield { warning: `${this.torn}; the run ${JSON.stringify(this.run?.id)} is read as cut short there` };
     if (this.run) yield { trace: this.run.cutShort(this.torn ? `${NO_END} (${this.torn})` : NO_END) };
     this.run = undefined;
     this.torn = undefined;

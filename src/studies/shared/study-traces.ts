@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { noCasesError, noProblems, readArchives } from "../../audit/read-archives.js";
 import { type Batch, recordAll } from "../../record/batch.js";
-import { outputFiles, runsIn } from "../../record/output.js";
+import { neverBegan, outputFiles, runsIn } from "../../record/output.js";
 import { Recorder, type RunDeclaration } from "../../record/recorder.js";
 import { InputError } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
@@ -20,10 +20,11 @@ export interface StudyRecording<Run extends RunDeclaration> extends Batch<Run> {
 
 /** Scripted runs of the same study cost nothing to make again. Anything else, such as a model's, is never removed. */
 async function clearScripted(folder: string, environment: string): Promise<void> {
+  const replaceable = (trace: Trace) => trace.environment === environment && (trace.synthetic || neverBegan(trace));
   const files = outputFiles(folder);
   for (const path of files) {
     const runs = await runsIn(path);
-    if (runs?.traces.every((trace) => trace.synthetic && trace.environment === environment)) continue;
+    if (runs && !runs.problem && runs.traces.every(replaceable)) continue;
     throw new InputError(
       `${path} holds other runs than this study's scripts made; add --resume, or choose another --out`,
     );
