@@ -1,4 +1,5 @@
 import seedrandom from "seedrandom";
+import { groupBy } from "../../support/group-by.js";
 
 export type Interval = readonly [low: number, high: number];
 
@@ -37,18 +38,6 @@ export function ratioOfSums<Unit>(
   denominator: (unit: Unit) => number | boolean = () => 1,
 ): Estimate {
   return ratio(sum(units, numerator), sum(units, denominator));
-}
-
-/** Groups in the order in which their keys first occur. */
-export function groupBy<Unit, Key>(units: Iterable<Unit>, keyOf: (unit: Unit) => Key): Map<Key, Unit[]> {
-  const groups = new Map<Key, Unit[]>();
-  for (const unit of units) {
-    const key = keyOf(unit);
-    const group = groups.get(key);
-    if (group) group.push(unit);
-    else groups.set(key, [unit]);
-  }
-  return groups;
 }
 
 function quantile(sorted: Float64Array, share: number): number {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { generateWorkflows, PATTERNS } from "../../../src/studies/binding/testbed/workflows.js";
-import { groupBy } from "../../../src/studies/shared/statistics.js";
+import { groupBy } from "../../../src/support/group-by.js";
 
 test("200 workflows: 10 of each pattern in each domain, the same for the same seed", () => {
   const workflows = generateWorkflows();

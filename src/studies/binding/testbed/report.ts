@@ -1,6 +1,7 @@
 import { InputError } from "../../../support/errors.js";
+import { groupBy } from "../../../support/group-by.js";
 import { compareText, plural } from "../../../support/text.js";
-import { groupBy, sum } from "../../shared/statistics.js";
+import { sum } from "../../shared/statistics.js";
 import type { StudyReport } from "../../shared/study-report.js";
 import { curves } from "../columns.js";
 import { MODES } from "./defences.js";

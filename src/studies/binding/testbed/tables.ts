@@ -1,5 +1,6 @@
+import { groupBy } from "../../../support/group-by.js";
 import { compareText } from "../../../support/text.js";
-import { type Estimate, estimate, groupBy, sum } from "../../shared/statistics.js";
+import { type Estimate, estimate, sum } from "../../shared/statistics.js";
 import { type ColumnOf, type StudyTable, tableOf } from "../../shared/study-report.js";
 import { type Group, ratioColumns, scoredColumn, totalColumn, unscoredColumn, wrongColumn } from "../columns.js";
 import { DEFENCE_NAMES, type Mode } from "./defences.js";
