@@ -2,13 +2,17 @@ import { Command, CommanderError } from "commander";
 import { packageVersion } from "../support/package.js";
 import { admitCommand } from "./commands/admit.js";
 import { auditCommand } from "./commands/audit.js";
+import { compareCommand } from "./commands/compare.js";
 import { doctorCommand } from "./commands/doctor.js";
 import { importCommand } from "./commands/import.js";
 import { mergeCommand } from "./commands/merge.js";
 import { probeCommand } from "./commands/probe.js";
 import { recordCommand } from "./commands/record.js";
+import { reportCommand } from "./commands/report.js";
 import { shellCommand } from "./commands/shell.js";
+import { showCommand } from "./commands/show.js";
 import { studyCommand } from "./commands/study.js";
+import { verifyCommand } from "./commands/verify.js";
 import { workerCommand } from "./commands/worker.js";
 import { EXIT } from "./exit-codes.js";
 
@@ -17,6 +21,10 @@ const COMMANDS: ((program: Command) => void)[] = [
   // One a line, in the order of the help.
   auditCommand,
   admitCommand,
+  showCommand,
+  reportCommand,
+  compareCommand,
+  verifyCommand,
   importCommand,
   shellCommand,
   probeCommand,

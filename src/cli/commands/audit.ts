@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { Selection } from "../../store/plan.js";
 import { addReplayOptions, commaList, positiveInteger, type ReplayFlags, seconds } from "../options.js";
+import { addReportingOptions, type ReportingFlags } from "../report-options.js";
 
-export interface AuditFlags extends ReplayFlags {
+export interface AuditFlags extends ReplayFlags, ReportingFlags {
   control?: string[];
-  contract?: string[];
   resume?: boolean;
   json?: boolean;
   shard?: Selection["shard"];
@@ -26,11 +26,11 @@ export function auditCommand(program: Command): void {
     .option("--out <dir>", "where the evidence and reports go (default: audit)")
     .option("--control <list>", "N, C, H, U or JSON files (default: N,C)", commaList)
     .option("--repeat <n>", "repetitions under each control (default: 2)", positiveInteger)
-    .option("--contract <file>", "add a contract of your own to the ladder (repeatable)", commaList)
+    .option("--contract <name|file>", "the contract to lead with; a file adds your own (repeatable)", commaList)
     .option("--stop-early", "end each attempt at its first differing output")
     .option("--resume", "go on with the latest audit in --out, and try its censored attempts again")
     .option("--json", "print the result as JSON");
-  addReplayOptions(command)
+  addReportingOptions(addReplayOptions(command))
     .optionsGroup("Several machines:")
     .option("--shard <k/n>", "audit only the Kth of N parts, for samerun merge", shard)
     .option("--queue <url>", "have workers make the attempts, through redis://HOST:PORT")
