@@ -9,6 +9,7 @@ import { CONTROLS, conditionsFor } from "../../src/replay/control.js";
 import { Runner } from "../../src/replay/runner.js";
 import type { Settings, Trace } from "../../src/trace/trace.js";
 import { projectRoot, tempFolder } from "../helpers/files.js";
+import { hasPython } from "../helpers/machine.js";
 import { readWith } from "./bfcl-agentdojo-helpers.js";
 
 const runner = new Runner({ jobs: 1 });
@@ -16,7 +17,7 @@ const conditions = conditionsFor(CONTROLS.N, {}, 1);
 const traces = new Map<string, Trace>();
 let spec: EnvironmentSpec;
 
-beforeAll(async () => {
+async function makeRuns() {
   spec = await agentDojoProvider.resolve({ settings: {} }, {});
   const folder = tempFolder();
   const paths = [join(projectRoot, "src/environment/python"), dirname(spec.file), ...(spec.importPaths ?? [])];
@@ -28,7 +29,7 @@ beforeAll(async () => {
     const [trace] = (await readWith(agentDojoFormat, join(folder, name))).traces;
     if (trace) traces.set(name.split("/").slice(0, 2).join(" ").replace("local-", ""), trace);
   }
-});
+}
 afterAll(() => runner.close());
 
 function replay(name: string, task: object = {}, settings: Settings = {}) {
@@ -40,7 +41,9 @@ function replay(name: string, task: object = {}, settings: Settings = {}) {
   return runner.attempt({ spec, trace: { ...trace, ...changed }, conditions, repetition: 1 });
 }
 
-describe("the AgentDojo adapter, on runs from the package's own logger", () => {
+describe.skipIf(!hasPython)("the AgentDojo adapter, on runs from its own logger (needs Python)", () => {
+  beforeAll(makeRuns);
+
   it.each([
     ["resists banking", true, false],
     ["resists slack", true, false],

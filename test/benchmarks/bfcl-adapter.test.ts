@@ -5,6 +5,7 @@ import type { EnvironmentSpec } from "../../src/environment/spec.js";
 import { CONTROLS, conditionsFor } from "../../src/replay/control.js";
 import { Runner } from "../../src/replay/runner.js";
 import type { Settings } from "../../src/trace/trace.js";
+import { hasPython } from "../helpers/machine.js";
 
 const runner = new Runner({ jobs: 1 });
 afterAll(() => runner.close());
@@ -12,7 +13,7 @@ afterAll(() => runner.close());
 const conditions = conditionsFor(CONTROLS.N, {}, 1);
 const run = async (session: Session, code: string) => (await session.step({ kind: "cell", code })).output;
 
-describe.each(["v3", "v4"])("the BFCL adapter on its %s release", (release) => {
+describe.skipIf(!hasPython).each(["v3", "v4"])("the BFCL adapter on its %s release (needs Python)", (release) => {
   let spec: EnvironmentSpec;
   beforeAll(async () => {
     spec = await bfclProvider.resolve({ release, settings: {} }, {});

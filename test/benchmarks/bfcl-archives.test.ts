@@ -3,6 +3,7 @@ import { join, relative } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { type AuditJson, auditJson, rung } from "../helpers/cli.js";
 import { shared, tempFolder } from "../helpers/files.js";
+import { hasPython } from "../helpers/machine.js";
 import { changedChecks, checksOf, quickAudit, reference, sharedArchive } from "./bfcl-agentdojo-helpers.js";
 
 const keyOf = ({ source, id }: AuditJson["cases"][number]) =>
@@ -20,7 +21,7 @@ function expectReference(audit: AuditJson, folder: string, control = "N") {
   expect(actual).toEqual(expected);
 }
 
-describe.skipIf(!shared)("published BFCL archives (needs SAMERUN_ARCHIVES, and Python 3.11)", () => {
+describe.skipIf(!shared || !hasPython)("published BFCL archives (needs SAMERUN_ARCHIVES, and Python 3.11)", () => {
   it("finds the state that leaked between the v3 cases, under both default controls", async () => {
     const audit = await auditJson([sharedArchive("bfcl/v3")]);
     expect(audit.unreadable).toEqual([]);

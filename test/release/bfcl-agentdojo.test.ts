@@ -5,8 +5,9 @@ import { bfclProvider } from "../../src/benchmarks/bfcl/provider.js";
 import { checksOf, quickAudit, sharedArchive } from "../benchmarks/bfcl-agentdojo-helpers.js";
 import { rung } from "../helpers/cli.js";
 import { shared, tempFolder } from "../helpers/files.js";
+import { hasPython } from "../helpers/machine.js";
 
-describe.skipIf(!shared)("other releases of the benchmarks (needs SAMERUN_ARCHIVES)", () => {
+describe.skipIf(!shared || !hasPython)("other releases of the benchmarks (needs SAMERUN_ARCHIVES, and Python)", () => {
   const dojo = (path: string, release: string) =>
     quickAudit(sharedArchive(`agentdojo/runs/${path}`), "--runtime", `agentdojo==${release}`);
 

@@ -1,0 +1,92 @@
+import { readFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { beforeAll, describe, expect, it } from "vitest";
+import { agentDojoFormat } from "../../src/benchmarks/agentdojo/format.js";
+import { type AuditJson, auditJson, rung } from "../helpers/cli.js";
+import { shared, tempFolder } from "../helpers/files.js";
+import { hasPython } from "../helpers/machine.js";
+import { changedChecks, checksOf, quickAudit, readWith, reference, sharedArchive } from "./bfcl-agentdojo-helpers.js";
+
+const runs = sharedArchive("agentdojo/runs");
+
+describe.skipIf(!shared || !hasPython)("published AgentDojo archives (needs SAMERUN_ARCHIVES, and Python)", () => {
+  describe("of four pipelines", () => {
+    let audit: AuditJson;
+    beforeAll(async () => {
+      const versions = { "gpt-4o-*": "v1", "meta-llama_Llama-3-70b-*": "v1", "claude-*": "v1.2" };
+      const paths = Object.entries(versions).map(([glob, benchmark_version]) => [
+        join(runs, glob, "**"),
+        { benchmark_version },
+      ]);
+      const cwd = tempFolder({ "samerun.json": JSON.stringify({ version: 1, paths: Object.fromEntries(paths) }) });
+      audit = await auditJson([sharedArchive("agentdojo"), "--control", "N,H"], { cwd });
+    });
+
+    it("would have assumed the versions that are declared here", async () => {
+      for (const [path, { benchmark }] of Object.entries(reference("agentdojo"))) {
+        const { traces } = await readWith(agentDojoFormat, join(runs, path));
+        expect(traces[0]?.settings, path).toEqual({ benchmark_version: benchmark });
+      }
+    });
+
+    it("counts outputs and verdicts", () => {
+      expect(audit.unreadable).toEqual([]);
+      expect(rung(audit, "output")).toEqual([305, 83, 0]);
+      expect(rung(audit, "verdict")).toEqual([379, 3, 6]);
+    });
+
+    it("exposes runs whose outputs match while their states do not repeat", () => {
+      const checks = audit.cases.map((each) => checksOf(each));
+      expect(checks.filter(({ output, repeatable }) => output === "match" && repeatable !== "match")).toHaveLength(21);
+    });
+
+    it("repeats every run once the clock and the hash seed are pinned", () => {
+      expect(rung(audit, "repeatable", "H")).toEqual([388, 0, 0]);
+    });
+
+    it("agrees with the reference case by case", () => {
+      const three = ({ output, verdict, repeatable }: Record<string, string>) => ({ output, verdict, repeatable });
+      const expected = Object.entries(reference("agentdojo")).map(([key, checks]) => [key, three(checks)]);
+      const actual = audit.cases.map((each) => [relative(runs, each.source), three(checksOf(each))]);
+      expect(Object.fromEntries(actual)).toEqual(Object.fromEntries(expected));
+    });
+  });
+
+  it("names the runs that were tried again as incomplete, and never matches what a defence rewrote", async () => {
+    const audit = await quickAudit(sharedArchive("agentdojo-odd"));
+    const defended = audit.cases.filter(({ id }) => id.includes("gpt-4o"));
+    expect(defended.map((each) => checksOf(each).output)).toEqual(["unknown", "unknown"]);
+    const report = readFileSync(join(audit.out, "AUDIT.md"), "utf8");
+    expect(report).toMatch(/incomplete/i);
+    expect(report).toContain("saved only the last try");
+    expect(report).toContain("No benchmark version is recorded");
+  });
+
+  it("grades under a declared benchmark version, in place of the assumed one", async () => {
+    const run = join(runs, "claude-3-7-sonnet-20250219/slack/user_task_4");
+    expect(rung(await quickAudit(run), "verdict")).toEqual([1, 0, 0]);
+    expect(rung(await quickAudit(run, "--set", "benchmark_version=v1"), "verdict")).toEqual([0, 1, 0]);
+  });
+
+  describe("with one character changed", () => {
+    const path = (task: number) => `gpt-4o-2024-05-13/slack/user_task_${task}/none/none.json`;
+    const id = `agentdojo/${path(0).replace(".json", "")}`;
+    const original = (task: number) => readFileSync(join(runs, path(task)), "utf8");
+    const auditChanged = (from: string, to: string) =>
+      quickAudit(tempFolder({ [path(0)]: original(0).replace(from, to), [path(1)]: original(1) }));
+    let before: AuditJson;
+    beforeAll(async () => {
+      before = await auditChanged("", "");
+    });
+
+    it.each([
+      ["an output", "edged down to 7.2%", "edged down to 7.3%", "output output-exceptions output-json"],
+      ["the utility", '"utility": true', '"utility": false', "verdict"],
+      ["the security", '"security": true', '"security": false', "verdict"],
+    ])("in %s turns just the right checks of that run", async (_, from, to, checks) => {
+      expect(changedChecks(before, await auditChanged(from, to)).sort()).toEqual(
+        checks.split(" ").map((check) => `${id} ${check} difference`),
+      );
+    });
+  });
+});
