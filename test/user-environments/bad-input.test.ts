@@ -1,7 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { samerun } from "../helpers/cli.js";
 import { jsonLines, tempFolder } from "../helpers/files.js";
-import { attemptsOf, chat, javascript, python, sandboxFlags } from "./support.js";
+import { sandboxFlags } from "../helpers/machine.js";
+import { chat } from "../helpers/runs.js";
+import { attemptsOf, javascript, python } from "./support.js";
 
 const audit = (files: Record<string, string>, ...options: string[]) =>
   samerun(
@@ -20,7 +22,7 @@ const audit = (files: Record<string, string>, ...options: string[]) =>
     {
       cwd: tempFolder({
         ...files,
-        "chats.jsonl": jsonLines([chat("first", ["bad", "ok"]), chat("second", ["good", "ok"])]),
+        "chats.jsonl": jsonLines([chat("first", [["bad", "ok"]]), chat("second", [["good", "ok"]])]),
       }),
     },
   );

@@ -1,12 +1,13 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
-import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { auditJson } from "../helpers/cli.js";
 import { projectRoot, tempFolder } from "../helpers/files.js";
-import { pythonWith, sandboxFlags } from "./support.js";
+import { sandboxFlags } from "../helpers/machine.js";
+import { freePort } from "../helpers/processes.js";
+import { pythonWith } from "./support.js";
 
 const guide = readFileSync(join(projectRoot, "docs/environments.md"), "utf8");
 const read = (path: string) => readFileSync(join(projectRoot, "examples", path), "utf8");
@@ -29,7 +30,7 @@ async function follow(environment: string, requirement?: string, env = {}) {
     Object.fromEntries(cases.map(({ id, controls }) => [id.split("/").at(-1), controls[control].contracts[contract]]));
 }
 
-test("the guide's first environment is shown whole, in under 30 lines, and finds the changed price", async () => {
+test("the guide's Python shop is shown whole, in under 30 lines, and finds the changed price", async () => {
   expect(guide).toContain(read("shop/shop.py"));
   expect(read("shop/shop.py").split("\n").length).toBeLessThan(30);
   const results = await follow("shop/shop.py");
@@ -45,7 +46,7 @@ test("the TypeScript shop is repeatable only when it is seeded", async () => {
   ]);
 });
 
-test("async tools run in their package, with its own virtualenv", async () => {
+test("async Python tools run in their package, with its own virtualenv", async () => {
   const results = await follow(
     "helpdesk/helpdesk/environment.py",
     /"(aiosqlite.*)"/.exec(read("helpdesk/pyproject.toml"))[1],
@@ -54,7 +55,7 @@ test("async tools run in their package, with its own virtualenv", async () => {
     expect(results(contract)).toEqual({ closed: "match", "wrong-ticket": "match" });
 });
 
-test("Gymnasium is repeatable with a seed, and without one only under H", async () => {
+test("Gymnasium is repeatable with a seed, and without one only under H (needs Python)", async () => {
   const results = await follow("gymnasium/cartpole.py", read("gymnasium/requirements.txt").trim());
   expect(results("repeatable")).toEqual({ seeded: "match", unseeded: "difference" });
   expect(results("repeatable", "H")).toEqual({ seeded: "match", unseeded: "match" });
@@ -66,14 +67,6 @@ const programs = existsSync(POSTGRES)
       .map((version) => join(POSTGRES, version, "bin"))
       .find((bin) => existsSync(join(bin, "initdb")))
   : undefined;
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 /** A new server on loopback, until the test ends. PostgreSQL refuses to run as root. */
 async function startPostgres(): Promise<string> {
@@ -101,13 +94,16 @@ async function startPostgres(): Promise<string> {
   return url;
 }
 
-test.runIf(programs)("each attempt gets a database of its own, and drops it (needs PostgreSQL)", async () => {
-  const url = await startPostgres();
-  const psql = (...args: string[]) =>
-    execFileSync(join(programs, "psql"), [url, "-XAtq", ...args], { encoding: "utf8" });
-  psql("-f", join(projectRoot, "examples/postgres/template.sql"));
-  const results = await follow("postgres/bank.py", read("postgres/requirements.txt").trim(), { DATABASE_URL: url });
-  for (const contract of ["observable", "repeatable"])
-    expect(results(contract)).toEqual({ "at-once": "match", "too-much": "match" });
-  expect(psql("-c", "SELECT datname FROM pg_database WHERE datname LIKE 'bank%'")).toBe("bank_template\n");
-});
+test.runIf(programs)(
+  "each attempt gets a database of its own, and drops it (needs PostgreSQL and Python)",
+  async () => {
+    const url = await startPostgres();
+    const psql = (...args: string[]) =>
+      execFileSync(join(programs, "psql"), [url, "-XAtq", ...args], { encoding: "utf8" });
+    psql("-f", join(projectRoot, "examples/postgres/template.sql"));
+    const results = await follow("postgres/bank.py", read("postgres/requirements.txt").trim(), { DATABASE_URL: url });
+    for (const contract of ["observable", "repeatable"])
+      expect(results(contract)).toEqual({ "at-once": "match", "too-much": "match" });
+    expect(psql("-c", "SELECT datname FROM pg_database WHERE datname LIKE 'bank%'")).toBe("bank_template\n");
+  },
+);

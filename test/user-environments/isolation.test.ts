@@ -1,26 +1,30 @@
 import { describe, expect, test } from "vitest";
-import { attemptsOf, hasSandbox, javascript, python, pythonWith } from "./support.js";
+import { hasSandbox } from "../helpers/machine.js";
+import { attemptsOf, javascript, python, pythonWith } from "./support.js";
 
 const PLACES = '["here", os.path.expanduser("~/home"), tempfile.gettempdir() + "/temporary"]';
 
 describe("an attempt sees nothing that an earlier one left in", () => {
   test.each([
-    ["a class attribute", python("class Kept: items = []", "Kept.items.append(1)\nreturn len(Kept.items)")],
-    ["a variable", python("import os", "os.environ['N'] = os.environ.get('N', '') + '1'\nreturn os.environ['N']")],
+    ["a class attribute, in Python", python("class Kept: items = []", "Kept.items.append(1)\nreturn len(Kept.items)")],
     [
-      "files",
+      "a variable, in Python",
+      python("import os", "os.environ['N'] = os.environ.get('N', '') + '1'\nreturn os.environ['N']"),
+    ],
+    [
+      "files, in Python",
       python(
         "import os, tempfile",
         `return max(open(path, "a").write("x") and os.path.getsize(path) for path in ${PLACES})`,
       ),
     ],
     [
-      "a file made at import",
+      "a file made at import, in Python",
       python("open('n', 'w').close()", "with open('n', 'a') as file: file.write('1')\nreturn open('n').read()"),
     ],
-    ["a folder made at import", python("import os\nos.mkdir('made')", "os.rmdir('made')\nreturn 1")],
+    ["a folder made at import, in Python", python("import os\nos.mkdir('made')", "os.rmdir('made')\nreturn 1")],
     [
-      "a thread started at import",
+      "a thread started at import, in Python",
       python(
         "from concurrent.futures import ThreadPoolExecutor\npool = ThreadPoolExecutor(1)\nitems = pool.submit(list).result()",
         "pool.submit(items.append, 1).result()\nreturn len(items)",
@@ -36,9 +40,9 @@ describe("an attempt sees nothing that an earlier one left in", () => {
   });
 
   test.runIf(process.platform === "linux").each([
-    ["shared memory", python("import mmap\nshared = mmap.mmap(-1, 1)", "shared[0] += 1\nreturn shared[0]")],
+    ["shared memory, in Python", python("import mmap\nshared = mmap.mmap(-1, 1)", "shared[0] += 1\nreturn shared[0]")],
     [
-      "a semaphore",
+      "a semaphore, in Python",
       python("import multiprocessing\nfree = multiprocessing.Semaphore(2)", "free.acquire()\nreturn free.get_value()"),
     ],
   ])("%s (needs Linux)", async (_, files) => {
@@ -71,7 +75,7 @@ test("Python's own sources of entropy differ under N, and are pinned under H", a
   expect(await drawn("H", 1)).toEqual(await drawn("H", 2));
 });
 
-test("NumPy's global generator is seeded under N, its others only under H, and its arrays are printed whole", async () => {
+test("NumPy's global generator is seeded under N, its others only under H, and its arrays are printed whole (needs Python)", async () => {
   const attempt = await attemptsOf(
     python(
       "import numpy\nfrom numpy.random import rand\nearly = numpy.random.default_rng()",

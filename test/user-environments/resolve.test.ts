@@ -3,17 +3,19 @@ import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { findInterpreter } from "../../src/environment/python/spec.js";
 import { resolveUserEnvironment } from "../../src/environment/user/resolve.js";
 import { InputError } from "../../src/support/errors.js";
 import { tempFolder } from "../helpers/files.js";
-import { attemptsOf, attemptsOfFile, hasSandbox, javascript, python } from "./support.js";
+import { hasSandbox } from "../helpers/machine.js";
+import { attemptsOf, attemptsOfFile, javascript, python } from "./support.js";
 
 beforeEach(() => vi.stubEnv("VIRTUAL_ENV", undefined));
 afterEach(() => vi.unstubAllEnvs());
 
 /** Makes a virtualenv, and gives its site-packages. */
-function virtualenv(folder: string): string {
-  execFileSync("python3", ["-m", "venv", "--without-pip", folder]);
+function virtualenv(folder: string, base = "python3"): string {
+  execFileSync(base, ["-m", "venv", "--without-pip", folder]);
   return join(folder, "lib", readdirSync(join(folder, "lib"))[0], "site-packages");
 }
 
@@ -33,6 +35,14 @@ test("the interpreter is --python's, else the active virtualenv's, else that of 
   await expect(chosen()).rejects.toThrow(/gone has no working bin\/python. Unset VIRTUAL_ENV/);
 });
 
+test("a virtualenv may reach its Python through a link that lies elsewhere", async () => {
+  const project = tempFolder(python("", "return 'ran'"));
+  const link = join(tempFolder(), "python3");
+  symlinkSync((await findInterpreter()).executable, link);
+  virtualenv(join(project, ".venv"), link);
+  expect(await outputOf(join(project, "env.py"))).toBe("ran");
+});
+
 test.each([
   ["missing.py", "no such file"],
   ["folder.py", "not a file"],
@@ -45,7 +55,7 @@ test.each([
 });
 
 describe("an environment can import", () => {
-  test("its project's packages and data, and PYTHONPATH", async () => {
+  test("its project's packages and data, and PYTHONPATH, in Python", async () => {
     vi.stubEnv("PYTHONPATH", tempFolder({ "extra.py": "NAME = 'extra'" }));
     const attempt = await attemptsOf({
       "evals/env.py": python("import app, extra, near", "return [app.DATA, extra.NAME, near.NAME]")["env.py"],
@@ -57,7 +67,7 @@ describe("an environment can import", () => {
     expect((await attempt()).output).toBe('["data", "extra", "near"]');
   });
 
-  test("an editable install that an import hook finds", async () => {
+  test("an editable Python install that an import hook finds", async () => {
     const elsewhere = tempFolder({ "edited.py": "NAME = 'edited'" });
     const project = tempFolder(python("import edited", "return edited.NAME"));
     const site = virtualenv(join(project, ".venv"));
@@ -96,9 +106,16 @@ test
   .each([
     python("import os, near", "return os.listdir(os.path.dirname(__file__))"),
     javascript('import fs from "node:fs";', "return fs.readdirSync(import.meta.dirname);"),
-  ])("a file in the home folder sees only the source files there (needs bubblewrap) %#", async (files) => {
-  const interpreter = execFileSync("python3", ["-c", "import sys; print(sys.executable)"], { encoding: "utf8" }).trim();
-  const home = tempFolder({ ...files, "near.py": "", "diary.txt": "", "src/other/notes": "", ".config/settings": "", ".git/HEAD": "" });
+  ])("a file in the home folder sees only the source files there (needs bubblewrap and Python) %#", async (files) => {
+  const interpreter = (await findInterpreter()).executable;
+  const home = tempFolder({
+    ...files,
+    "near.py": "",
+    "diary.txt": "",
+    "src/other/notes": "",
+    ".config/settings": "",
+    ".git/HEAD": "",
+  });
   const [name] = Object.keys(files);
   vi.stubEnv("HOME", home);
   const attempt = await attemptsOfFile(join(home, name), interpreter);

@@ -1,19 +1,20 @@
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
+import { beforeEach, onTestFinished } from "vitest";
 import { installRuntime } from "../../src/environment/python/install.js";
 import { findInterpreter } from "../../src/environment/python/spec.js";
 import { resolveUserEnvironment } from "../../src/environment/user/resolve.js";
 import { CONTROLS, conditionsFor } from "../../src/replay/control.js";
 import { Runner } from "../../src/replay/runner.js";
-import { findBubblewrap } from "../../src/replay/sandbox.js";
 import { answers, asks } from "../formats/read.js";
 import { tempFolder } from "../helpers/files.js";
+import { hasPython, hasSandbox } from "../helpers/machine.js";
+import { traceOf } from "../helpers/runs.js";
 
-export const hasSandbox = "path" in findBubblewrap();
-export const sandboxFlags = hasSandbox ? [] : ["--no-sandbox"];
+// Tables mix both languages, so a test says in its title that it needs Python.
+beforeEach(({ task, skip }) => skip(!hasPython && /python|\.py\b/i.test(task.name), "needs Python"));
 
-/** A chat log whose calls are `[tool, archived output, arguments as JSON text]`. */
-export function chat(id: string, ...calls: [string, string, string?][]) {
+/** A chat log whose arguments are JSON text, so that their numbers keep their spelling. */
+export function spelledChat(id: string, ...calls: [string, string, string?][]) {
   const messages = calls.flatMap(([tool, output, args = "{}"], at) => [
     asks([`c${at}`, tool, args]),
     answers(`c${at}`, output),
@@ -49,8 +50,7 @@ export async function attemptsOfFile(file: string, interpreter?: string) {
   const spec = await resolveUserEnvironment({ env: file, python: interpreter });
   const runner = new Runner({ jobs: 1, sandbox: hasSandbox });
   onTestFinished(() => runner.close());
-  const steps = [{ action: { kind: "call", tool: "any", arguments: "{}" }, output: { unknown: "not archived" } }];
-  const trace = { id: "case", source: "", family: "", task: "{}", settings: {}, steps, archived: {} };
+  const trace = traceOf(["archived"]);
   return async (control = "N", repetition = 1) => {
     const conditions = conditionsFor(CONTROLS[control], {}, repetition);
     const evidence = await runner.attempt({ spec, trace, conditions, repetition });
