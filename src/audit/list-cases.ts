@@ -25,7 +25,8 @@ interface Reading {
  * runtime setting that is text. Paths among those become absolute, so that later commands work from any folder.
  */
 function withTrustedSettings(trace: Trace, withSettings: (trace: Trace) => Trace): Trace {
-  const keys = PROVIDERS.find(({ name }) => name === trace.environment)?.runtimeSettings ?? [];
+  const provider = PROVIDERS.find(({ name }) => name === trace.environment);
+  const keys = provider?.runtimeSettings?.filter((key) => !provider.archivedSettings?.includes(key)) ?? [];
   const names = (key: string, value: unknown): value is string => keys.includes(key) && typeof value === "string";
   const trusted = withSettings({
     ...trace,

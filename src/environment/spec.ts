@@ -64,6 +64,8 @@ export interface EnvironmentProvider {
   name: string;
   /** The settings that `resolve` reads. It is asked once for each release and combination of these. */
   runtimeSettings?: string[];
+  /** Those among them that an archive may give as text, since they name nothing to install, import or show. */
+  archivedSettings?: string[];
   /** Installs what is missing. Throws an InputError that gives the remedy. */
   resolve(trace: Pick<Trace, "release" | "settings">, options: EnvironmentOptions): Promise<EnvironmentSpec>;
   /**

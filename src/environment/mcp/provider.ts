@@ -5,5 +5,6 @@ import { FOLDER_SETTING } from "./plan.js";
 export const mcpProvider: EnvironmentProvider = {
   name: "mcp",
   runtimeSettings: [FOLDER_SETTING],
+  archivedSettings: [FOLDER_SETTING],
   resolve: async ({ settings }, options) => (await import("./resolve.js")).mcpSpec(settings, options),
 };
