@@ -3,6 +3,7 @@ import type { Format, ReadItem } from "../formats/format.js";
 import type { Listing } from "../store/stored-audit.js";
 import { InputError, messageOf } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
+import { limitOf, theLimit } from "../support/input-limits.js";
 import type { Trace } from "../trace/trace.js";
 import { FORMATS } from "./registry.js";
 import { walk } from "./walk.js";
@@ -70,6 +71,12 @@ async function* readFile(source: string, named: boolean, options: ReadOptions): 
   if (format) await options.onFile?.(file, format);
 }
 
+function excessIn({ id, steps }: Trace): string | undefined {
+  if (steps.length > limitOf("steps")) return `run ${id} is over ${theLimit("steps")}`;
+  const index = steps.findIndex(({ output }) => "text" in output && output.text.length > limitOf("output"));
+  return index < 0 ? undefined : `run ${id}, step ${index + 1}: its output is over ${theLimit("output")}`;
+}
+
 /** Tells a repeated id apart by the run's content, which, unlike its path, is the same wherever the archive lies. */
 function uniqueId(trace: Trace, taken: Set<string>): string {
   let id = trace.id;
@@ -94,7 +101,9 @@ export async function* readArchives(paths: readonly string[], options: ReadOptio
     }
     const { source, named, problem } = found;
     for await (const item of problem ? [{ unreadable: problem }] : readFile(source, named, options)) {
-      if ("trace" in item) yield { ...item.trace, id: uniqueId(item.trace, taken) };
+      const excess = "trace" in item && excessIn(item.trace);
+      if (excess) problems.unreadable.push({ source, message: excess });
+      else if ("trace" in item) yield { ...item.trace, id: uniqueId(item.trace, taken) };
       else if ("warning" in item) problems.warnings.push({ source, message: item.warning });
       else problems.unreadable.push({ source, message: item.unreadable });
     }

@@ -1,5 +1,6 @@
 /** Options that mean the same wherever they apply. Nothing heavy may be imported here. */
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { setLimit } from "../support/input-limits.js";
 import type { Settings } from "../trace/trace.js";
 
 export function positiveInteger(text: string): number {
@@ -33,6 +34,14 @@ function setting(text: string, earlier: Settings = {}): Settings {
   const isNumber = Number.isFinite(Number(value)) && String(Number(value)) === value;
   const typed = value === "true" || value === "false" ? value === "true" : isNumber ? Number(value) : value;
   return { ...earlier, [key]: typed };
+}
+
+/** Takes effect as it is parsed. */
+export function limit(text: string): string {
+  const [name = "", value = ""] = text.split("=");
+  const problem = setLimit(name, Number(value));
+  if (problem) throw new InvalidArgumentError(`It must be NAME=VALUE, and ${problem}.`);
+  return text;
 }
 
 export interface SelectionFlags {

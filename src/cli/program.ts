@@ -15,6 +15,7 @@ import { studyCommand } from "./commands/study.js";
 import { verifyCommand } from "./commands/verify.js";
 import { workerCommand } from "./commands/worker.js";
 import { EXIT } from "./exit-codes.js";
+import { limit } from "./options.js";
 
 /** Each defines its arguments and imports its work only when it runs, which keeps `--help` instant. */
 const COMMANDS: ((program: Command) => void)[] = [
@@ -39,6 +40,7 @@ export function buildProgram(): Command {
   const program = new Command("samerun")
     .description("Re-execute archived agent runs, with no model calls, and say match, difference or unknown.")
     .version(packageVersion())
+    .option("--limit <name=value>", "raise a limit on input, such as line=256 (repeatable)", limit)
     .showHelpAfterError("(--help lists the options)")
     .exitOverride();
   for (const define of COMMANDS) define(program);

@@ -1,8 +1,8 @@
 import { createContext, Script } from "node:vm";
 import { codeOf, InputError } from "../support/errors.js";
+import { limitOf, theLimit } from "../support/input-limits.js";
 import { isJsonObject, type Json, type JsonObject, keysOf, setMember } from "../trace/json.js";
 
-const MASK_SECONDS = 2;
 const guarded = { script: new Script("work()"), context: createContext({ work: () => "" }) };
 
 /** A regular expression over text, or a path into values, in which a star stands for any one key. */
@@ -68,11 +68,11 @@ export class Masking {
     if (this.patterns.length === 0) return work();
     guarded.context.work = work;
     try {
-      return guarded.script.runInContext(guarded.context, { timeout: MASK_SECONDS * 1000 });
+      return guarded.script.runInContext(guarded.context, { timeout: limitOf("mask") * 1000 });
     } catch (error) {
       if (codeOf(error) !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
       const names = this.patterns.map(({ name }) => `"${name}"`).join(" or ");
-      throw new InputError(`mask ${names} ran past the limit of ${MASK_SECONDS} s on one text; simplify its pattern`);
+      throw new InputError(`mask ${names} ran past ${theLimit("mask")} on one text; simplify its pattern`);
     }
   }
 }

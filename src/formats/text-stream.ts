@@ -1,31 +1,55 @@
 import { isUtf8 } from "node:buffer";
-import { createReadStream } from "node:fs";
-import { open } from "node:fs/promises";
-import { pipeline, type Readable } from "node:stream";
+import { createReadStream, readFileSync, type Stats, statSync } from "node:fs";
+import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { codeOf, InputError, messageOf } from "../support/errors.js";
+import { limitOf, theLimit } from "../support/input-limits.js";
 
-const MIB = 1024 * 1024;
-/** The most text that is held at once: one line, or a file that is not line by line. */
-export const MAX_TEXT = 256 * MIB;
-const MAX_DECOMPRESSED = 16 * 1024 * MIB;
-const SMALL_FILE = 256 * 1024;
+const CHUNK = 1024 * 1024;
+/** Deflate cannot pack more tightly than this. */
+const BEST_GZIP_RATIO = 1040;
+
+/** Gzip files that have been measured, by path, size and time, and whether each is within the limit. */
+const measured = new Map<string, Promise<boolean>>();
+
+function unzipped(path: string): AsyncIterable<Buffer> {
+  return pipeline(createReadStream(path), createGunzip({ chunkSize: CHUNK }), () => {});
+}
+
+/** Unpacking alone is quick, and spares us reading gigabytes line by line only to refuse them. */
+async function unpacksWithinLimit(path: string): Promise<boolean> {
+  let size = 0;
+  try {
+    for await (const chunk of unzipped(path)) {
+      size += chunk.length;
+      if (size > limitOf("decompressed")) return false;
+    }
+  } catch {
+    // Reading will get as far as the damage, and report it.
+  }
+  return true;
+}
+
+async function* gzipChunks(path: string, { size, mtimeMs }: Stats): AsyncGenerator<Buffer> {
+  if (size * BEST_GZIP_RATIO > limitOf("decompressed")) {
+    const key = JSON.stringify([path, size, mtimeMs, limitOf("decompressed")]);
+    if (!measured.has(key)) measured.set(key, unpacksWithinLimit(path));
+    if (!(await measured.get(key))) throw new InputError(`it unpacks to more than ${theLimit("decompressed")}`);
+  }
+  yield* unzipped(path);
+}
 
 async function* byteChunks(path: string): AsyncGenerator<Buffer> {
-  const handle = await open(path);
-  const start = await handle.read(Buffer.allocUnsafe(SMALL_FILE), 0, SMALL_FILE, 0).finally(() => handle.close());
-  const head = start.buffer.subarray(0, start.bytesRead);
-  const gzipped = head[0] === 0x1f && head[1] === 0x8b;
-  if (!gzipped) {
-    yield head;
-    if (head.length === SMALL_FILE) yield* createReadStream(path, { start: SMALL_FILE, highWaterMark: MIB });
-    return;
-  }
-  const unzipped: Readable = pipeline(createReadStream(path), createGunzip({ chunkSize: SMALL_FILE }), () => {});
-  let size = 0;
-  for await (const chunk of unzipped as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    if (size > MAX_DECOMPRESSED) throw new InputError("it unpacks to more than the limit of 16 GiB; split it");
+  const stats = statSync(path);
+  if (stats.size > limitOf("file")) throw new InputError(`it is over ${theLimit("file")}`);
+  // Archives of many small files are the usual kind, and a stream costs more than reading one.
+  const whole = stats.size <= CHUNK ? readFileSync(path) : undefined;
+  let first = true;
+  for await (const chunk of whole
+    ? [whole]
+    : (createReadStream(path, { highWaterMark: CHUNK }) as AsyncIterable<Buffer>)) {
+    if (first && chunk[0] === 0x1f && chunk[1] === 0x8b) return yield* gzipChunks(path, stats);
+    first = false;
     yield chunk;
   }
 }
@@ -97,7 +121,8 @@ export async function readText(path: string): Promise<string> {
   let text = "";
   for await (const chunk of textChunks(path)) {
     text += chunk;
-    if (text.length > MAX_TEXT) throw new InputError("it is over the limit of 256 MiB; write it as JSON Lines");
+    if (text.length > limitOf("document"))
+      throw new InputError(`it is not JSON Lines, and is over ${theLimit("document")}`);
   }
   const damage = text.indexOf(UNDECODABLE);
   if (damage >= 0) throw new InputError(`line ${text.slice(0, damage).split("\n").length}: ${NOT_UTF8}`);
@@ -107,15 +132,23 @@ export async function readText(path: string): Promise<string> {
 /** Lines without their LF, holding no more than one in memory. */
 export async function* readLines(path: string): AsyncGenerator<string> {
   let partial = "";
+  let number = 1;
+  const checked = (line: string) => {
+    if (line.length > limitOf("line")) throw new InputError(`line ${number} is over ${theLimit("line")}`);
+    return line;
+  };
   for await (const chunk of textChunks(path)) {
     let start = 0;
     for (let end = chunk.indexOf("\n"); end >= 0; end = chunk.indexOf("\n", start)) {
-      yield partial + chunk.slice(start, end);
+      yield checked(partial + chunk.slice(start, end));
+      number++;
       partial = "";
       start = end + 1;
     }
-    partial += chunk.slice(start);
-    if (partial.length > MAX_TEXT) throw new InputError("a line is over the limit of 256 MiB; write one run a line");
+    partial = checked(partial + chunk.slice(start));
   }
   if (partial) yield partial;
 }
+
+/** The default limit on text that is held at once. */
+export const MAX_TEXT = limitOf("document");

@@ -1,10 +1,10 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
 import { type Censor, decodeLine, encodeLine, type Reply } from "../environment/protocol.js";
+import { limitOf, theLimit } from "../support/input-limits.js";
 import { processTree, signalQuietly } from "./process-tree.js";
 import type { Launch } from "./sandbox.js";
 
-const MAX_REPLY_MIB = 256;
 const STDERR_TAIL = 2000;
 
 export interface HostListener {
@@ -122,9 +122,9 @@ export class HostProcess {
       if (line) this.deliver(decodeLine(line));
     }
     this.partial += chunk.slice(start);
-    if (this.partial.length <= MAX_REPLY_MIB * 1024 * 1024) return;
+    if (this.partial.length <= limitOf("state")) return;
     this.partial = "";
-    this.fail({ ending: "resource", reason: `an output or a state was over the limit of ${MAX_REPLY_MIB} MiB` });
+    this.fail({ ending: "resource", reason: `a reply of the environment was over ${theLimit("state")}` });
   }
 
   private deliver(message: unknown): void {

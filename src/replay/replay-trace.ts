@@ -1,6 +1,7 @@
 import type { Evidence, Snapshot } from "../environment/evidence.js";
 import type { Censor, StepResult } from "../environment/protocol.js";
 import { Censored, type Session } from "../environment/session.js";
+import { limitOf, theLimit } from "../support/input-limits.js";
 import { sameOutput } from "../trace/output.js";
 import { sameTable } from "../trace/state.js";
 import type { Step, Trace } from "../trace/trace.js";
@@ -45,6 +46,8 @@ function agrees({ output }: Step, result: StepResult): boolean {
 
 /** Why a result is no observation of the environment, if it is not. */
 function censorOf(step: Step, result: StepResult, options: ReplayOptions): Censor | undefined {
+  if (result.output.length > limitOf("output"))
+    return { ending: "resource", reason: `an output was over ${theLimit("output")}` };
   if (Boolean(step.timedOut) !== Boolean(result.timedOut)) {
     const side = result.timedOut ? "replay" : "archive";
     return { ending: "resource", reason: `the environment's own timeout fired in the ${side} only` };

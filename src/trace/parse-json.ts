@@ -1,6 +1,5 @@
+import { limitOf, theLimit } from "../support/input-limits.js";
 import { type Json, JsonNumber, type JsonObject, setMember } from "./json.js";
-
-export const MAX_NESTING = 400;
 
 export class JsonSyntaxError extends Error {
   constructor(
@@ -35,6 +34,7 @@ const KEYWORDS = [
 
 class Parser {
   at = 0;
+  private readonly deepest = limitOf("nesting");
 
   constructor(private readonly text: string) {}
 
@@ -58,8 +58,8 @@ class Parser {
     const next = this.peek();
     if (next === '"') return this.string();
     if (next !== "{" && next !== "[") return this.scalar();
-    if (depth >= MAX_NESTING) {
-      throw new JsonSyntaxError(`nested deeper than the limit of ${MAX_NESTING} levels`, this.text, this.at);
+    if (depth >= this.deepest) {
+      throw new JsonSyntaxError(`nested deeper than ${theLimit("nesting")}`, this.text, this.at);
     }
     this.at++;
     return next === "{" ? this.object(depth + 1) : this.array(depth + 1);

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { canonicalJson, rowsFingerprint } from "../../src/trace/canonical.js";
 import { type Json, stringifyJson } from "../../src/trace/json.js";
-import { MAX_NESTING, parseJson, tryParseJson } from "../../src/trace/parse-json.js";
+import { parseJson, tryParseJson } from "../../src/trace/parse-json.js";
 import { hasPython } from "../helpers/machine.js";
 import { compareWithPython, jsonTexts, mangledJsonTexts } from "./python-oracle.js";
 
@@ -30,7 +30,7 @@ describe("lossless JSON", () => {
 
   it("refuses nesting past the limit, and no sooner", () => {
     const nested = (depth: number) => "[".repeat(depth) + "]".repeat(depth);
-    expect(tryParseJson(nested(MAX_NESTING))).toBeDefined();
+    expect(tryParseJson(nested(400))).toBeDefined();
     expect(() => parseJson(nested(1e6))).toThrow(/limit of 400/);
   });
 
