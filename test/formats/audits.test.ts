@@ -7,6 +7,7 @@ import { installRuntime } from "../../src/environment/python/install.js";
 import { findInterpreter } from "../../src/environment/python/spec.js";
 import { auditJson, samerun } from "../helpers/cli.js";
 import { jsonLines, tempFolder } from "../helpers/files.js";
+import { hasPython } from "../helpers/machine.js";
 import { checksOf, QUICK } from "../mcp/helpers.js";
 import { agent, otlp, tool } from "./otel-sdk.js";
 import { answers, asks, read, stepsOf, user } from "./read.js";
@@ -135,7 +136,7 @@ describe("samerun import", () => {
   });
 });
 
-describe("logs that the real Inspect wrote", () => {
+describe.skipIf(!hasPython)("logs that the real Inspect wrote (needs python3)", () => {
   it("match their tools, except where Inspect cut an output, and a changed tool is caught", async () => {
     const install = { label: "inspect-ai", requirements: ["inspect-ai==0.3.298"], withDependencies: true };
     const { executable } = await installRuntime(await findInterpreter(), install);

@@ -8,27 +8,29 @@ import type { EnvironmentSpec } from "../../src/environment/spec.js";
 import { CONTROLS, conditionsFor } from "../../src/replay/control.js";
 import { Runner } from "../../src/replay/runner.js";
 import { tempFolder } from "../helpers/files.js";
-import { hasSandbox, oddServer } from "./helpers.js";
+import { hasPython, hasSandbox } from "../helpers/machine.js";
+import { traceOf } from "../helpers/runs.js";
+import { oddServer } from "./helpers.js";
 
 const runner = new Runner({ sandbox: hasSandbox, jobs: 1 });
 afterAll(() => runner.close());
 
 function attempt(spec: EnvironmentSpec, tools: string[], { control = "N", using = runner, json = "{}", ...more } = {}) {
   const steps = tools.map((tool) => ({ action: { kind: "call", tool, arguments: json }, output: { unknown: "" } }));
-  const trace = { id: "t", source: "", family: "", task: "{}", settings: {}, steps, archived: {} };
+  const trace = traceOf([], { steps });
   return using.attempt({ spec, trace, conditions: conditionsFor(CONTROLS[control], {}, 1), repetition: 1, ...more });
 }
 
 const outputs = async (...args: Parameters<typeof attempt>) =>
   (await attempt(...args)).steps.map((step) => step?.output);
 const odd = await mcpSpec({}, { mcp: `node ${oddServer}` });
-const oddPython = await mcpSpec({}, { mcp: "python3 odd_server.py", mcpCwd: import.meta.dirname });
+const oddPython = hasPython && (await mcpSpec({}, { mcp: "python3 odd_server.py", mcpCwd: import.meta.dirname }));
 
 describe.each([
   ["Node", odd, /^odd-server.mjs:\d+$/],
-  ["Python", oddPython, /^odd_server.py:\d+$/],
-])("controls in a %s server", (_, spec, place) => {
-  it("seed once under N and at each step under C, and count draws by line", async () => {
+  ["Python (needs python3)", oddPython, /^odd_server.py:\d+$/],
+])("controls in a server in %s", (_, spec, place) => {
+  it.skipIf(!spec)("seed once under N and at each step under C, and count draws by line", async () => {
     const evidence = await attempt(spec, ["draw", "draw"]);
     const [first, second] = evidence.steps.map((step) => step?.output);
     expect(first).not.toBe(second);
@@ -37,7 +39,7 @@ describe.each([
     expect(evidence.deviations).toEqual(runner.deviations);
   });
 
-  it("pin the clock and entropy under H, and take a time for one step", async () => {
+  it.skipIf(!spec)("pin the clock and entropy under H, and take a time for one step", async () => {
     const beforeStep = (session, index: number) => index === 2 && session.set({ clock: [86_400e6] });
     const pinned = await outputs(spec, ["uuid", "now", "now"], { control: "H", beforeStep });
     expect(pinned.slice(1).map((time) => time?.slice(0, 19))).toEqual(["2025-01-01T00:00:00", "1970-01-02T00:00:00"]);
@@ -51,6 +53,13 @@ describe("an MCP server as the environment", () => {
     const json = '{"b":25.0,"1":12345678901234567890}';
     const { steps } = await attempt(odd, ["raw", "missing"], { json });
     expect(steps).toMatchObject([{ output: json }, { output: "no such tool", failed: true }]);
+  });
+
+  it("lists its tools, page by page", async () => {
+    const conditions = conditionsFor(CONTROLS.N, {}, 1);
+    const session = await runner.session({ spec: odd, task: "{}", settings: {}, conditions, repetition: 1 });
+    const { value } = await session.invoke("tool-definitions").finally(() => session.end());
+    expect(JSON.parse(value).map((tool) => tool.name)).toEqual(["count", "draw"]);
   });
 
   it("says so when controls cannot reach it", async () => {
@@ -87,6 +96,7 @@ describe("an MCP server as the environment", () => {
     [{ mcp: "node a.js", mcpFolder: "/no/such" }, {}, /no such folder/],
     [{ mcp: "node a.js" }, { mcp_folder: "/work" }, /Give --mcp-folder a copy/],
     [{ mcp: "node a.js", mcpFolder: import.meta.dirname }, { mcp_folder: "../up" }, /absolute path/],
+    [{ mcp: "node a.js", mcpFolder: import.meta.dirname }, { mcp_folder: "/app/node_modules/x" }, /installed packages/],
   ])("refuses %j", (options, settings, message) => expect(mcpSpec(settings, options)).rejects.toThrow(message));
 });
 

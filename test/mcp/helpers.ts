@@ -2,13 +2,11 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { findBubblewrap } from "../../src/replay/sandbox.js";
 import { type AuditJson, cliPath } from "../helpers/cli.js";
 import { projectRoot, tempFolder } from "../helpers/files.js";
+import { sandboxFlags } from "../helpers/machine.js";
 
-export const hasSandbox = "path" in findBubblewrap();
-/** Every test but the sandbox's own runs without one too. */
-export const QUICK = ["--control", "N", "--repeat", "1", ...(hasSandbox ? [] : ["--no-sandbox"])];
+export const QUICK = ["--control", "N", "--repeat", "1", ...sandboxFlags];
 export const oddServer = join(import.meta.dirname, "odd-server.mjs");
 export const npmServer = (name: string) => join(projectRoot, "node_modules/.bin", `mcp-server-${name}`);
 

@@ -29,6 +29,10 @@ for await (const line of createInterface({ input: process.stdin })) {
   if (method === "initialize") {
     const serverInfo = { name: "odd", version: "1" };
     send({ id, result: { protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo } });
+  } else if (method === "tools/list") {
+    const name = params.cursor ?? "count";
+    const more = params.cursor ? {} : { nextCursor: "draw" };
+    send({ id, result: { tools: [{ name, inputSchema: { type: "object" } }], ...more } });
   } else if (method === "tools/call" && tools[params.name]) {
     send({ id, result: { content: [{ type: "text", text: await tools[params.name](line) }] } });
   } else if (id !== undefined && method) {

@@ -50,6 +50,9 @@ async function perform(request: Request, current: Server): Promise<unknown> {
       return current.snapshot();
     case "set":
       return current.controls({ set: request });
+    case "invoke":
+      if (request.name === "tool-definitions") return { value: await current.toolDefinitions() };
+      return { unknown: `an MCP server offers no ${request.name}` };
     case "end":
       return {};
     default:

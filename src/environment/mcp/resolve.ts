@@ -16,6 +16,8 @@ import { isFile, isPython, visibleFor } from "./visible-files.js";
 /** Words that come before the one that names the server. */
 const RUNNER = /^(-.*|node|npx|uvx|python[\d.]*)$/;
 
+const INSTALLED_CODE = /\/(node_modules|(site|dist)-packages|\.?venv|lib\/python[\d.]*)(\/|$)/;
+
 /** The real path of a folder that the user named with --mcp-folder, if it is one that can be copied. */
 export function checkedFolder(given: string): string {
   if (!existsSync(given) || !statSync(given).isDirectory()) {
@@ -37,6 +39,10 @@ function folderOf(given: string | undefined, settings: Settings): ServerPlan["fo
   if (!isAbsolute(path) || resolve(path) === "/" || path.includes("\0")) {
     throw new InputError(`the setting ${FOLDER_SETTING} must be a folder's absolute path, not "${path}"; use --set.`);
   }
+  // There, the files that the archive's calls write could be imported as the server's own.
+  if (resolve(path) !== start && INSTALLED_CODE.test(resolve(path))) {
+    throw new InputError(`the setting ${FOLDER_SETTING} lies among installed packages: "${path}"; use --set.`);
+  }
   return { start, path: resolve(path) };
 }
 
@@ -47,6 +53,12 @@ function programNamed(name: string, folders: string[]): string {
   const found = candidates.map(findProgram).find(Boolean);
   if (!found) throw new InputError(`--mcp: cannot find a program "${name}" to run. Install it, or give its path.`);
   return found;
+}
+
+/** Lets a script's `#!/usr/bin/env` line find the interpreter that it would find for the user. */
+function searchPath(program: string): string {
+  const programs = [program, findProgram("python3") ?? [], process.execPath].flat();
+  return [...new Set([...programs.map(dirname), "/usr/local/bin", "/usr/bin", "/bin"])].join(":");
 }
 
 export async function mcpSpec(settings: Settings, options: EnvironmentOptions): Promise<EnvironmentSpec> {
@@ -63,7 +75,7 @@ export async function mcpSpec(settings: Settings, options: EnvironmentOptions): 
   const launch = {
     words: [program, ...args].map((word) => mover.move(word)),
     variables: {
-      PATH: [dirname(program), dirname(process.execPath), "/usr/local/bin:/usr/bin:/bin"].join(":"),
+      PATH: searchPath(program),
       ...(python && { PYTHONUSERBASE: python.userBase }),
       ...(importPaths.length > 0 && { PYTHONPATH: cwd }),
       ...Object.fromEntries(assignments.map(([variable, value]) => [variable, mover.move(value)])),

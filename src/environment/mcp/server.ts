@@ -3,7 +3,7 @@ import { ResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import { STRUCTURED_SETTING, textOfReply } from "../../formats/mcp/result.js";
 import { messageOf } from "../../support/errors.js";
 import { packageVersion } from "../../support/package.js";
-import { isJsonObject } from "../../trace/json.js";
+import { isJsonObject, type JsonText } from "../../trace/json.js";
 import { tryParseJson } from "../../trace/parse-json.js";
 import type { Action } from "../../trace/trace.js";
 import { Fault, setupFault } from "../javascript/faults.js";
@@ -69,6 +69,18 @@ export class Server {
     }
     const failed = !isJsonObject(reply.result) || reply.result.isError === true;
     return { output: this.copy.fromServer(text), ...(failed && { failed }), ...(await this.controls()) };
+  }
+
+  /** What `samerun record --model` offers the model. */
+  async toolDefinitions(): Promise<JsonText> {
+    const tools: unknown[] = [];
+    let cursor: string | undefined;
+    do {
+      const page = await this.watched(this.client.listTools({ cursor }, NO_TIMEOUT));
+      tools.push(...page.tools);
+      cursor = page.nextCursor;
+    } while (cursor);
+    return JSON.stringify(tools);
   }
 
   /** Without a starting folder, the server's state is out of sight. */

@@ -20,7 +20,8 @@ function shebangOf(path: string): string {
 
 function pythonOfScript(script: string, shebang: string): string | undefined {
   const named = /[^\s!'"]*python[\d.]*(?=[\s'"]|$)/.exec(shebang)?.[0];
-  return named && (findProgram(named) ?? findProgram(join(dirname(script), "python")));
+  // A relocatable virtualenv's scripts name the interpreter beside them.
+  return named && findProgram(shebang.includes("dirname") ? join(dirname(script), named) : named);
 }
 
 /** @param python The interpreter that the command starts with, if it does. */

@@ -41,6 +41,7 @@ export class WorkingCopy {
   private readonly rewritten: string | undefined;
 
   constructor(private readonly folder: ServerPlan["folder"]) {
+    if (readdirSync(this.scratch).length > 0) throw new Error(`${this.scratch} is no scratch folder: it has files`);
     const isMounted = folder !== undefined && isSameFolder(folder.path, this.scratch);
     this.path = isMounted ? folder.path : this.scratch;
     this.start = folder && (process.env.SAMERUN_START ?? folder.start);
