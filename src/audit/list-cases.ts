@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { Censored } from "../environment/session.js";
+import type { EnvironmentProvider } from "../environment/spec.js";
 import type { ArchiveFile } from "../formats/archive-file.js";
 import { CONTROLS, conditionsFor } from "../replay/control.js";
 import type { Plan } from "../store/plan.js";
@@ -9,7 +10,6 @@ import { InputError } from "../support/errors.js";
 import { sha256OfFile } from "../support/hash.js";
 import type { Trace } from "../trace/trace.js";
 import { noCasesError, noProblems, type Problems, readArchives } from "./read-archives.js";
-import { PROVIDERS } from "./registry.js";
 import { inShard, sampled, traceFilter } from "./select.js";
 import { settingsResolver } from "./settings.js";
 import type { Tools } from "./tools.js";
@@ -24,8 +24,11 @@ interface Reading {
  * An archive never chooses what is installed, imported or mounted, so only the user's `withSettings` may give a
  * runtime setting that is text. Paths among those become absolute, so that later commands work from any folder.
  */
-function withTrustedSettings(trace: Trace, withSettings: (trace: Trace) => Trace): Trace {
-  const provider = PROVIDERS.find(({ name }) => name === trace.environment);
+function withTrustedSettings(
+  trace: Trace,
+  provider: EnvironmentProvider | undefined,
+  withSettings: (trace: Trace) => Trace,
+): Trace {
   const keys = provider?.runtimeSettings?.filter((key) => !provider.archivedSettings?.includes(key)) ?? [];
   const names = (key: string, value: unknown): value is string => keys.includes(key) && typeof value === "string";
   const trusted = withSettings({
@@ -39,7 +42,11 @@ function withTrustedSettings(trace: Trace, withSettings: (trace: Trace) => Trace
   return trusted;
 }
 
-async function* selectedTraces({ selection, controls }: Plan, reading: Reading): AsyncGenerator<Trace> {
+async function* selectedTraces(
+  { selection, controls }: Plan,
+  { environments }: Tools,
+  reading: Reading,
+): AsyncGenerator<Trace> {
   const { problems, inputs } = reading;
   const [isSelected, withSettings] = [traceFilter(selection), settingsResolver(selection)];
   const onFile = async (file: ArchiveFile) => {
@@ -49,7 +56,7 @@ async function* selectedTraces({ selection, controls }: Plan, reading: Reading):
     }
   };
   for await (const read of readArchives(selection.archives, { inputFormat: selection.inputFormat, problems, onFile })) {
-    const trace = withTrustedSettings(read, withSettings);
+    const trace = withTrustedSettings(read, environments.providerFor(read), withSettings);
     try {
       for (const control of controls) conditionsFor(control, trace.settings, 1);
     } catch (error) {
@@ -92,7 +99,7 @@ export async function listCases(plan: Plan, folder: string, tools: Tools): Promi
   const { selection } = plan;
   for (const control of plan.controls) conditionsFor(control, selection.settings ?? {}, 1);
   const reading: Reading = { problems: noProblems(), found: 0, inputs: new Map() };
-  const selected = selectedTraces(plan, reading);
+  const selected = selectedTraces(plan, tools, reading);
   const hints = new Map<string, number>();
   const queue: Promise<Trace>[] = [];
   let audit: StoredAudit | undefined;
