@@ -67,7 +67,9 @@ export async function pythonProjectSpec(
   const spec = pythonSpec(interpreter, {
     name: basename(file),
     file,
-    importPaths: [...pythonPath, root, ...(isShared(root) ? [] : [join(root, "src")])].filter((folder) => existsSync(folder)),
+    importPaths: [...pythonPath, root, ...(isShared(root) ? [] : [join(root, "src")])].filter((folder) =>
+      existsSync(folder),
+    ),
     readable: editableProjects(interpreter),
     variables: userSiteVariables(interpreter),
     needsSandbox: true,
