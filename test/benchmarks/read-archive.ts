@@ -5,11 +5,18 @@ import type { Trace } from "../../src/trace/trace.js";
 /** What `format` makes of one file. */
 export async function readWith(format: Format, path: string) {
   const file = new ArchiveFile(path);
-  const read = { file, detected: await format.detect(file), traces: [] as Trace[], unreadable: [] as string[] };
+  const read = {
+    file,
+    detected: await format.detect(file),
+    traces: [] as Trace[],
+    unreadable: [] as string[],
+    warnings: [] as string[],
+  };
   if (read.detected !== "archive") return read;
   for await (const item of format.read(file)) {
     if ("trace" in item) read.traces.push(item.trace);
     else if ("unreadable" in item) read.unreadable.push(item.unreadable);
+    else read.warnings.push(item.warning);
   }
   return read;
 }

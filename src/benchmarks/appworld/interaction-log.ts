@@ -56,7 +56,7 @@ export function parseInteractionLog(raw: string): InteractionLog {
   if (!text.trim()) return { interactions, problem: "it is empty" };
   const first = FIRST_HEADER.exec(text);
   if (!first || (first[1] !== "1" && first[1] !== "1.1")) {
-    return { interactions, problem: 'it does not start with "### Environment Interaction 1"' };
+    return { interactions, problem: "it does not start with AppWorld's header; were its spaces or line ends changed?" };
   }
   const boundaries = boundariesByNumber(text);
   const trimmed = text.trimEnd();

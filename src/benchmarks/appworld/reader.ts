@@ -6,9 +6,9 @@ import { InputError } from "../../support/errors.js";
 import { isJsonObject, type Json } from "../../trace/json.js";
 import { tryParseJson } from "../../trace/parse-json.js";
 import type { Deltas } from "../../trace/state.js";
-import type { Archived, Assumption, Step, Trace } from "../../trace/trace.js";
+import type { Archived, Assumption, Step, Trace, Verdict } from "../../trace/trace.js";
 import { type Interaction, parseInteractionLog } from "./interaction-log.js";
-import { INTERACTION_LOG, isExperiment, REQUEST_LOG, TASK_ID, TaskFolder } from "./task-folder.js";
+import { INTERACTION_LOG, isExperiment, type Part, REQUEST_LOG, TASK_ID, TaskFolder } from "./task-folder.js";
 import { readVerdict } from "./verdicts.js";
 
 const EVERY_TASK_USES = ["admin", "api_docs", "supervisor"];
@@ -44,7 +44,7 @@ function stepOf({ code, output }: Interaction): Step {
 async function jsonLines(file: ArchiveFile, isWhole: (value: Json | undefined) => boolean): Promise<string[]> {
   const lines = (await file.text()).split(/\r?\n/);
   const broken = lines.findIndex((line) => line.trim() && !isWhole(tryParseJson(line)));
-  if (broken >= 0) throw new InputError(`line ${broken + 1} is damaged or cut short`);
+  if (broken >= 0) throw new InputError(`line ${broken + 1} is not one whole JSON record`);
   return lines.filter((line) => line.trim());
 }
 
@@ -66,10 +66,9 @@ async function readVersion(folder: TaskFolder, name: string): Promise<string | u
   return value?.split(":")[0]?.trim() || undefined;
 }
 
-async function readArchived(folder: TaskFolder, file: ArchiveFile): Promise<Archived> {
+async function readArchived(folder: TaskFolder, verdict: Part<Verdict>): Promise<Archived> {
   const requests = await folder.read(REQUEST_LOG, (log) => jsonLines(log, isJsonObject));
   const streams = await readStreams(folder);
-  const verdict = await readVerdict(folder, file);
   return {
     requests: requests.value,
     deltas: streams.deltas,
@@ -78,9 +77,9 @@ async function readArchived(folder: TaskFolder, file: ArchiveFile): Promise<Arch
   };
 }
 
-async function readRun(folder: TaskFolder, file: ArchiveFile): Promise<Trace> {
+async function readRun(folder: TaskFolder, file: ArchiveFile, warn: (text: string) => void): Promise<Trace> {
   const log = await folder.read(INTERACTION_LOG, async (each) => parseInteractionLog(await each.text()));
-  const archived = await readArchived(folder, file);
+  const archived = await readArchived(folder, await readVerdict(folder, file, warn));
   const urls = new Set(archived.requests?.map((request) => /"url": *"\/(\w+)/.exec(request)?.[1]));
   return {
     id: ["appworld", folder.experiment && basename(folder.experiment), folder.id].filter(Boolean).join("/"),
@@ -127,6 +126,8 @@ export const appWorldFormat: Format = {
         `only its folder says which task an AppWorld log is of; put it at TASK_ID/${INTERACTION_LOG}`,
       );
     }
-    if (folder.anchor === file.path) yield { trace: await readRun(folder, file) };
+    const warnings: ReadItem[] = [];
+    yield { trace: await readRun(folder, file, (warning) => warnings.push({ warning })) };
+    yield* warnings;
   },
 };

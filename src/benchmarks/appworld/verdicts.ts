@@ -1,6 +1,6 @@
 /** A task's verdict, from the experiment's evaluation files and its own report. */
 import { readdir, stat } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { z } from "zod";
 import type { ArchiveFile } from "../../formats/archive-file.js";
 import { InputError } from "../../support/errors.js";
@@ -62,24 +62,27 @@ async function resultsByTask(file: ArchiveFile, experiment: string): Promise<Jso
   return files.get(key);
 }
 
-export async function readVerdict(folder: TaskFolder, file: ArchiveFile): Promise<Part<Verdict>> {
+export async function readVerdict(
+  folder: TaskFolder,
+  file: ArchiveFile,
+  warn: (text: string) => void,
+): Promise<Part<Verdict>> {
   const found: [source: string, verdict: Verdict][] = [];
-  const problems: string[] = [];
   const { experiment, id } = folder;
   const names = experiment ? await readdir(join(experiment, "evaluations")).catch(() => []) : [];
   for (const name of names.filter((each) => /^[^.].*\.json(\.gz)?$/i.test(each)).sort()) {
-    const source = `evaluations/${basename(name)}`;
+    const source = `evaluations/${name}`;
     const results = await resultsByTask(file.companion(join(experiment ?? "", source)), experiment ?? "");
     if (results && !Object.hasOwn(results, id)) continue;
     const verdict = evaluation.safeParse(results?.[id]).data;
     if (verdict) found.push([source, verdict]);
-    else problems.push(`${source} is damaged`);
+    else warn(`${source} is damaged, and was not used; run "appworld evaluate" again`);
   }
   const report = await folder.read(REPORT, readReport);
   if (report.value) found.push([REPORT, report.value]);
 
   const [first] = found;
-  if (!first) return { absent: [report.absent, ...problems].join(", and ") };
+  if (!first) return report;
   // Running a task again replaces its folder, but not the experiment's evaluation files.
   const [source, verdict] = first;
   const counts = ({ success, passed, failed, total }: Verdict) => String([success, passed, failed, total]);

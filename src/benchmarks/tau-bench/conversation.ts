@@ -6,7 +6,11 @@ import { tryParseJson } from "../../trace/parse-json.js";
 import type { ArchivedOutput, Step } from "../../trace/trace.js";
 
 export const message = z.object({
-  role: z.string().toLowerCase(),
+  role: z
+    .string()
+    .trim()
+    .toLowerCase()
+    .pipe(z.enum(["system", "developer", "user", "assistant", "tool"])),
   content: z.string().nullish(),
   tool_calls: z.array(z.object({ function: z.object({ name: z.string(), arguments: anyJson }).nullish() })).nullish(),
 });
@@ -17,19 +21,23 @@ export interface Conversation {
   steps: Step[];
   /** What the agent said to the user. These change no data, but the grader searches them. */
   replies: string[];
+  /** Why calls may be missing from `steps`. */
+  gap?: string;
 }
 
 interface Issued {
   tool: string;
   arguments: Json | undefined;
-  result: string | null | undefined;
+  result?: string | null;
+  /** It has a message of the role `tool`. */
+  answered?: boolean;
 }
 
 const REPLY_TOOL = "respond";
 const TEXT_AGENT_PROMPT = "\n#Available tools\n";
 const TEXT_AGENT_RESULT = "API output: ";
 
-const reply = (content: string): Issued => ({ tool: REPLY_TOOL, arguments: { content }, result: undefined });
+const reply = (content: string): Issued => ({ tool: REPLY_TOOL, arguments: { content } });
 
 /** Call ids repeat, so results pair by position. The harness runs a message's first call and drops the others. */
 function nativeCalls(messages: Message[], at: number): Issued[] {
@@ -41,7 +49,7 @@ function nativeCalls(messages: Message[], at: number): Issued[] {
     const answer = next?.role === "tool" ? next : undefined;
     if (!call || (index > 0 && !answer)) break;
     const parsed = typeof call.arguments === "string" ? tryParseJson(call.arguments) : call.arguments;
-    issued.push({ tool: call.name, arguments: parsed, result: answer?.content });
+    issued.push({ tool: call.name, arguments: parsed, result: answer?.content, answered: answer !== undefined });
     if (!answer) break;
   }
   return issued;
@@ -67,9 +75,13 @@ export function readConversation(messages: Message[]): Conversation {
   const writesCalls = messages[0]?.role === "system" && messages[0].content?.includes(TEXT_AGENT_PROMPT);
   const conversation: Conversation = { steps: [], replies: [] };
   let turn = 0;
+  let resultsDue = 0;
   for (const [at, { role }] of messages.entries()) {
+    // Later steps would run on another state than they did, so they are left out too.
+    if (role === "tool" && resultsDue-- <= 0) return { ...conversation, gap: `message ${at + 1} answers no call` };
     if (role !== "assistant") continue;
     for (const issued of (writesCalls ? writtenCalls : nativeCalls)(messages, at)) {
+      if (issued.answered) resultsDue++;
       const said = isJsonObject(issued.arguments) ? issued.arguments.content : undefined;
       if (issued.tool === REPLY_TOOL && typeof said === "string") conversation.replies.push(said);
       else conversation.steps.push(stepOf(issued, turn));

@@ -13,7 +13,7 @@ const count = jsonNumber.pipe(z.int().nonnegative());
 const runSchema = z.object({
   task_id: count,
   trial: count.default(0),
-  reward: jsonNumber,
+  reward: jsonNumber.pipe(z.number()),
   traj: z.array(message),
   info: z
     .object({
@@ -55,7 +55,7 @@ function archivedOf({ reward, info }: Run, steps: number): Archived {
 }
 
 function traceOf(file: ArchiveFile, run: Run, domain: string | undefined): Trace {
-  const { steps, replies } = readConversation(run.traj);
+  const { steps, replies, gap } = readConversation(run.traj);
   const trace: Trace = {
     id: `tau-bench/${file.stem}/${run.task_id}/${run.trial}`,
     source: file.source,
@@ -64,6 +64,7 @@ function traceOf(file: ArchiveFile, run: Run, domain: string | undefined): Trace
     task: JSON.stringify({ index: run.task_id, user_id: run.info.task?.user_id, replies }),
     settings: domain ? { domain } : {},
     steps,
+    stepsUnknown: gap,
     archived: archivedOf(run, steps.length),
   };
   if (domain) trace.apps = [domain];

@@ -104,7 +104,7 @@ describe("the AppWorld reader", () => {
 
   it.each([
     [undefined, "dbs/venmo.jsonl is missing"],
-    [STREAM + STREAM.slice(0, 20), "dbs/venmo.jsonl: line 2 is damaged or cut short"],
+    [STREAM + STREAM.slice(0, 20), "dbs/venmo.jsonl: line 2 is not one whole JSON record"],
   ])("names a stream that it cannot use, and keeps the others", async (stream, reason) => {
     const { archived } = await traceOf({ [`${TASK}/dbs/venmo.jsonl`]: stream });
     expect(Object.keys(archived.deltas ?? {})).toHaveLength(11);
@@ -148,11 +148,16 @@ describe("an AppWorld verdict", () => {
     [{ [REPORT]: report(2, 0) }, /dev.json and evaluation\/report.md disagree/],
     [{ "exp/evaluations/on.json": evaluation({ ...RESULT, passes: [{ requirement: "c" }] }) }, /disagree/],
     [{ [REPORT]: undefined, [EVALUATION]: undefined }, /^evaluation\/report.md is missing$/],
-    [{ [REPORT]: "Num Passed Tests : 1\n", [EVALUATION]: "{" }, /"Num Failed Tests", and .*dev.json is damaged/],
+    [{ [REPORT]: "Num Passed Tests : 1\n", [EVALUATION]: "{" }, /no line "Num Failed Tests"/],
   ])("is unknown where its sources disagree or fail (%#)", async (changes, reason) => {
     const { archived } = await traceOf(changes);
     expect(archived.verdict).toBeUndefined();
     expect(archived.absent?.verdict).toMatch(reason);
+  });
+
+  it("comes from the report, with a warning, if the evaluation file is damaged", async () => {
+    const { traces, warnings } = await readWith(appWorldFormat, join(experiment({ [EVALUATION]: "{" }), LOG));
+    expect([traces[0]?.archived.verdict, warnings]).toEqual([counts, [expect.stringMatching(/dev.json is damaged/)]]);
   });
 
   it("is read anew when the evaluation file has changed", async () => {

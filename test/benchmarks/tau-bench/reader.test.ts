@@ -93,6 +93,13 @@ describe("the tau-bench reader", () => {
     ]);
   });
 
+  it("does not take a run that lost a call for a shorter one", async () => {
+    const trace = await traceOf(run([asks(["a", "one"]), answers("a", "1"), answers("b", "2"), asks(["c", "three"])]));
+    expect([stepsOf(trace), trace?.stepsUnknown]).toEqual([["one {} -> 1"], "message 3 answers no call"]);
+    const { unreadable } = await read([run([{ ...asks(["a", "one"]), role: "agent" }])]);
+    expect(unreadable).toEqual([expect.stringMatching(/^run 1: field "traj\[0\].role"/)]);
+  });
+
   it("names a bad run and reads the rest", async () => {
     const { traces, unreadable } = await read([run([says("Hi")]), { ...run([]), traj: "none" }, run([says("Ho")])]);
     expect(traces).toHaveLength(2);
