@@ -113,7 +113,7 @@ describe("an .eval file", () => {
     );
     expect(traces.map((trace) => trace.id)).toEqual(["log/epoch-1/e"]);
     expect(unreadable).toEqual(
-      [/chunked/, /ends early/, /damaged/, /limit of 256 MiB/].map((each) => expect.stringMatching(each)),
+      [/chunked/, /ends early/, /damaged/, /--limit document=N/].map((each) => expect.stringMatching(each)),
     );
   });
 

@@ -1,7 +1,7 @@
 import { InputError } from "../../support/errors.js";
+import { limitOf, theLimit } from "../../support/input-limits.js";
 import { isJsonObject, type Json, type JsonObject, keysOf, setMember } from "../../trace/json.js";
 import { stringAt } from "../calls/events.js";
-import { MAX_TEXT } from "../text-stream.js";
 
 const REFERENCE = /^(?:attachment|tc):\/\/(\w+)$/;
 
@@ -33,7 +33,9 @@ export class Attachments {
     if (key === undefined) return value;
     const text = stringAt(this.byKey, key);
     this.resolvedLength += text?.length ?? 0;
-    if (this.resolvedLength > MAX_TEXT) throw new InputError("its attachments come to more than the limit of 256 MiB");
+    if (this.resolvedLength > limitOf("document")) {
+      throw new InputError(`its attachments come to more than ${theLimit("document")}`);
+    }
     return text;
   }
 }

@@ -4,10 +4,9 @@ import { crc32, inflateRawSync } from "node:zlib";
 import { Decompress } from "fzstd";
 import yauzl, { type Entry, type ZipFile } from "yauzl";
 import { InputError, messageOf } from "../../support/errors.js";
-import { MAX_TEXT } from "../text-stream.js";
+import { limitOf, theLimit } from "../../support/input-limits.js";
 
 const [STORED, DEFLATE, ZSTD] = [0, 8, 93];
-const MAX_TOTAL = 64 * MAX_TEXT;
 
 function unzstd(packed: Buffer, size: number): Buffer {
   const chunks: Buffer[] = [];
@@ -58,11 +57,13 @@ export class Zip {
   async text(name: string): Promise<string | undefined> {
     const entry = this.entries.get(name);
     if (!entry) return undefined;
-    if (Math.max(entry.uncompressedSize, entry.compressedSize) > MAX_TEXT) {
-      throw new InputError("it unpacks to more than the limit of 256 MiB");
+    if (Math.max(entry.uncompressedSize, entry.compressedSize) > limitOf("document")) {
+      throw new InputError(`it unpacks to more than ${theLimit("document")}`);
     }
     this.unpacked += entry.uncompressedSize;
-    if (this.unpacked > MAX_TOTAL) throw new InputError("the zip unpacks to more than the limit of 16 GiB; split it");
+    if (this.unpacked > limitOf("decompressed")) {
+      throw new InputError(`the zip unpacks to more than ${theLimit("decompressed")}`);
+    }
     try {
       const bytes = unpack(
         await buffer(await this.file.openReadStreamPromise(entry, { decodeFileData: false })),
