@@ -9,6 +9,7 @@ import { StoredAudit } from "../store/stored-audit.js";
 import { InputError } from "../support/errors.js";
 import { sha256OfFile } from "../support/hash.js";
 import { packageVersion } from "../support/package.js";
+import { commandFor } from "./command-line.js";
 import { listCases } from "./list-cases.js";
 import { runAttempts, type Watcher } from "./run-attempts.js";
 import { type Tools, toolsFor } from "./tools.js";
@@ -49,6 +50,15 @@ function pinPaths(environment: Plan["environment"]): Plan["environment"] {
 }
 
 async function planFor(request: AuditRequest): Promise<Plan> {
+  for (const [name, count] of Object.entries({
+    repeat: request.repeat,
+    jobs: request.jobs,
+    sample: request.selection.sample,
+  })) {
+    if (count !== undefined && !(Number.isInteger(count) && count > 0))
+      throw new InputError(`${name} must be a whole number, 1 or more.`);
+  }
+  if (request.controls?.length === 0) throw new InputError("name at least one control, such as N.");
   const loaded = await Promise.all((request.controls ?? ["N", "C"]).map(loadControl));
   const controls = [...new Map(loaded.map((control) => [stableStringify(control), control])).values()];
   if (new Set(controls.map(({ name }) => name)).size < controls.length) {
@@ -58,7 +68,7 @@ async function planFor(request: AuditRequest): Promise<Plan> {
     samerun: packageVersion(),
     started: new Date().toISOString(),
     cwd: process.cwd(),
-    command: request.command ?? ["audit", ...request.selection.archives],
+    command: request.command ?? commandFor(request),
     machine: { node: process.versions.node, platform: `${process.platform} ${process.arch}` },
     selection: request.selection,
     environment: pinPaths(request.environment ?? {}),

@@ -1,0 +1,11 @@
+/** The library. Whatever is exported here keeps working in every later release, so it stays small. */
+export type { CheckName } from "./contract/checks/index.js";
+export type { Outcome } from "./contract/outcome.js";
+export { Censored } from "./environment/session.js";
+export { type AuditOptions, type AuditResult, audit, type JudgeOptions, readAudit } from "./library/audit.js";
+export { Branch, type BranchOptions, type Fidelity } from "./probe/branch.js";
+export { Recorder, type RecorderOptions, type RunDeclaration } from "./record/recorder.js";
+export type { Recording } from "./record/recording.js";
+export { BindingGuard, type GuardOptions, type ProvenanceRecord } from "./studies/binding/guard.js";
+export type { SlotArguments } from "./studies/binding/slots.js";
+export { InputError } from "./support/errors.js";
