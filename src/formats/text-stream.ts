@@ -149,6 +149,3 @@ export async function* readLines(path: string): AsyncGenerator<string> {
   }
   if (partial) yield partial;
 }
-
-/** The default limit on text that is held at once. */
-export const MAX_TEXT = limitOf("document");

@@ -12,6 +12,9 @@ const LIMITS = {
   /** Deeper than `most`, our own recursion would run out of stack. */
   nesting: { value: 400, unit: "levels", most: 1000 },
   steps: { value: 200_000, unit: "steps" },
+  /** An MCP server's folder, which is copied for every attempt. */
+  folder: { value: 1024, unit: "MiB" },
+  entries: { value: 100_000, unit: "files and folders" },
   mask: { value: 2, unit: "s" },
 };
 
