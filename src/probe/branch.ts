@@ -1,6 +1,7 @@
 /** Branching by hand: a stored run, restored to a step, that takes further actions. It never writes to the audit. */
-import { toolsFor } from "../audit/audit.js";
+
 import { findCase, findControl } from "../audit/results.js";
+import { toolsFor } from "../audit/tools.js";
 import { type CheckName, runCheck } from "../contract/checks/index.js";
 import { Masking } from "../contract/masks.js";
 import type { CheckResult } from "../contract/outcome.js";

@@ -9,32 +9,16 @@ import type { TableChange } from "./result.js";
 
 interface Edit {
   kind: "inserted" | "deleted" | "changed";
-  line: string;
+  /** With whole values: a secret that was cut could not be masked later. */
+  lines: string[];
   /** What the edit leaves behind, whatever was there before. */
   outcome: string;
 }
 
 const LINES_KEPT = 8;
-const LONGEST_VALUE = 400;
-const LONGEST_PART = 90;
-const CONTEXT = 40;
 
 const shown = (value: Json | undefined) => (value === undefined ? "nothing" : stringifyJson(value));
 const encoded = (value: Json | undefined) => (value === undefined ? "" : canonicalJson(value));
-const clipped = (text: string, most = LONGEST_VALUE) => (text.length > most ? `${text.slice(0, most)}…` : text);
-
-/** Both texts, from a little before the place where they part. */
-export function fromDifference(left: string, right: string): [string, string] {
-  let common = 0;
-  while (common < left.length && left[common] === right[common]) common++;
-  const rest = (text: string) => (common > CONTEXT ? `…${text.slice(common - CONTEXT)}` : text);
-  return [rest(left), rest(right)];
-}
-
-function transition(before: Json | undefined, after: Json | undefined): string {
-  const [old, now] = fromDifference(shown(before), shown(after));
-  return `${clipped(old, LONGEST_PART)} -> ${clipped(now, LONGEST_PART)}`;
-}
 
 function* valueEdits(before: Json | undefined, after: Json | undefined, path: string): Generator<Edit> {
   if (before === after) return;
@@ -47,9 +31,9 @@ function* valueEdits(before: Json | undefined, after: Json | undefined, path: st
     }
   } else if (encoded(before) !== encoded(after)) {
     const outcome = `${path} ${encoded(after)}`;
-    if (before === undefined) yield { kind: "inserted", line: `+ ${path}: ${clipped(shown(after))}`, outcome };
-    else if (after === undefined) yield { kind: "deleted", line: `- ${path}: ${clipped(shown(before))}`, outcome };
-    else yield { kind: "changed", line: `~ ${path}: ${transition(before, after)}`, outcome };
+    if (before === undefined) yield { kind: "inserted", lines: [`+ ${path}: ${shown(after)}`], outcome };
+    else if (after === undefined) yield { kind: "deleted", lines: [`- ${path}: ${shown(before)}`], outcome };
+    else yield { kind: "changed", lines: [`~ ${path}: ${shown(before)} -> ${shown(after)}`], outcome };
   }
 }
 
@@ -59,12 +43,12 @@ function editsOf(before: Table | undefined, after: Table | undefined): Edit[] {
   if (rows) {
     const whole = (kind: Edit["kind"], sign: string) => (row: Json) => ({
       kind,
-      line: `${sign} ${clipped(shown(row))}`,
+      lines: [`${sign} ${shown(row)}`],
       outcome: sign + encoded(row),
     });
     const changed = rows.changed.map(({ key, columns }) => ({
       kind: "changed" as const,
-      line: `~ ${shown(key)} ${columns.map((each) => `${each.column}: ${transition(each.before, each.after)}`).join(", ")}`,
+      lines: columns.map((each) => `~ ${shown(key)} ${each.column}: ${shown(each.before)} -> ${shown(each.after)}`),
       outcome: encoded([key, ...columns.map((each) => [each.column, encoded(each.after)])]),
     }));
     return [...rows.inserted.map(whole("inserted", "+")), ...rows.deleted.map(whole("deleted", "-")), ...changed];
@@ -81,7 +65,7 @@ export function tableChanges(before: Tables = {}, after: Tables = {}): TableChan
     const edits = editsOf(own(before, table), own(after, table));
     if (edits.length === 0) return [];
     const count = (kind: Edit["kind"]) => edits.filter((edit) => edit.kind === kind).length;
-    const lines = edits.slice(0, LINES_KEPT).map((edit) => edit.line);
+    const lines = edits.flatMap((edit) => edit.lines).slice(0, LINES_KEPT);
     return [{ table, inserted: count("inserted"), deleted: count("deleted"), changed: count("changed"), lines }];
   });
 }

@@ -1,9 +1,10 @@
 /** A probe is a planner: an ordinary audit qualifies the cases, and the same runner then makes further attempts. */
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { type AuditRequest, runAudit, toolsFor } from "../audit/audit.js";
+import { type AuditRequest, runAudit } from "../audit/audit.js";
 import { loadContract } from "../audit/contracts.js";
 import { noProblems, readArchives } from "../audit/read-archives.js";
+import { toolsFor } from "../audit/tools.js";
 import type { Execution, Selection } from "../store/plan.js";
 import type { StoredAudit } from "../store/stored-audit.js";
 import { InputError } from "../support/errors.js";

@@ -1,9 +1,9 @@
 import { Readable } from "node:stream";
 import { isDeepStrictEqual } from "node:util";
 import { loadContract } from "../audit/contracts.js";
-import type { Tools } from "../audit/list-cases.js";
 import { repetitionsOf } from "../audit/results.js";
 import { sampled, traceFilter } from "../audit/select.js";
+import type { Tools } from "../audit/tools.js";
 import { judge } from "../contract/judge.js";
 import { loadControl } from "../replay/control.js";
 import type { Selection } from "../store/plan.js";

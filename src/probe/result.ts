@@ -47,7 +47,7 @@ export interface ArmResult {
 
 interface CaseName {
   id: string;
-  /** Its text is withheld from views and from JSON unless asked for. */
+  /** Its text is withheld from reports and from JSON unless asked for. */
   restricted?: boolean;
 }
 

@@ -33,6 +33,7 @@ describe("rng-alignment", () => {
     expect([...stored.findings("probe", "rng-alignment")]).toEqual([result]);
     expect(stored.attemptCount()).toBe(CASES.length * 4);
     stored.close();
+    expect(readFileSync(join(audited, "AUDIT.md"), "utf8")).toMatch(/RNG preserved\W+2\/2\W+equal\W+different/);
   });
 
   it("finds nothing where codes come from a counter", async () => {
@@ -135,6 +136,17 @@ describe("a user's probe", () => {
     const file = probeFile(JSON.parse(guide.split("```json")[1]?.split("```")[0] ?? ""));
     const { cases } = await probeJson([file, audited, ...pay]);
     expect(cases[0]?.arms.map(({ diverges }) => diverges)).toEqual([true, false]);
+  });
+
+  it("shows no part of a token unless asked, in output or in rows", async () => {
+    const cell = `const { access_token } = apis.mail.login({ email: profile.email, password: passwords.mail });
+      print(access_token); apis.supervisor.complete_task({ answer: access_token });`;
+    const args = ["probe", probeFile({ continuation: [{ cell }] }), audited, ...pay];
+    const { stdout } = await samerun(args);
+    expect(stdout).toContain("supervisor.completions");
+    for (const text of [stdout, readFileSync(join(audited, "AUDIT.md"), "utf8")])
+      expect(text).not.toMatch(/(printed|answer)\W+\w{30}/);
+    expect((await samerun([...args, "--show-secrets"])).stdout).toMatch(/printed: …\w{30}/);
   });
 
   it("never fills in a missing pair", async () => {

@@ -8,7 +8,7 @@ export const only = (...ids: string[]) => ids.flatMap((id) => ["--case", id]);
 
 /** Runs `samerun probe --json`, and fails unless it exits with `code`. */
 export async function probeJson<Kind extends ProbeResult["kind"] = "continuation">(args: string[], code = 0) {
-  const result = await samerun(["probe", ...args, "--json"]);
+  const result = await samerun(["probe", ...args, "--json", "--show-secrets"]);
   if (result.code !== code) throw new Error(`samerun probe exited ${result.code}:\n${result.stderr}`);
   return JSON.parse(result.stdout) as Extract<ProbeResult, { kind: Kind }>;
 }

@@ -1,10 +1,9 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { encodeTrace } from "../../src/formats/samerun/encode.js";
-import type { ContinuationResult } from "../../src/probe/result.js";
-import { probeView } from "../../src/probe/view/probe-view.js";
 import { samerun } from "../helpers/cli.js";
 import { jsonLines, tempFolder } from "../helpers/files.js";
+import { hasPython, sandboxFlags } from "../helpers/machine.js";
 import { probeFile, probeJson, row } from "./probe.js";
 
 /** Its secret shows only once it is unlocked, and it shows no state. */
@@ -36,29 +35,26 @@ const folder = tempFolder({
     { id: "unlocked", calls: [{ tool: "unlock", arguments: {}, output: "not what it prints" }] },
   ]),
 });
-const archive = [join(folder, "runs.jsonl"), "--env", join(folder, "safe.py"), "--no-sandbox", "--repeat", "1"];
+const archive = [join(folder, "runs.jsonl"), "--env", join(folder, "safe.py"), ...sandboxFlags, "--repeat", "1"];
 
-it("hidden-state shortens a chain to the two calls that it takes, the same way for the same seed", async () => {
-  const search = () => probeJson<"search">(["hidden-state", ...archive, "--out", join(folder, "out")]);
-  const result = await search();
-  expect(result.found).toMatchObject([{ tool: "peek", continuation: ["unlock {}", "peek {}"], rowsOnly: false }]);
-  expect(await search()).toEqual(result);
-});
+it.skipIf(!hasPython)(
+  "hidden-state shortens a chain to two calls, alike for the same seed (needs Python)",
+  async () => {
+    const search = () => probeJson<"search">(["hidden-state", ...archive, "--out", join(folder, "out")]);
+    const result = await search();
+    expect(result.found).toMatchObject([{ tool: "peek", continuation: ["unlock {}", "peek {}"], rowsOnly: false }]);
+    expect(await search()).toEqual(result);
+  },
+);
 
-describe("an environment that shows no state or requests", () => {
+describe.skipIf(!hasPython)("an environment that shows no state or requests (needs Python)", () => {
   const continuation = [{ tool: "unlock" }, { tool: "peek" }];
   const qualify = { contract: "output", equalRows: false };
   const one = [...archive, "--case", "filled-1"];
 
-  it("has unknown statuses and rows, and its text is withheld if restricted", async () => {
+  it("has unknown statuses and rows", async () => {
     const result = await probeJson([probeFile({ continuation, qualify }), ...one]);
     expect(result.cases[0]?.arms.map(row)).toEqual(["1/1 equal different unknown different unknown"]);
-    const restricted: ContinuationResult = {
-      ...result,
-      cases: result.cases.map((each) => ({ ...each, restricted: true })),
-    };
-    expect(JSON.stringify(probeView(restricted))).not.toContain("[2J");
-    expect(JSON.stringify(probeView(restricted, { showRestricted: true }))).toContain("[2J");
   });
 
   it("counts a pair that crashed as attempted and not observed", async () => {
@@ -107,7 +103,7 @@ it("oracle-export notices an oracle that changes rows and trackers, and one that
     "env.mjs": environment,
     "runs.jsonl": run("spoilt", "{}") + run("crashed", '{"crashes":true}'),
   });
-  const options = ["--env", join(cwd, "env.mjs"), "--no-sandbox", "--contract", "output", "--repeat", "1"];
+  const options = ["--env", join(cwd, "env.mjs"), ...sandboxFlags, "--contract", "output", "--repeat", "1"];
   const { cases } = await probeJson<"export">(["oracle-export", join(cwd, "runs.jsonl"), ...options]);
   expect(cases.map(({ observed, attempts }) => [observed, attempts[0]])).toMatchObject([
     [1, { before: "match", naive: "difference", retained: "difference", rows: "different", trackers: "different" }],

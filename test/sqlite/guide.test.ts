@@ -4,13 +4,15 @@ import { expect, it } from "vitest";
 import { StoredAudit } from "../../src/store/stored-audit.js";
 import { auditJson } from "../helpers/cli.js";
 import { jsonLines, projectRoot, tempFolder } from "../helpers/files.js";
+import { hasPython, sandboxFlags } from "../helpers/machine.js";
 
 const guide = readFileSync(join(projectRoot, "docs/sqlite-worlds.md"), "utf8");
 
-it.each([
+it.for([
   ["js", "shop.mjs"],
   ["python", "shop.py"],
-])("the %s example of the guide gives rows and a change stream", async (language, file) => {
+])("the %s example of the guide gives rows and a change stream", async ([language, file = ""], { skip }) => {
+  skip(language === "python" && !hasPython, "needs Python");
   const calls = ["tea", "jam"].map((item) => ({ tool: "order", arguments: { item } }));
   const folder = tempFolder({
     [file]: guide.split(`\`\`\`${language}\n`)[1]?.split("```")[0] ?? "",
@@ -18,7 +20,7 @@ it.each([
   });
   mkdirSync(join(folder, "node_modules"));
   symlinkSync(projectRoot, join(folder, "node_modules/samerun"));
-  const { out, cases } = await auditJson(["runs.jsonl", "--env", file, "--control", "N", "--no-sandbox"], {
+  const { out, cases } = await auditJson(["runs.jsonl", "--env", file, "--control", "N", ...sandboxFlags], {
     cwd: folder,
   });
   expect(cases[0]?.controls.N?.checks.repeatable).toBe("match");

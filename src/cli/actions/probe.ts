@@ -1,36 +1,33 @@
-import Table from "cli-table3";
 import { loadProbe, type Probe } from "../../probe/load-probe.js";
 import { probeAudit, qualifyingAudit } from "../../probe/probe-audit.js";
 import type { ProbeResult } from "../../probe/result.js";
-import { probeView } from "../../probe/view/probe-view.js";
-import { withholdRestricted } from "../../probe/withhold.js";
+import { toTerminal } from "../../report/document/terminal.js";
+import { veiledProbe } from "../../report/model/findings.js";
+import { keepChoices, reportOptions } from "../../report/options.js";
+import { probeSection } from "../../report/sections/probes.js";
+import { refreshReports } from "../../report/write-reports.js";
 import { holdsAudits, StoredAudit } from "../../store/stored-audit.js";
 import { InputError } from "../../support/errors.js";
-import { plural, printable } from "../../support/text.js";
+import { plural } from "../../support/text.js";
 import type { ProbeFlags } from "../commands/probe.js";
 import { auditRequestOf, configured, executionOf } from "../config.js";
 import { EXIT } from "../exit-codes.js";
+import { print } from "../print.js";
 import { Progress, tell } from "../progress.js";
 import { type Replayed, replayWithProgress } from "./replay.js";
 
 /** What an audit has fixed, and a probe of its folder cannot change. */
 const FIXED_BY_AUDIT = ["set", "env", "mcp", "runtime", "python", "repeat", "out"] as const;
 
-function asText(result: ProbeResult, flags: ProbeFlags): string {
-  const { title, description, sections, sentences } = probeView(result, flags);
-  const blocks = sections.map(({ caption, table, lines }) => {
-    const drawn = new Table({ head: table?.head, style: { head: [], border: [], compact: true } });
-    drawn.push(...(table?.rows ?? []).map((row) => row.map(printable)));
-    return [caption, drawn.toString(), ...lines].join("\n");
-  });
-  return printable([`${title}\n${description}`.trim(), ...blocks, sentences.join("\n")].join("\n\n"));
-}
-
 async function auditFor(probe: Probe, paths: string[], given: ProbeFlags): Promise<Replayed> {
   const [first = ""] = paths;
   if (paths.length > 1 || !holdsAudits(first)) {
     const request = await qualifyingAudit(probe, auditRequestOf(paths, await configured(given)));
-    return replayWithProgress(request, { resumable: false });
+    const replayed = await replayWithProgress(request, { resumable: false });
+    const { redact, showSecrets, showRestricted } = given;
+    keepChoices(replayed.audit, await reportOptions({ redact, showSecrets, showRestricted }));
+    await refreshReports(replayed.audit);
+    return replayed;
   }
   const fixed = FIXED_BY_AUDIT.find((key) => given[key] !== undefined);
   if (fixed) throw new InputError(`--${fixed} does not apply to the audit in ${first}. Probe the archive itself.`);
@@ -61,8 +58,9 @@ export async function probe(name: string, paths: string[], flags: ProbeFlags): P
         return () => progress?.advance();
       },
     }).finally(() => progress?.stop());
-    const shown = flags.showRestricted ? result : withholdRestricted(result);
-    process.stdout.write(`${flags.json ? JSON.stringify(shown) : asText(result, flags)}\n`);
+    await refreshReports(audit);
+    const shown = veiledProbe(result, flags);
+    await print([flags.json ? `${JSON.stringify(shown)}\n` : toTerminal(probeSection(shown))]);
     for (const { source, message } of audit.listing.unreadable) tell(`Unreadable: ${source}: ${message}`);
     return observedAnything(result) ? EXIT.done : EXIT.unknown;
   } finally {

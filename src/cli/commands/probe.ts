@@ -1,13 +1,14 @@
 import type { Command } from "commander";
+import type { Disclosure } from "../../report/text/veil.js";
 import { addReplayOptions, commaList, positiveInteger, type ReplayFlags, wholeNumber } from "../options.js";
+import { addDisclosureOptions } from "../report-options.js";
 
-export interface ProbeFlags extends ReplayFlags {
+export interface ProbeFlags extends ReplayFlags, Disclosure {
   control?: string[];
   contract?: string;
   at?: number;
   budget?: number;
   seed?: number;
-  showRestricted?: boolean;
   json?: boolean;
 }
 
@@ -27,9 +28,10 @@ export function probeCommand(program: Command): void {
     .option("--repeat <n>", "paired repetitions (default: 2)", positiveInteger)
     .option("--budget <n>", "how many actions a search may try", positiveInteger)
     .option("--seed <n>", "the seed of a search", wholeNumber)
-    .option("--show-restricted", "print the text of runs that may not be published")
     .option("--json", "print the result as JSON");
-  addReplayOptions(command).action(async (name: string, archives: string[], flags: ProbeFlags) => {
-    process.exitCode = await (await import("../actions/probe.js")).probe(name, archives, flags);
-  });
+  addDisclosureOptions(addReplayOptions(command)).action(
+    async (name: string, archives: string[], flags: ProbeFlags) => {
+      process.exitCode = await (await import("../actions/probe.js")).probe(name, archives, flags);
+    },
+  );
 }

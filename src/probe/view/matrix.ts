@@ -1,10 +1,11 @@
 /** The matrix of a continuation: one row for each arm, one column for each aspect. */
 import { sameOutput } from "../../trace/output.js";
-import { fromDifference } from "../changes.js";
 import { type ArmResult, ASPECTS, type ContinuationCase, type SideRecord, type TableChange } from "../result.js";
 import { alike, oneLine, type Section, someCases } from "./section.js";
 
 const HEAD = ["arm", "pairs", "arguments", "future RNG", "statuses", "output", "rows after"];
+const CONTEXT = 40;
+const LONGEST_PART = 100;
 
 function counts({ table, inserted, deleted, changed }: TableChange): string {
   const parts = [inserted && `+${inserted}`, deleted && `-${deleted}`, changed && `~${changed}`].filter(Boolean);
@@ -31,6 +32,21 @@ function effects({ sides, arms }: ContinuationCase): string[] {
   });
 }
 
+/** Both texts, around the place where they part. */
+function fromDifference(left: string, right: string): string[] {
+  let common = 0;
+  while (common < left.length && left[common] === right[common]) common++;
+  return [left, right].map((text) =>
+    oneLine(common > CONTEXT ? `…${text.slice(common - CONTEXT)}` : text, LONGEST_PART),
+  );
+}
+
+function shortened(line: string): string {
+  const [start, arrow] = [line.indexOf(": ") + 2, line.lastIndexOf(" -> ")];
+  if (!line.startsWith("~ ") || arrow < start) return line;
+  return line.slice(0, start) + fromDifference(line.slice(start, arrow), line.slice(arrow + 4)).join(" -> ");
+}
+
 /** The outputs and rows that differ in one case. */
 export function witnesses({ id, sides, arms }: ContinuationCase): string[] {
   return arms.flatMap((arm) => {
@@ -42,9 +58,7 @@ export function witnesses({ id, sides, arms }: ContinuationCase): string[] {
       if (sameOutput(output, other)) return [];
       return fromDifference(output, other).map((text, side) => `action ${step + 1}, ${sides[side]} printed: ${text}`);
     });
-    const rows = (pair.rowDiff ?? []).flatMap((change) =>
-      change.lines.length ? change.lines.map((line) => `${change.table} ${line}`) : [counts(change)],
-    );
+    const rows = (pair.rowDiff ?? []).flatMap(({ table, lines }) => lines.map((line) => `${table} ${shortened(line)}`));
     const lines = [...outputs, ...rows].map((line) => `  ${oneLine(line)}`);
     return [`${id}, ${arm.name}, from ${sides[0]} to ${sides[1]}:`, ...lines];
   });

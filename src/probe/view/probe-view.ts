@@ -1,7 +1,6 @@
 /** A probe's result as captions, tables and sentences, for the terminal and for every report. Pure. */
 import { plural } from "../../support/text.js";
 import type { ContinuationResult, ExportCase, ExportResult, ProbeResult, SearchResult } from "../result.js";
-import { withholdRestricted } from "../withhold.js";
 import { matrices, matrixOf, witnesses } from "./matrix.js";
 import { alike, oneLine, type Section, someCases } from "./section.js";
 
@@ -15,8 +14,8 @@ export interface ProbeView {
 
 type Body = Pick<ProbeView, "sections" | "sentences">;
 
-export function probeView(stored: ProbeResult, { showRestricted = false } = {}): ProbeView {
-  const result = showRestricted ? stored : withholdRestricted(stored);
+/** It hides nothing, so give it a result whose secrets are masked. */
+export function probeView(result: ProbeResult, _unused?: object): ProbeView {
   const { sections, sentences } =
     result.kind === "continuation" ? continuation(result) : result.kind === "export" ? exports(result) : search(result);
   return {

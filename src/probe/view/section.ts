@@ -11,7 +11,7 @@ export interface Section {
 }
 
 const NAMED_CASES = 3;
-const LONGEST_LINE = 240;
+const LONGEST_LINE = 280;
 
 /** The items whose keys are the same as JSON, the largest group first. */
 export function alike<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): [Item, ...Item[]][] {
@@ -26,7 +26,7 @@ export function someCases(cases: readonly { id: string }[]): string {
   return `${plural(cases.length, "case")} (${named.join(", ")}${more})`;
 }
 
-export function oneLine(text: string): string {
-  const line = text.trim().replace(/\s*\n\s*/g, " ⏎ ");
-  return line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line;
+export function oneLine(text: string, longest = LONGEST_LINE): string {
+  const line = text.trim();
+  return (line.length > longest ? `${line.slice(0, longest)}…` : line).replace(/\s*\n\s*/g, " ⏎ ");
 }
