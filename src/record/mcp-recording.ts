@@ -2,8 +2,8 @@ import { randomBytes } from "node:crypto";
 import { accessSync, constants, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { folderState } from "../environment/mcp/folder-state.js";
-import { FOLDER_SETTING } from "../environment/mcp/plan.js";
-import { checkedFolder } from "../environment/mcp/resolve.js";
+import { RECORDED_FOLDER } from "../environment/mcp/plan.js";
+import { checkedFolder } from "../environment/mcp/starting-folder.js";
 import { realPath } from "../environment/user/project.js";
 import { stringAt } from "../formats/calls/events.js";
 import { STRUCTURED_SETTING } from "../formats/mcp/result.js";
@@ -81,7 +81,7 @@ export class McpRecording {
     const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
     const settings = {
       ...(timezone && timezone !== "Etc/Unknown" && { timezone }),
-      ...(this.folder && { [FOLDER_SETTING]: this.folder }),
+      ...(this.folder && { [RECORDED_FOLDER]: this.folder }),
       [STRUCTURED_SETTING]: true,
     };
     this.file = new TraceFile(this.path);

@@ -94,9 +94,9 @@ describe("an MCP server as the environment", () => {
     [{ mcp: "node a.js | tee log" }, {}, /not run by a shell/],
     [{ mcp: "node a.js {folder}" }, {}, /needs a starting folder/],
     [{ mcp: "node a.js", mcpFolder: "/no/such" }, {}, /no such folder/],
-    [{ mcp: "node a.js" }, { mcp_folder: "/work" }, /Give --mcp-folder a copy/],
-    [{ mcp: "node a.js", mcpFolder: import.meta.dirname }, { mcp_folder: "../up" }, /absolute path/],
-    [{ mcp: "node a.js", mcpFolder: import.meta.dirname }, { mcp_folder: "/app/node_modules/x" }, /installed packages/],
+    [{ mcp: "node a.js" }, { recorded_folder: "/work" }, /Give --mcp-folder a copy/],
+    [{ mcp: "node a.js", mcpFolder: import.meta.dirname }, { recorded_folder: "../up" }, /absolute path/],
+    [{ mcp: "node a.js", mcpFolder: import.meta.dirname }, { recorded_folder: "/app/node_modules/x" }, /finds code/],
   ])("refuses %j", (options, settings, message) => expect(mcpSpec(settings, options)).rejects.toThrow(message));
 });
 
@@ -104,7 +104,7 @@ describe("the starting folder", () => {
   async function appendTwice(using: Runner, recorded = tempFolder({ "log.txt": "recorded" })) {
     const start = tempFolder({ "real.txt": "start " });
     symlinkSync(join(start, "real.txt"), join(start, "log.txt"));
-    const spec = await mcpSpec({ mcp_folder: recorded }, { mcp: `node ${oddServer}`, mcpFolder: start });
+    const spec = await mcpSpec({ recorded_folder: recorded }, { mcp: `node ${oddServer}`, mcpFolder: start });
     const attempts = [await attempt(spec, ["append"], { using }), await attempt(spec, ["append"], { using })];
     expect(attempts.map(({ steps }) => steps[0]?.output)).toEqual(Array(2).fill(`${recorded}: start x`));
     expect(readFileSync(join(start, "real.txt"), "utf8")).toBe("start ");
@@ -123,6 +123,15 @@ describe("the starting folder", () => {
     const { recorded, deviations } = await appendTwice(bare).finally(() => bare.close());
     expect(readFileSync(join(recorded, "log.txt"), "utf8")).toBe("recorded");
     expect(deviations).toContain("rewritten");
+  });
+
+  it("stands over the server's own code only if the user says so", async () => {
+    const project = tempFolder({ "server.js": "", "lib/tools.js": "", "data/notes.txt": "" });
+    const [lib, options] = [join(project, "lib"), { mcp: "node server.js", mcpCwd: project, mcpFolder: tempFolder() }];
+    const pathFor = async (settings) => (await mcpSpec(settings, options)).workingCopy?.path;
+    await expect(pathFor({ recorded_folder: lib })).rejects.toThrow(`add --set mcp_folder=${lib}`);
+    expect(await pathFor({ recorded_folder: lib, mcp_folder: lib })).toBe(lib);
+    expect(await pathFor({ recorded_folder: join(project, "data") })).toBe(join(project, "data"));
   });
 
   it("is state, with a database's committed rows in place of its bytes", () => {

@@ -32,7 +32,7 @@ describe("samerun record before an MCP server", () => {
     await samerun(["record", "--out", out, "--mcp-folder", folder, "--", "node", oddServer], { input, cwd: folder });
     const [trace] = await recorded(out);
     expect(stepsOf(trace)).toEqual(["count {} -> 1", `append {} -> ${folder}: x`]);
-    expect(trace).toMatchObject({ family: "odd", settings: { mcp_folder: folder } });
+    expect(trace).toMatchObject({ family: "odd", settings: { recorded_folder: folder } });
     expect(trace.archived.states.map(({ after, tables }) => [after, JSON.parse(tables.files.json).length])).toEqual([
       [0, 0],
       [2, 1],

@@ -16,12 +16,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { InputError } from "../../support/errors.js";
+import { limitOf, theLimit } from "../../support/input-limits.js";
 import type { Table, Tables } from "../../trace/state.js";
 import { closing } from "../sqlite/image.js";
 import { readTables, tableOf } from "../sqlite/rows.js";
 
-const MAX_ENTRIES = 100_000;
-const MAX_BYTES = 2 ** 30;
 const SQLITE_MAGIC = "SQLite format 3\0";
 const SIDECAR = /-(wal|shm|journal)$/;
 const chunk = Buffer.allocUnsafe(2 ** 20);
@@ -48,9 +47,9 @@ export function listFolder(folder: string): Entry[] {
             ? "link"
             : "special";
       bytes += stats.size;
-      if (entries.push({ path, kind }) > MAX_ENTRIES || bytes > MAX_BYTES) {
-        throw new InputError(`${folder} is over the limit of 100,000 files or 1 GiB; give only the server's data`);
-      }
+      entries.push({ path, kind });
+      const passed = entries.length > limitOf("entries") ? "entries" : bytes > limitOf("folder") ? "folder" : undefined;
+      if (passed) throw new InputError(`the MCP server's folder is over ${theLimit(passed)}; give it only its data`);
       if (kind === "folder") visit(path);
     }
   };

@@ -3,6 +3,7 @@ import { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { InputError, messageOf } from "../../support/errors.js";
 import { sha256OfFile } from "../../support/hash.js";
+import { setLimit } from "../../support/input-limits.js";
 import { censorOf } from "../javascript/faults.js";
 import {
   type Censor,
@@ -19,6 +20,7 @@ import { Server } from "./server.js";
 import { WorkingCopy } from "./working-copy.js";
 
 const plan = JSON.parse(process.argv[2] ?? "") as ServerPlan;
+for (const [name, value] of Object.entries(plan.limits)) setLimit(name, value);
 const copy = new WorkingCopy(plan.folder);
 const replies = new Socket({ fd: 4, readable: false }).on("error", () => {});
 let server: Server | undefined;

@@ -1,5 +1,7 @@
-/** The setting that names the path at which the server saw its folder when the run was recorded. */
-export const FOLDER_SETTING = "mcp_folder";
+/** The path at which the server saw its folder, as a recording has it. */
+export const RECORDED_FOLDER = "recorded_folder";
+/** The same as the user declares it. It wins, and is trusted. */
+export const DECLARED_FOLDER = "mcp_folder";
 
 /** What the host needs to start a server. It travels as JSON on the host's command line. */
 export interface ServerPlan {
@@ -10,4 +12,6 @@ export interface ServerPlan {
   folder?: { start: string; path: string };
   /** The program and the scripts that the command names. */
   sources: string[];
+  /** As `--limit` takes them. */
+  limits: { folder: number; entries: number };
 }

@@ -1,50 +1,20 @@
-import { existsSync, statSync } from "node:fs";
-import { basename, dirname, isAbsolute, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { InputError } from "../../support/errors.js";
+import { limitOf } from "../../support/input-limits.js";
 import { packagePath } from "../../support/package.js";
 import { findProgram } from "../../support/programs.js";
 import type { Settings } from "../../trace/trace.js";
 import { findInterpreter } from "../python/spec.js";
 import type { EnvironmentOptions, EnvironmentSpec } from "../spec.js";
-import { realPath, visiblePart } from "../user/project.js";
+import { visiblePart } from "../user/project.js";
 import { PathMover, parseCommand } from "./command.js";
-import { listFolder } from "./folder-state.js";
 import { pastLauncher } from "./launchers.js";
-import { FOLDER_SETTING, type ServerPlan } from "./plan.js";
+import type { ServerPlan } from "./plan.js";
+import { checkRecordedPath, folderOf } from "./starting-folder.js";
 import { isFile, isPython, visibleFor } from "./visible-files.js";
 
 /** Words that come before the one that names the server. */
 const RUNNER = /^(-.*|node|npx|uvx|python[\d.]*)$/;
-
-const INSTALLED_CODE = /\/(node_modules|(site|dist)-packages|\.?venv|lib\/python[\d.]*)(\/|$)/;
-
-/** The real path of a folder that the user named with --mcp-folder, if it is one that can be copied. */
-export function checkedFolder(given: string): string {
-  if (!existsSync(given) || !statSync(given).isDirectory()) {
-    throw new InputError(`--mcp-folder ${given}: there is no such folder. Name the one that holds the server's files.`);
-  }
-  const folder = realPath(given);
-  listFolder(folder);
-  return folder;
-}
-
-function folderOf(given: string | undefined, settings: Settings): ServerPlan["folder"] {
-  const recorded = settings[FOLDER_SETTING];
-  if (given === undefined) {
-    if (recorded === undefined) return undefined;
-    throw new InputError(`the run was recorded on ${recorded}. Give --mcp-folder a copy of it as it was at the start.`);
-  }
-  const start = checkedFolder(given);
-  const path = String(recorded ?? start);
-  if (!isAbsolute(path) || resolve(path) === "/" || path.includes("\0")) {
-    throw new InputError(`the setting ${FOLDER_SETTING} must be a folder's absolute path, not "${path}"; use --set.`);
-  }
-  // There, the files that the archive's calls write could be imported as the server's own.
-  if (resolve(path) !== start && INSTALLED_CODE.test(resolve(path))) {
-    throw new InputError(`the setting ${FOLDER_SETTING} lies among installed packages: "${path}"; use --set.`);
-  }
-  return { start, path: resolve(path) };
-}
 
 function programNamed(name: string, folders: string[]): string {
   // A version manager's shim would not work without the home folder.
@@ -84,14 +54,17 @@ export async function mcpSpec(settings: Settings, options: EnvironmentOptions): 
   const sources = mover.named.filter(
     (path) => isFile(path) && path !== process.execPath && path !== python?.executable,
   );
-  const plan: ServerPlan = { ...launch, ...(folder && { folder }), sources };
+  const limits = { folder: limitOf("folder") / 2 ** 20, entries: limitOf("entries") };
+  const plan: ServerPlan = { ...launch, ...(folder && { folder }), sources, limits };
   const shown = await Promise.all(mover.named.map((path) => visibleFor(path, python?.executable)));
+  const readable = [...shown.flat(), ...[...(python?.folders ?? []), ...importPaths].flatMap(visiblePart)];
+  if (folder) checkRecordedPath(folder, settings, [packagePath(), ...readable]);
   const host = packagePath("dist/environment/mcp/host.js");
   return {
     name: `MCP server ${basename(words.find((word) => !RUNNER.test(basename(word))) ?? name)}`,
     file: host,
     command: [process.execPath, host, JSON.stringify(plan)],
-    readable: [...shown.flat(), ...[...(python?.folders ?? []), ...importPaths].flatMap(visiblePart)],
+    readable,
     ...(folder && { workingCopy: folder }),
     needsSandbox: true,
   };

@@ -72,6 +72,8 @@ def reply(messages, tools, tool_choice, config):
 
 samples = [Sample(id=name, input=name, metadata={"due": 50}) for name in SCRIPTS]
 task = Task(name="shop", dataset=samples, solver=react(tools=[pay(), statement()]), scorer=settled(), epochs=2)
-[log] = eval(task, model=get_model("mockllm/model", custom_outputs=reply), log_dir=f"{sys.argv[1]}/eval", display="none")
+[log] = eval(
+    task, model=get_model("mockllm/model", custom_outputs=reply), log_dir=f"{sys.argv[1]}/eval", display="none"
+)
 assert log.status == "success", log.error
 write_eval_log(log, f"{sys.argv[1]}/json/shop.json", format="json")
