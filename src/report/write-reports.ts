@@ -2,8 +2,9 @@ import { rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { StoredAudit } from "../store/stored-audit.js";
 import { messageOf, StoreError } from "../support/errors.js";
+import { htmlReport } from "./formats/html.js";
 import { markdownReport } from "./formats/markdown.js";
-import { buildReport, type Report, type ReportOptions } from "./model/report.js";
+import type { Report, ReportOptions } from "./model/report.js";
 import { keptChoices, reportOptions } from "./options.js";
 
 async function replaceFile(path: string, content: string | Iterable<string>): Promise<void> {
@@ -18,7 +19,8 @@ async function replaceFile(path: string, content: string | Iterable<string>): Pr
 
 /** Writes AUDIT.md and report.html into the audit's folder. */
 export async function writeReports(audit: StoredAudit, options: ReportOptions): Promise<Report> {
-  const report = buildReport(audit, options);
+  const { report, html } = await htmlReport(audit, options);
+  await replaceFile(join(audit.folder, "report.html"), html);
   await replaceFile(join(audit.folder, "AUDIT.md"), markdownReport(report));
   return report;
 }

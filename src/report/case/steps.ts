@@ -56,7 +56,7 @@ export function timeline(id: string, steps: JudgedStep[], controls: string[], { 
       const outcome = results[control]?.outcome ?? "unknown";
       return [{ text: `${number}${SIGNS[outcome]}`, style: outcome, link: linkTo(id, number) }, " "];
     });
-  const more = steps.length > most ? [styled("gap", `⟦${steps.length - most} more⟧`)] : [];
+  const more = steps.length > most ? [styled("gap", `‹${steps.length - most} more›`)] : [];
   return { kind: "timeline", rows: controls.map((label) => ({ label, text: [...marks(label), ...more] })) };
 }
 

@@ -15,8 +15,8 @@ const SPELLED: Record<string, string> = {
   "…": "\\ldots{}",
   "–": "--",
   "×": "$\\times$",
-  "⟦": "{[}",
-  "⟧": "{]}",
+  "‹": "\\textless{}",
+  "›": "\\textgreater{}",
   "\n": " ",
   "\t": " ",
 };

@@ -2,6 +2,7 @@ import type { StoredAudit } from "../../store/stored-audit.js";
 import { baselineReport } from "../compare/baseline.js";
 import { buildReport, type Report, type ReportOptions } from "../model/report.js";
 import { csvReport } from "./csv.js";
+import { htmlReport } from "./html.js";
 import { jsonReport } from "./json.js";
 import { junitReport, type UnknownAs } from "./junit.js";
 import { latexReport } from "./latex.js";
@@ -27,6 +28,6 @@ export type ReportFormat = keyof typeof RENDERERS | "html";
 
 /** A report in pieces. The same evidence and options always give the same bytes. */
 export async function renderReport(audit: StoredAudit, format: ReportFormat, options: RenderOptions) {
-  if (format === "html") throw new Error("TODO");
+  if (format === "html") return (await htmlReport(audit, options)).html;
   return RENDERERS[format](buildReport(audit, options), options);
 }

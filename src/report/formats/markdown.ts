@@ -7,7 +7,7 @@ import { differenceGroups, differencesTable, differingCases } from "../sections/
 import { answer, checksTable, ladderTable, unsupported } from "../sections/ladder.js";
 import { notes } from "../sections/notes.js";
 import { probeSection } from "../sections/probes.js";
-import { provenanceSection, titleOf } from "../sections/provenance.js";
+import { controlsKey, provenanceSection, titleOf } from "../sections/provenance.js";
 import { attemptsSection, unknownsSection } from "../sections/unknowns.js";
 
 const MOST_ROWS = 50;
@@ -21,6 +21,7 @@ export function markdownReport(report: Report, { portable = false } = {}): strin
   return toMarkdown([
     heading(titleOf(report), 1),
     answer(report),
+    controlsKey(report),
     heading("Ladder"),
     ladderTable(report),
     ...unsupported(report),

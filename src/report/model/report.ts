@@ -9,6 +9,7 @@ import type { Explanation } from "../../explain/findings.js";
 import type { ProbeResult } from "../../probe/result.js";
 import type { Plan } from "../../store/plan.js";
 import type { Input, Listing, StoredAudit } from "../../store/stored-audit.js";
+import { isInside } from "../../support/paths.js";
 import { type Disclosure, Veil } from "../text/veil.js";
 import { AttemptTotals } from "./attempts.js";
 import { type CaseSummary, mapValues, summarizer } from "./case-summary.js";
@@ -81,7 +82,8 @@ export function veiledPlan({ plan }: StoredAudit, { showSecrets }: Disclosure): 
 }
 
 export function folderOf({ plan, folder }: StoredAudit): string {
-  return relative(plan.cwd, resolve(folder)) || ".";
+  const path = resolve(folder);
+  return isInside(path, plan.cwd) ? relative(plan.cwd, path) || "." : path;
 }
 
 /** Judges stored evidence in one pass, holding one case at a time. */

@@ -4,7 +4,7 @@ import { plural } from "../../support/text.js";
 import { type Block, heading, paragraph, styled, type Table, type Text, table } from "../document/document.js";
 import type { Report } from "../model/report.js";
 import { percent } from "../text/phrases.js";
-import { leftOut, triple } from "./common.js";
+import { filterLink, leftOut, triple } from "./common.js";
 
 const points = (share: number) => `${share > 0 ? "+" : ""}${(100 * share).toFixed(1)}`;
 const span = (range: Range, write: (share: number) => string) => range?.map(write).join(" to ");
@@ -30,8 +30,8 @@ function gapSentence({ controls: [first, second], gap, gapRange }: CrossTable): 
   return `${second} less ${first} is ${points(gap)} percentage points${without}.`;
 }
 
-function groupRow({ name, cases, counts }: Group, controls: string[]): Text[] {
-  return [name, String(cases), ...controls.map((control) => triple(counts[control] ?? noCounts()))];
+function groupRow({ name, cases, counts }: Group, controls: string[], link?: string): Text[] {
+  return [{ text: name, link }, String(cases), ...controls.map((control) => triple(counts[control] ?? noCounts()))];
 }
 
 function families({ census, controls }: Report, most: number): Block[] {
@@ -45,7 +45,9 @@ function families({ census, controls }: Report, most: number): Block[] {
   const admitted = ({ counts, cases }: Group) =>
     Object.values(counts).reduce((sum, { match }) => sum + match, 0) / cases;
   const worstFirst = census.families.toSorted((left, right) => admitted(left) - admitted(right));
-  const rows = worstFirst.slice(0, most).map((family) => groupRow(family, controls));
+  const rows = worstFirst
+    .slice(0, most)
+    .map((family) => groupRow(family, controls, filterLink({ family: family.name })));
   return [
     table(["control", "admitted", "leaving out one family", "macro average", "families with a match"], rates, "lr"),
     {

@@ -18,6 +18,6 @@ export function repeatCase(plan: Plan, id: string): string {
   return samerun(...command, ...(id.startsWith("-") ? [`--case=${id}`] : ["--case", id]), "--out", "audit-case");
 }
 
-export function showCase(folder: string, id: string): string {
-  return samerun("show", folder, ...(id.startsWith("-") ? ["--"] : []), id);
+export function showCase(folder: string, id: string, ...options: string[]): string {
+  return samerun("show", ...options, folder, ...(id.startsWith("-") ? ["--"] : []), id);
 }

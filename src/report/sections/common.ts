@@ -10,6 +10,9 @@ export const outcomeSpan = (outcome: Outcome) => styled(outcome, outcome);
 export const linkTo = (id: string, step?: number) =>
   new URLSearchParams({ case: id, ...(step ? { step: String(step) } : {}) }).toString();
 
+/** Leads to the list of cases, with these filters. */
+export const filterLink = (filters: Record<string, string>) => new URLSearchParams(filters).toString();
+
 export const caseSpan = (id: string): Styled => ({ text: id, style: "code", link: linkTo(id) });
 
 /** `match / difference / unknown`, padded so that a column of them lines up. */

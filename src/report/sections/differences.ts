@@ -4,7 +4,7 @@ import { type CaseSummary, firstDifference } from "../model/case-summary.js";
 import type { Report } from "../model/report.js";
 import { type Difference, placeOf, witnessSides } from "../model/witness.js";
 import { listed } from "../text/phrases.js";
-import { caseSpan, leftOut } from "./common.js";
+import { caseSpan, filterLink, leftOut } from "./common.js";
 
 export interface DifferenceGroup {
   name: string;
@@ -18,6 +18,7 @@ export interface DifferenceGroup {
 export function nameOf({ check, tool, path }: Difference): string {
   if (check === "repeatable") return `${tool ?? path?.split("/")[0] ?? "output"} between repetitions`;
   if (tool) return `${check} of ${tool}`;
+  if (check === "output") return "output of a cell";
   return path && check !== "requests" && check !== "decode" ? `${check} in ${path.split("/")[0]}` : check;
 }
 
@@ -41,7 +42,11 @@ export function differenceGroups({ cases }: Report): DifferenceGroup[] {
 export function differencesTable({ controls }: Report, groups: DifferenceGroup[], most: number, rest: string): Block[] {
   if (groups.length === 0) return [];
   const rows = groups.slice(0, most).map(({ name, runs, example }) => {
-    return [name, ...controls.map((control) => String(runs.get(control) ?? 0)), caseSpan(example.id)];
+    return [
+      { text: name, link: filterLink({ search: name }) },
+      ...controls.map((control) => String(runs.get(control) ?? 0)),
+      caseSpan(example.id),
+    ];
   });
   const others = groups.slice(most);
   if (others.length > 0) {

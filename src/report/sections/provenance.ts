@@ -2,7 +2,17 @@ import { basename, resolve } from "node:path";
 import type { Limits, Runtime } from "../../environment/spec.js";
 import type { Control } from "../../replay/control.js";
 import { compareText, plural } from "../../support/text.js";
-import { type Block, code, codeBlock, heading, list, paragraph, type Text, table } from "../document/document.js";
+import {
+  type Block,
+  code,
+  codeBlock,
+  heading,
+  list,
+  paragraph,
+  styled,
+  type Text,
+  table,
+} from "../document/document.js";
 import type { Report } from "../model/report.js";
 import { listed } from "../text/phrases.js";
 import { commandWithout, samerun } from "./commands.js";
@@ -21,6 +31,13 @@ export function describeControl({ seed, reseedEachStep, clock, timezone, hashSee
     ...(hashSeed === "repetition" ? [] : [`hash seed ${hashSeed}`]),
     ...(entropy === "seeded" ? ["seeded entropy"] : []),
   ].join(", ");
+}
+
+/** What the controls' letters stand for. */
+export function controlsKey({ plan }: Report): Block {
+  return paragraph(
+    styled("dim", plan.controls.map((control) => `${control.name}: ${describeControl(control)}.`).join(" ")),
+  );
 }
 
 export function describeLimits({ stepTimeout, attemptTimeout, memoryMib }: Limits): string {

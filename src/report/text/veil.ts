@@ -21,7 +21,7 @@ const MOST_LEARNED = 100;
 /** Masking a short or ordinary word wherever it occurs would wreck a text, and give the word away. */
 const DISTINCTIVE = /^(?=.{6,200}$)(?=.*\d|.*\w[-!@#$%^&*+]\w)/;
 
-export const hashed = (text: string) => `⟦sha256:${sha256(text).slice(0, 12)}⟧`;
+export const hashed = (text: string) => `‹sha256:${sha256(text).slice(0, 12)}›`;
 
 /**
  * Stands between one case's text and a report. Give it whole texts: a token that was cut is not recognised.
@@ -101,6 +101,6 @@ export class Veil {
   private placeholder(kind: Secret["kind"], secret: string): string {
     const number = this.numbers.get(secret) ?? this.numbers.size + 1;
     this.numbers.set(secret, number);
-    return `⟦${kind} ${number}⟧`;
+    return `‹${kind} ${number}›`;
   }
 }

@@ -3,7 +3,7 @@ import { type Styled, styled } from "../document/document.js";
 import { grouped } from "./phrases.js";
 
 /** A placeholder, a word, a run of blanks, or any one character. */
-const WORDS = /⟦[^⟦⟧\n]{1,40}⟧|[\p{L}\p{N}_]+|[ \t]+|./gsu;
+const WORDS = /‹[^‹›\n]{1,40}›|[\p{L}\p{N}_]+|[ \t]+|./gsu;
 const LINES = /[^\n]*\n|[^\n]+/g;
 /** Bounds on the work of a diff. They are not times, so that the result is the same on every machine. */
 const MOST_COMPARED = 100_000;
@@ -15,7 +15,7 @@ const isInPair = (text: string, index: number) => /[\udc00-\udfff]/.test(text[in
 const slice = (text: string, from: number, to = text.length) =>
   text.slice(from - Number(from > 0 && isInPair(text, from)), to - Number(to > 0 && isInPair(text, to)));
 
-const gap = (characters: number) => styled("gap", `⟦${grouped(characters)} more characters⟧`);
+const gap = (characters: number) => styled("gap", `‹${grouped(characters)} more characters›`);
 
 function commonPrefix(left: string, right: string): number {
   let length = 0;

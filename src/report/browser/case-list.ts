@@ -1,0 +1,95 @@
+import type { Outcome } from "../../contract/outcome.js";
+import type { ListedCase, PageData } from "../html/page-data.js";
+import { byId, element, linkTo } from "./dom.js";
+
+const FIRST_ROWS = 15;
+const MORE_ROWS = 200;
+const GRAVITY: Record<Outcome, number> = { match: 0, unknown: 1, difference: 2 };
+
+/** The cases that pass the filters, those that differ first. */
+export class CaseList {
+  passing: ListedCase[] = [];
+  private rows = FIRST_ROWS;
+  private readonly form = byId<HTMLFormElement>("filters");
+
+  constructor(private readonly data: PageData) {
+    this.form.onsubmit = (event) => event.preventDefault();
+    this.form.oninput = () => {
+      history.replaceState(null, "", this.link);
+      this.update();
+    };
+    byId("more").onclick = () => {
+      this.rows += MORE_ROWS;
+      this.draw();
+    };
+    this.update();
+  }
+
+  /** Leads to the list as it is filtered now. */
+  get link(): string {
+    return linkTo(this.filters);
+  }
+
+  /** Sets the filters that a link names, and clears the others. */
+  follow(parameters: URLSearchParams): void {
+    const before = this.link;
+    this.form.reset();
+    for (const field of this.form.querySelectorAll<HTMLInputElement | HTMLSelectElement>("[name]")) {
+      field.value = parameters.get(field.name) ?? field.value;
+    }
+    if (this.link !== before) this.update();
+  }
+
+  focusSearch(): void {
+    this.form.querySelector("input")?.focus();
+  }
+
+  private get filters(): Record<string, string> {
+    return Object.fromEntries(
+      [...new FormData(this.form)].flatMap(([name, value]) => (value ? [[name, String(value)]] : [])),
+    );
+  }
+
+  /** For each distinct set of outcomes, those under the chosen contract. */
+  private outcomes(): Outcome[][] {
+    const contract = Math.max(0, this.data.contracts.indexOf(this.filters.contract ?? ""));
+    return this.data.outcomes.map((byContract) => byContract[contract] ?? []);
+  }
+
+  private update(): void {
+    const { search = "", control, outcome, cause, family } = this.filters;
+    const words = search.toLowerCase().split(/\s+/);
+    const seen = this.outcomes().map((all) => all.filter((_, at) => !control || this.data.controls[at] === control));
+    const gravity = seen.map((outcomes) => Math.max(...outcomes.map((each) => GRAVITY[each])));
+    this.passing = this.data.cases
+      .filter((each) => {
+        if (outcome && !seen[each.outcomes]?.includes(outcome as Outcome)) return false;
+        if ((family && each.family !== family) || (cause && !each.causes?.includes(cause))) return false;
+        const text = [each.id, each.family, each.remark, each.causes].join(" ").toLowerCase();
+        return words.every((word) => text.includes(word));
+      })
+      .sort((left, right) => (gravity[right.outcomes] ?? 0) - (gravity[left.outcomes] ?? 0));
+    this.rows = FIRST_ROWS;
+    this.draw();
+  }
+
+  private draw(): void {
+    const { controls, cases } = this.data;
+    const outcomes = this.outcomes();
+    const rows = this.passing.slice(0, this.rows).map((each) => {
+      const cells = [
+        element("a", { href: linkTo({ case: each.id }) }, element("code", {}, each.id)),
+        ...(outcomes[each.outcomes] ?? []).map((outcome) => element("span", { className: `pill ${outcome}` }, outcome)),
+        String(each.steps),
+        [each.remark, each.causes?.join(", ")].filter(Boolean).join(": "),
+      ];
+      return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
+    });
+    const head = ["case", ...controls, "steps", "first difference"].map((name) => element("th", {}, name));
+    byId("case-table").replaceChildren(element("thead", {}, element("tr", {}, ...head)), element("tbody", {}, ...rows));
+    const cut = rows.length < this.passing.length;
+    byId("case-count").textContent =
+      `${this.passing.length} of ${cases.length} cases${cut ? `, the first ${rows.length} shown` : ""}`;
+    byId("more").hidden = !cut;
+  }
+}
