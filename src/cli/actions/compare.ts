@@ -1,11 +1,11 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { type Baseline, baselineOf, readBaseline } from "../../report/compare/baseline.js";
 import { compareBaselines, outcomeOf } from "../../report/compare/comparison.js";
 import { comparisonDocument } from "../../report/compare/comparison-document.js";
 import { toTerminal } from "../../report/document/terminal.js";
 import { buildReport, type ReportOptions } from "../../report/model/report.js";
 import { reportOptions } from "../../report/options.js";
-import { StoredAudit } from "../../store/stored-audit.js";
+import { holdsAudits, StoredAudit } from "../../store/stored-audit.js";
 import { InputError } from "../../support/errors.js";
 import type { CompareFlags } from "../commands/compare.js";
 import { EXIT } from "../exit-codes.js";
@@ -21,6 +21,9 @@ async function readSide(reference: string, options: ReportOptions): Promise<Base
     throw new InputError(
       `${reference} was written without the contract ${lacking.name}. Write it again, with --contract.`,
     );
+  }
+  if (!existsSync(reference) && !holdsAudits(reference)) {
+    throw new InputError(`${reference}: no such file or folder. Name an audit's folder, or a baseline.`);
   }
   const audit = StoredAudit.open(reference);
   try {

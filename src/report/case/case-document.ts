@@ -15,12 +15,12 @@ import {
   table,
 } from "../document/document.js";
 import { veiledDeviation } from "../model/attempts.js";
-import type { CaseSummary, Result } from "../model/case-summary.js";
+import { type CaseSummary, firstDifference, type Result } from "../model/case-summary.js";
 import type { CaseInFull } from "../model/report.js";
 import { type Difference, placeOf, veiledDifference, witnessSides } from "../model/witness.js";
 import { causeName } from "../sections/causes.js";
 import { repeatCase } from "../sections/commands.js";
-import { outcomeSpan } from "../sections/common.js";
+import { linkTo, outcomeSpan } from "../sections/common.js";
 import { listed } from "../text/phrases.js";
 import { rowDiffs } from "./rows.js";
 import { type Detail, judgeSteps, stepFolds, timeline } from "./steps.js";
@@ -54,6 +54,22 @@ function facts({ trace, summary, veil, attempts }: CaseInFull): Block[] {
     ),
     ...(remarks.length > 0 ? [list(remarks)] : []),
   ];
+}
+
+function lead({ id, controls }: CaseSummary): Block[] {
+  for (const [control, summary] of Object.entries(controls)) {
+    const difference = firstDifference(summary);
+    if (!difference) continue;
+    const place = {
+      text: placeOf(difference),
+      link: difference.check === "output" ? linkTo(id, difference.step) : undefined,
+    };
+    return [
+      paragraph(styled("strong", `Under ${control}, ${difference.check} first differs `), place),
+      witnessSides(difference),
+    ];
+  }
+  return [];
 }
 
 const remarkOn = (result: Result) =>
@@ -124,6 +140,7 @@ export function caseDocument(each: CaseInFull, plan: Plan, detail: Detail, only?
   return [
     heading(id),
     ...facts(each),
+    ...(detail.lead ? lead(each.summary) : []),
     ...checksTable(each.summary),
     ...causes(each),
     ...(steps.length > 0 ? [heading("Steps", 3), timeline(id, steps, Object.keys(each.controls), detail)] : []),

@@ -27,6 +27,8 @@ export interface Detail {
   most: number;
   /** Says how to see what was left out. */
   rest: string;
+  /** Begin with the first difference, for a medium that is read from the top. */
+  lead?: boolean;
 }
 
 export interface JudgedStep extends Step {
@@ -92,9 +94,10 @@ function outputs({ attempts, veil }: CaseInFull, step: JudgedStep, limit: number
   };
   if (archived === undefined) return others.map(({ output, by }) => alone(`replay ${by}`, output));
   if (others.length === 0) return [alone(outcomeOf(step) === "match" ? "archive and replay" : "archive", archived)];
-  return others.map(({ output, by }) =>
-    sidesOf(["archive", `replay ${by}`], veil.text(archived), veil.text(output), limit),
-  );
+  // Where no two repetitions agree, the first shows the whole text, and the others only their differences.
+  return others.map(({ output, by }, index) => {
+    return sidesOf(["archive", `replay ${by}`], veil.text(archived), veil.text(output), index > 0 ? limit / 10 : limit);
+  });
 }
 
 function stepFold(each: CaseInFull, step: JudgedStep, detail: Detail): Block {

@@ -19,8 +19,8 @@ const ADVANCE = 1_000_000;
 const rest = "are shown by samerun show --full";
 /** From the fullest to the briefest. */
 const DETAILS: Detail[] = [
-  { matching: 3000, differing: 6000, most: 300, rest },
-  { matching: 200, differing: 1500, most: 100, rest },
+  { matching: 3000, differing: 6000, most: 300, rest, lead: true },
+  { matching: 200, differing: 1500, most: 100, rest, lead: true },
   { matching: 0, differing: 400, most: 10, rest },
   { matching: 0, differing: 100, most: 1, rest },
 ];

@@ -26,7 +26,7 @@ export function crossTableSentence({ controls: [first, second], both, onlyFirst,
 }
 
 function gapSentence({ controls: [first, second], gap, gapRange }: CrossTable): string {
-  const without = gapRange ? `, and ${span(gapRange, points)} with any one family left out` : "";
+  const without = gapRange?.some(Boolean) ? `, and ${span(gapRange, points)} with any one family left out` : "";
   return `${second} less ${first} is ${points(gap)} percentage points${without}.`;
 }
 

@@ -18,6 +18,7 @@ export interface DifferenceGroup {
 export function nameOf({ check, tool, path }: Difference): string {
   if (check === "repeatable") return `${tool ?? path?.split("/")[0] ?? "output"} between repetitions`;
   if (tool) return `${check} of ${tool}`;
+  if (check === "verdict") return `verdict: ${path}`;
   if (check === "output") return "output of a cell";
   return path && check !== "requests" && check !== "decode" ? `${check} in ${path.split("/")[0]}` : check;
 }

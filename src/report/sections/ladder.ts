@@ -80,7 +80,9 @@ export function unsupported(report: Report): Block[] {
   const reasons = [...new Set(kinds)].map(
     (kind) => `${lacking.filter((_, at) => kinds[at] === kind).join(", ")} ${kind}`,
   );
-  return [paragraph(`Cannot admit any run: ${hidden.map(({ name }) => name).join(", ")} (${reasons.join("; ")}).`)];
+  return [
+    paragraph(`This archive cannot support ${hidden.map(({ name }) => name).join(", ")} (${reasons.join("; ")}).`),
+  ];
 }
 
 export function checksTable({ cases, controls }: Report): Table {

@@ -90,6 +90,8 @@ export function provenanceSection(report: Report, portable: boolean): Block[] {
 }
 
 export function titleOf({ plan }: Report): string {
-  const names = plan.selection.archives.map((path) => basename(resolve(plan.cwd, path)));
+  const names = plan.selection.archives.map((path) =>
+    /^[./]/.test(path) ? basename(resolve(plan.cwd, path)) : path.replace(/\/+$/, ""),
+  );
   return `Audit of ${listed(names.length > 3 ? [...names.slice(0, 2), `${names.length - 2} more`] : names)}`;
 }
