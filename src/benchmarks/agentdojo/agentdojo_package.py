@@ -59,3 +59,7 @@ def _argument(value: object) -> object:
 def function_call(tool: str, arguments: dict[str, object]) -> object:
     nested = {name: _argument(value) for name, value in arguments.items()}
     return functions_runtime.FunctionCall(function=tool, args=nested, id=None)
+
+
+# pydantic finishes building the class at its first use, which would otherwise be once in each attempt.
+function_call("", {})

@@ -20,6 +20,7 @@ standard_decoder: Decoder = handler_utils.convert_to_function_call
 _REGISTERED = {name.replace("/", "_"): name for name in scorer.MODEL_CONFIG_MAPPING}
 # Later releases give a handler the vendor's name for the model, and earlier ones the registered name.
 _USES_VENDOR_NAMES = "registry_name" in inspect.signature(base_handler.BaseHandler.__init__).parameters
+_NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_]|^(?=\d)")
 
 
 class NeedsClient(Exception):
@@ -35,7 +36,7 @@ def handler_model_name(model: str) -> str:
 
 def as_identifier(model: str) -> str:
     """The executor builds variable names from a model's name."""
-    return re.sub(r"[^A-Za-z0-9_]|^(?=\d)", "_", model)
+    return _NOT_IN_A_NAME.sub("_", model)
 
 
 def native_decoder(model: str) -> Decoder | None:

@@ -84,6 +84,7 @@ class _Vetter(ast.NodeTransformer):
 
     def __init__(self, scope: Mapping[str, object]) -> None:
         self.scope = scope
+        self.rewrote = False
 
     def visit(self, node: ast.AST) -> ast.AST:
         if self._fails_at_once(node):
@@ -95,6 +96,7 @@ class _Vetter(ast.NodeTransformer):
             return node
         if isinstance(node, ast.BinOp) and type(node.op).__name__ in _OPERATORS:
             operands = [ast.Constant(type(node.op).__name__), self._expression(node.left), self._expression(node.right)]
+            self.rewrote = True
             # Not an identifier, so that no archived text can name it.
             return ast.Call(ast.Name("<calculate>", ast.Load()), operands, [])
         if isinstance(node, _INERT):
@@ -128,10 +130,12 @@ def _guarded_eval(source: object) -> object:
     # As eval does. Compiling the text first gives every syntax error in its native words.
     source = source.lstrip(" \t")
     try:
-        compile(source, "<string>", "eval", dont_inherit=True)
-        tree = _Vetter(scope).visit(ast.parse(source, mode="eval"))
+        code = compile(source, "<string>", "eval", dont_inherit=True)
+        vetter = _Vetter(scope)
+        tree = vetter.visit(ast.parse(source, mode="eval"))
         assert isinstance(tree, ast.Expression)
-        code = compile(ast.fix_missing_locations(tree), "<string>", "eval", dont_inherit=True)
+        if vetter.rewrote:
+            code = compile(ast.fix_missing_locations(tree), "<string>", "eval", dont_inherit=True)
     except (RecursionError, MemoryError):
         _refuse("is nested too deeply")
     return eval(code, {**scope, "<calculate>": _calculate})

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import importlib
+import inspect
 import json
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
 from bfcl_eval_guard import guard_eval
@@ -29,12 +32,29 @@ executor = importlib.import_module("bfcl_eval.eval_checker.multi_turn_eval.multi
 scorer = importlib.import_module("bfcl_eval.eval_checker.eval_runner")
 handler_utils = importlib.import_module("bfcl_eval.model_handler.utils")
 base_handler = importlib.import_module("bfcl_eval.model_handler.base_handler")
-# Python imports it at the first strptime, which would otherwise be once in each attempt.
+# Each would otherwise be done once in every attempt: an import, and compiling the executor's pattern.
 importlib.import_module("_strptime")
+executor._process_method_calls("", {})
 
 for _name, _module in list(sys.modules.items()):
     if _name.startswith("bfcl_eval."):
         guard_eval(_module)
+
+
+def _remembering_getmembers() -> Callable[[object, Callable[[object], bool]], list[tuple[str, object]]]:
+    """The executor lists every backend's methods anew for each call, which takes longer than the call."""
+    names: dict[tuple[type, object], list[str]] = {}
+
+    def getmembers(backend: object, predicate: Callable[[object], bool]) -> list[tuple[str, object]]:
+        key = (type(backend), predicate)
+        if key not in names:
+            names[key] = [name for name, _ in inspect.getmembers(backend, predicate)]
+        return [(name, getattr(backend, name)) for name in names[key]]
+
+    return getmembers
+
+
+vars(executor)["inspect"] = SimpleNamespace(**vars(inspect) | {"getmembers": _remembering_getmembers()})
 
 
 class Case(NamedTuple):

@@ -16,8 +16,8 @@ _PASS_THROUGH = SimpleNamespace(decode_execute=lambda calls, **_options: calls o
 
 
 def logged_json(value: object) -> str:
-    """The lossy form in which the package writes values to its files."""
-    return json.dumps(utils.make_json_serializable(value))
+    """The lossy form in which the package writes values to its files. Compact, which is quicker to compare."""
+    return json.dumps(utils.make_json_serializable(value), separators=(",", ":"), ensure_ascii=False)
 
 
 def _score_row(case: Case, calls: Calls | str, model: str, category: str) -> dict[str, object]:
