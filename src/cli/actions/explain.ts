@@ -1,0 +1,74 @@
+import { findControl } from "../../audit/results.js";
+import { caseMatcher } from "../../audit/select.js";
+import { type Explained, type ExplainOptions, explainAudit } from "../../explain/explain.js";
+import { toTerminal } from "../../report/document/terminal.js";
+import { refreshReports } from "../../report/write-reports.js";
+import { StoredAudit } from "../../store/stored-audit.js";
+import { InputError } from "../../support/errors.js";
+import { plural } from "../../support/text.js";
+import type { ExplainFlags } from "../commands/explain.js";
+import { executionOf } from "../config.js";
+import { EXIT } from "../exit-codes.js";
+import { explanationDocument } from "../explanation/document.js";
+import { explanationJson } from "../explanation/json.js";
+import { Progress, tell } from "../progress.js";
+
+/** Explains with progress and Ctrl-C. Gives undefined if the user interrupted it. */
+export async function explainWithProgress(audit: StoredAudit, options: ExplainOptions): Promise<Explained | undefined> {
+  const interruption = new AbortController();
+  const interrupt = () => (interruption.signal.aborted ? process.exit(EXIT.interrupted) : interruption.abort());
+  let progress: Progress | undefined;
+  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+  try {
+    return await explainAudit(audit, {
+      ...options,
+      signal: interruption.signal,
+      progress: (message) => (progress ? progress.tell(message) : tell(message)),
+      onStart: (cases) => {
+        if (cases === 0) return;
+        tell(`Explaining ${plural(cases, "case")}`);
+        progress = new Progress(cases, "cases");
+      },
+      onCase: () => progress?.advance(),
+    });
+  } catch (error) {
+    if (!interruption.signal.aborted) throw error;
+    tell("Interrupted. The audit is as it was; samerun explain starts the search again.");
+    return undefined;
+  } finally {
+    progress?.stop();
+    process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+  }
+}
+
+function chosenIds(audit: StoredAudit, globs: string[]): string[] {
+  const ids = audit.caseIds();
+  const stray = globs.find((glob) => !ids.some(caseMatcher([glob])));
+  if (stray === undefined) return ids.filter(caseMatcher(globs));
+  const examples = ids.slice(0, 5).join("\n  ");
+  throw new InputError(`"${stray}" matches no case in ${audit.folder}. Name one by its id, such as:\n  ${examples}`);
+}
+
+export async function explain(dir: string, cases: string[], flags: ExplainFlags): Promise<number> {
+  const audit = StoredAudit.open(dir, "append");
+  try {
+    const globs = [...cases, ...(flags.case ?? [])];
+    const explained = await explainWithProgress(audit, {
+      ids: globs.length > 0 ? chosenIds(audit, globs) : undefined,
+      controls: flags.control && [...new Set(flags.control.map((name) => findControl(audit, name)))],
+      versions: flags.versions,
+      budget: flags.budget,
+      execution: executionOf(flags, audit.plan.execution),
+      jobs: flags.jobs,
+    });
+    if (!explained) return EXIT.interrupted;
+    await refreshReports(audit);
+    const shown = flags.json
+      ? `${JSON.stringify(explanationJson(explained))}\n`
+      : toTerminal(explanationDocument(audit, explained, { byCase: globs.length > 0 }));
+    process.stdout.write(shown);
+    return EXIT.done;
+  } finally {
+    audit.close();
+  }
+}

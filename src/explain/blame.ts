@@ -1,0 +1,111 @@
+/** Traces the spots of one place to their causes, by varying one factor at a time. */
+import type { Account, Factor, Lead } from "./causes/factor.js";
+import { FACTORS } from "./causes/index.js";
+import { Difference, departures, type Spot } from "./compare/difference.js";
+import { overlap, type Span } from "./compare/hunks.js";
+import type { Place } from "./compare/places.js";
+import type { Grade } from "./findings.js";
+import type { Inquiry } from "./lab/inquiry.js";
+import type { Trial } from "./lab/setup.js";
+
+export interface Blame {
+  factor: Factor;
+  grade: Grade;
+  account: Account;
+  difference: Difference;
+  spots: Spot[];
+  /** The trial that brought the spots back, if one did. */
+  restoring?: Trial;
+}
+
+const MOST_FITS = 40;
+
+/** Something that we do not control could be behind a short value that changed once. Then it changes again. */
+async function holdsUp({ inquiry, difference, spots }: Lead, trial: Trial): Promise<boolean> {
+  const { place, base } = difference;
+  const valueIn = (each: Trial) =>
+    JSON.stringify(
+      departures(place, each)
+        ?.filter(within(spansOf(spots)))
+        .map(({ right }) => right.text),
+    );
+  const repeats = spots.every(({ right }) => right.text.length < 8) ? [2, 3, 4] : [2];
+  for (const each of [trial, base]) {
+    for (const repeat of repeats)
+      if (valueIn(await inquiry.run({ ...each.setup, repeat })) !== valueIn(each)) return false;
+  }
+  return true;
+}
+
+async function leadOn(
+  factor: Factor,
+  inquiry: Inquiry,
+  difference: Difference,
+  open: Spot[],
+): Promise<Lead | undefined> {
+  const variations: Trial[] = [];
+  let spots: Spot[] = [];
+  for await (const setup of factor.variations(inquiry, difference, open)) {
+    variations.push(await inquiry.run(setup));
+    spots = open.filter(
+      (spot) =>
+        difference.movedBy(variations, [spot]).length > 0 ||
+        variations.some((trial) => difference.mendedBy(trial, [spot])),
+    );
+    if (spots.length === open.length) break;
+  }
+  const lead = { inquiry, difference, spots, variations };
+  if (spots.length > 0 && factor.claims) lead.spots = await factor.claims(lead);
+  return lead.spots.length > 0 ? lead : undefined;
+}
+
+export interface Search {
+  inquiry: Inquiry;
+  place: Place;
+  start: Trial;
+  /** The spots to explain. */
+  wanted: (spot: Spot) => boolean;
+  /** Whether the expected text is the archive's. Another repetition's is not worth bringing back. */
+  archived: boolean;
+  /** Told at once, so that a spent budget loses nothing. */
+  found: (blame: Blame) => void;
+}
+
+const spansOf = (spots: Spot[]): Span[] => spots.map(({ left }) => left);
+const within = (spans: Span[]) => (spot: Spot) => spans.some((span) => overlap(span, spot.left));
+
+/** Gives the place as it is with every fit applied, and those of its spots that nothing accounts for. */
+export async function blameFactors(search: Search): Promise<{ difference: Difference; left: Spot[] }> {
+  const { inquiry, place, wanted, archived, found } = search;
+  const factors = FACTORS.filter((factor) => archived || factor.isFree(inquiry));
+  let difference = new Difference(place, search.start, wanted);
+  let leads: [Factor, Lead][] = [];
+  let settled: Span[] = [];
+
+  for (let next = 0, fits = 0; next < factors.length; next++) {
+    const factor = factors[next] as Factor;
+    const open = difference.spots.filter((spot) => factor.conclusive || !within(settled)(spot));
+    const lead = open.length > 0 ? await leadOn(factor, inquiry, difference, open) : undefined;
+    if (!lead) continue;
+    const fit = archived && fits < MOST_FITS ? await factor.fit?.(lead) : undefined;
+    if (fit && (await holdsUp(lead, fit.trial))) {
+      found({ factor, grade: "restores", account: fit.account, difference, spots: fit.spots, restoring: fit.trial });
+      // What is left may have changed, so every factor has another look.
+      [difference, leads, settled, next] = [new Difference(place, fit.trial, wanted), [], [], -1];
+      fits++;
+    } else {
+      leads.push([factor, lead]);
+      if (factor.conclusive && factor.isFree(inquiry)) settled.push(...spansOf(lead.spots));
+    }
+  }
+
+  const explained = new Set<Spot>();
+  for (const [factor, lead] of leads) {
+    const moving = lead.variations.find((trial) => difference.touchedBy(trial, lead.spots).length > 0);
+    const account = factor.account && moving && (await holdsUp(lead, moving)) ? await factor.account(lead) : undefined;
+    if (!account) continue;
+    found({ factor, grade: "sensitive", account, difference, spots: lead.spots });
+    for (const spot of lead.spots) explained.add(spot);
+  }
+  return { difference, left: difference.spots.filter((spot) => !explained.has(spot)) };
+}

@@ -1,0 +1,41 @@
+import { originOf, variationsOf } from "../lab/origin.js";
+import { withConditions } from "../lab/setup.js";
+import { type Factor, firstToRestore } from "./factor.js";
+import { describeRead, doubtedOrigin } from "./reads.js";
+
+export const entropy: Factor = {
+  name: "entropy",
+  source: "entropy",
+  conclusive: true,
+  isFree: ({ declared }) => declared.entropySeed === null,
+  variations: (_, difference) => variationsOf(difference, "entropy"),
+
+  /** Real entropy cannot be had again; that of a run recorded under H can. */
+  async fit(lead) {
+    const { inquiry, difference, spots } = lead;
+    const trial = await firstToRestore(lead, [
+      withConditions(difference.base.setup, { entropySeed: inquiry.declaredSeed }),
+    ]);
+    if (!trial || spots.every(({ left }) => left.text.length < 4)) return undefined;
+    const origin = await originOf(inquiry, difference, spots, "entropy");
+    const detail = `The value comes from ${describeRead(origin)}, and comes back with the seeded entropy of control H.`;
+    return {
+      trial,
+      spots,
+      account: { where: origin.where, origin: origin.step, detail, remedy: "Audit with --control H." },
+    };
+  },
+
+  async account(lead) {
+    const origin = await doubtedOrigin(lead, "entropy", !entropy.isFree(lead.inquiry));
+    return (
+      origin && {
+        where: origin.where,
+        origin: origin.step,
+        detail: `The value changes with the entropy that ${describeRead(origin)} draws.`,
+        remedy:
+          "Make the value from a counter or a seeded generator, or mask it in a contract. --control H pins it for new runs.",
+      }
+    );
+  },
+};

@@ -1,0 +1,45 @@
+import { type Hunk, sameWords } from "../compare/hunks.js";
+import type { Inquiry } from "../lab/inquiry.js";
+import { type Setup, withConditions } from "../lab/setup.js";
+import { type Factor, firstToRestore } from "./factor.js";
+
+/** Enough to reorder a set of two, 63 times in 64. */
+const SEEDS_TO_VARY = 6;
+/** Enough to find a given order of four items 19 times in 20. Each seed costs an import. */
+const SEEDS_TO_SEARCH = 72;
+const REMEDY = "Sort the set before it is printed, stored or chosen from. --control H pins the order for new runs.";
+
+/** JavaScript's sets keep the order of insertion. */
+const hasHashSeed = ({ spec }: Inquiry) => !spec.command.some((word) => word.endsWith("javascript/host.js"));
+
+/** The audit's own seeds come first. 0 turns hashing's randomness off, which harnesses do. */
+function* otherSeeds(setup: Setup, count: number): Generator<Setup> {
+  const seeds = [1, 2, 3, 4, 5, 0, ...Array.from({ length: SEEDS_TO_SEARCH }, (_, index) => index + 6)];
+  const others = seeds.filter((seed) => seed !== setup.conditions.hashSeed);
+  for (const hashSeed of others.slice(0, count)) yield withConditions(setup, { hashSeed });
+}
+
+function isReordering(spots: Hunk[]): boolean {
+  const side = (name: keyof Hunk) => spots.map((spot) => spot[name].text).join(" ");
+  return spots.length > 1 && sameWords(side("left"), side("right"));
+}
+
+export const hashOrder: Factor = {
+  name: "hash-order",
+  isFree: ({ attempts }) => new Set(attempts.map(({ conditions }) => conditions.hashSeed)).size > 1,
+
+  variations(inquiry, { base }, spots) {
+    const count = Math.max(inquiry.attempts.length, isReordering(spots) ? 2 * SEEDS_TO_VARY : SEEDS_TO_VARY);
+    return hasHashSeed(inquiry) ? otherSeeds(base.setup, count) : [];
+  },
+
+  async fit(lead) {
+    const trial = await firstToRestore(lead, otherSeeds(lead.difference.base.setup, SEEDS_TO_SEARCH));
+    if (!trial) return undefined;
+    const fitted = `hash seed ${trial.setup.conditions.hashSeed}`;
+    const detail = "The order follows Python's hash seed, and another seed gives the archived one.";
+    return { trial, spots: lead.spots, account: { detail, fitted, remedy: REMEDY } };
+  },
+
+  account: async () => ({ detail: "The value changes with Python's hash seed.", remedy: REMEDY }),
+};

@@ -1,0 +1,101 @@
+import { originOf, readsOf, variationsOf } from "../lab/origin.js";
+import { type Setup, type Trial, withConditions, withInspection } from "../lab/setup.js";
+import type { Account, Factor, Fit, Lead } from "./factor.js";
+import { firstToRestore } from "./factor.js";
+import { describeRead, doubtedOrigin } from "./reads.js";
+
+const USUAL_SEEDS = [0, 1, 42, 100, 1234, 7, 1337, 12345];
+const FARTHEST_SHIFT = 8;
+
+interface Candidate extends Pick<Account, "fitted" | "remedy"> {
+  setup: Setup;
+  change: string;
+}
+
+function* candidates({ inquiry, difference }: Lead, step: number): Generator<Candidate> {
+  const { setup } = difference.base;
+  const { reseedEachStep, seed } = setup.conditions;
+  const policy = (reseed: boolean) => ({
+    change: reseed ? "the generator is reseeded before every step" : "the generator is seeded only once",
+    remedy: `Audit with --control ${reseed ? "C" : "N"}.`,
+  });
+  for (const reseed of [reseedEachStep, !reseedEachStep]) {
+    const declared = inquiry.declared.seed ?? inquiry.declaredSeed;
+    if (reseed === reseedEachStep && declared === seed) continue;
+    yield { setup: withConditions(setup, { seed: declared, reseedEachStep: reseed }), ...policy(reseed) };
+  }
+  const named = [...inquiry.trace.task.matchAll(/seed"\s*:\s*(\d{1,15})\b/gi)].map(([, digits]) => Number(digits));
+  for (const other of new Set([...named.slice(0, 3), ...USUAL_SEEDS])) {
+    const remedy = `If the harness seeded with ${other}, declare that with --set seed=${other}.`;
+    yield {
+      setup: withConditions(setup, { seed: other }),
+      change: "the seed is another",
+      fitted: `seed ${other}`,
+      remedy,
+    };
+  }
+  if (reseedEachStep || step === 0) return;
+  for (let distance = 1; distance <= FARTHEST_SHIFT; distance++) {
+    for (const draws of [distance, -distance]) {
+      yield {
+        setup: withInspection(setup, { step, name: "shift", arguments: { draws } }),
+        change: `the stream stands ${draws > 0 ? "further on" : "further back"}, so the run drew ${draws > 0 ? "more" : "less"} before this`,
+        fitted: `the stream moved by ${draws} before step ${step}`,
+        remedy: "Give the environment a generator of its own, or reseed before every step and audit with --control C.",
+      };
+    }
+  }
+}
+
+/** The first draw after which two trials stand at different positions, whether or not its step shows it. */
+function parting(base: Trial, trial: Trial) {
+  const position = ({ evidence }: Trial, step: number) => (step === 0 ? evidence.start : evidence.steps[step - 1])?.rng;
+  return readsOf(base, "rng").find(({ step }) => position(base, step) !== position(trial, step));
+}
+
+async function fit(lead: Lead): Promise<Fit | undefined> {
+  const { inquiry, difference, spots } = lead;
+  const drawn = await originOf(inquiry, difference, spots, "rng");
+  // Any search finds a seed that throws a six.
+  const telling = spots.reduce((sum, { left }) => sum + left.text.length, 0) >= 4;
+  for (const { setup, change, fitted, remedy } of candidates(lead, drawn.step)) {
+    const trial = await firstToRestore(lead, [setup]);
+    if (!trial || (fitted && !telling && !(inquiry.printsAsArchived(trial) && readsOf(trial, "rng").length >= 4)))
+      continue;
+    const parted = parting(difference.base, trial);
+    const origin = parted && parted.step < drawn.step ? parted : drawn;
+    const earlier = origin === drawn ? "" : ` Positions part before that, at ${describeRead(origin)}.`;
+    const line = origin === drawn ? "" : ` (${drawn.where})`;
+    const detail = `The value is drawn by ${describeRead(drawn)}${line}, and comes back when ${change}.${earlier}`;
+    return { trial, spots, account: { where: origin.where, origin: origin.step, detail, fitted, remedy } };
+  }
+  return undefined;
+}
+
+export const rng: Factor = {
+  name: "rng",
+  source: "rng",
+  isFree: ({ declared }) => declared.seed === null,
+
+  *variations(_, difference) {
+    const { base, place } = difference;
+    if (readsOf(base, "rng", place.after).length > 0) {
+      yield withConditions(base.setup, { reseedEachStep: !base.setup.conditions.reseedEachStep });
+    }
+    yield* variationsOf(difference, "rng");
+  },
+
+  fit,
+
+  async account(lead) {
+    const origin = await doubtedOrigin(lead, "rng", !rng.isFree(lead.inquiry));
+    return (
+      origin && {
+        where: origin.where,
+        origin: origin.step,
+        detail: `The value changes with the seed, through ${describeRead(origin)}.`,
+        remedy: "Seed the generator when recording, and declare that seed with --set seed=N.",
+      }
+    );
+  },
+};

@@ -1,0 +1,87 @@
+import type { Spot } from "../compare/difference.js";
+import { readsOf, varied } from "../lab/origin.js";
+import { type Setup, withConditions } from "../lab/setup.js";
+import type { Factor, Lead } from "./factor.js";
+import { clockShifts, timesIn } from "./times.js";
+
+/** One zone for each common offset and abbreviation, the most populous first. Each costs an import. */
+const ZONES = [
+  ...["UTC", "America/New_York", "America/Los_Angeles", "Europe/Berlin", "Europe/London", "Asia/Shanghai"],
+  ...["Asia/Kolkata", "Asia/Tokyo", "America/Chicago", "America/Denver", "Australia/Sydney", "Europe/Athens"],
+  ...["America/Sao_Paulo", "Europe/Moscow", "Asia/Dubai", "Asia/Karachi", "Asia/Dhaka", "Asia/Bangkok"],
+  ...["Asia/Singapore", "Asia/Seoul", "Pacific/Auckland", "America/Halifax", "America/Anchorage", "Pacific/Honolulu"],
+];
+/** One far ahead of UTC and one far behind, so that one of them has another date. */
+const FAR_ZONES = ["Pacific/Chatham", "Pacific/Pago_Pago"];
+const MOST_RARE_ZONES = 2;
+
+/** Minutes ahead of UTC. Without a zone, the machine's. */
+function offsetOf(zone: string | null, time: number): number {
+  const format = new Intl.DateTimeFormat("en", { timeZone: zone ?? undefined, timeZoneName: "longOffset" });
+  return minutesIn(format.format(time / 1000)) ?? 0;
+}
+
+function minutesIn(text: string): number | undefined {
+  const [, sign, hours, minutes] = /([+-])(\d\d):?(\d\d)$/.exec(text) ?? [];
+  return sign ? (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) : undefined;
+}
+
+/** The zones to try: those with the offset that the archive shows or implies, else all the common ones. */
+function zonesFor({ difference, spots }: Lead, time: number): string[] {
+  const { base, place, text } = difference;
+  const here = offsetOf(base.setup.conditions.timezone, time);
+  const implied = spots.flatMap((spot) => {
+    const [shift] = clockShifts(place.expected, text, spot, time);
+    return minutesIn(spot.left.text) ?? (shift ? [here + shift / 6e7, here - shift / 6e7] : []);
+  });
+  const likely = (zone: string) => implied.includes(offsetOf(zone, time));
+  const common = ZONES.filter(likely);
+  const rare = common.length > 0 ? [] : Intl.supportedValuesOf("timeZone").filter(likely).slice(0, MOST_RARE_ZONES);
+  return [...new Set([...common, ...rare, ...ZONES])];
+}
+
+/** The spots that no other time changes. */
+async function timeless({ inquiry, difference, spots }: Lead): Promise<Spot[]> {
+  const moved = difference.touchedBy(await inquiry.run(varied(difference.base, "clock", 0)), spots);
+  return spots.filter((spot) => !moved.includes(spot) || minutesIn(spot.left.text) !== undefined);
+}
+
+export const timezone: Factor = {
+  name: "timezone",
+  isFree: () => false,
+  variations: (_, { base }) => FAR_ZONES.map((zone) => withConditions(base.setup, { timezone: zone })),
+
+  /** Any wall time follows the zone. Unless the clock is known, that says nothing about the zone of the archive. */
+  claims: async (lead) => (lead.inquiry.declared.clock === null ? timeless(lead) : lead.spots),
+
+  async fit(lead) {
+    const { inquiry, difference, spots } = lead;
+    const { base, place } = difference;
+    const [archived] = timesIn(place.expected);
+    const time = archived?.time ?? base.setup.conditions.clock ?? 0;
+    // Summer time shows only in summer. An hour off, the clock is still left for its own factor to fit.
+    const inSeason = archived && inquiry.declared.clock === null && readsOf(base, "clock", place.after).length > 0;
+    const start: Setup = inSeason ? withConditions(base.setup, { clock: time + 3607e6 }) : base.setup;
+    for (const zone of zonesFor(lead, time)) {
+      const trial = await inquiry.run(withConditions(start, { timezone: zone }));
+      if (!difference.mendedBy(trial, spots) || !(inSeason || inquiry.keeps(difference, trial))) continue;
+      const detail = "The value follows the machine's time zone, and another zone gives the archived one.";
+      const remedy = `If the run was made in ${zone}, declare that with --set timezone=${zone}; or have the code name its zone.`;
+      return { trial, spots, account: { detail, remedy, fitted: `time zone ${zone}` } };
+    }
+    return undefined;
+  },
+
+  async account(lead) {
+    // A date that was edited follows the zone too, but no zone is more than a day away.
+    const { place, text } = lead.difference;
+    const isNear = (spot: Spot) =>
+      Math.abs(clockShifts(place.expected, text, spot, Date.now() * 1000)[0] ?? 0) <= 26 * 3.6e9;
+    if (place.opaque || !(await timeless(lead)).some((spot) => isNear(spot) && !/^\d+$/.test(spot.left.text)))
+      return undefined;
+    return {
+      detail: "The value changes with the machine's time zone.",
+      remedy: "Declare the run's zone with --set timezone=NAME, or have the code name its zone.",
+    };
+  },
+};

@@ -1,0 +1,138 @@
+/** The library behind `samerun explain`. */
+import { repetitionsOf } from "../audit/results.js";
+import { type Tools, toolsFor } from "../audit/tools.js";
+import { judge } from "../contract/judge.js";
+import type { EnvironmentOptions } from "../environment/spec.js";
+import type { Execution } from "../store/plan.js";
+import type { StoredAudit, StoredCase } from "../store/stored-audit.js";
+import { InputError } from "../support/errors.js";
+import { type Place, placesAgainstArchive, placesBetweenAttempts } from "./compare/places.js";
+import { Diagnosis, type Leftover } from "./diagnosis.js";
+import { EXPLANATION, type Explanation } from "./findings.js";
+import { Inquiry, type Subject } from "./lab/inquiry.js";
+import { Lab } from "./lab/lab.js";
+
+export const DEFAULT_BUDGET = 300;
+/** Cases whose experiments share hosts, and are held in memory together. */
+const BATCH = 128;
+
+export interface ExplainOptions {
+  /** All of the audit's by default, as are the controls. */
+  ids?: string[];
+  controls?: string[];
+  /** The most experiments on one case under one control. */
+  budget?: number;
+  /** Search other versions of the environment, its dependencies and Python. This installs them. */
+  versions?: boolean;
+  /** In place of the audit's caps and isolation. */
+  execution?: Execution;
+  jobs?: number;
+  signal?: AbortSignal;
+  progress?: EnvironmentOptions["progress"];
+  onStart?: (cases: number) => void;
+  onCase?: () => void;
+}
+
+export interface Explained {
+  explanations: Explanation[];
+  experiments: number;
+  /** Versions that would not install or import. */
+  skipped: { version: string; reason: string }[];
+  warnings: string[];
+}
+
+function* differingControls({ trace, attempts }: StoredCase, audit: StoredAudit, controls: string[]) {
+  for (const control of controls) {
+    const repetitions = repetitionsOf(attempts, control, audit.plan.repeat);
+    const results = Object.entries(judge(trace, repetitions, []).checks);
+    const checks = new Set(results.flatMap(([name, { outcome }]) => (outcome === "difference" ? [name] : [])));
+    const [first, ...others] = repetitions.flat();
+    if (first && checks.size > 0) yield { control, checks, attempts: [first, ...others] as Subject["attempts"] };
+  }
+}
+
+const keyOf = ({ site }: Place) => JSON.stringify(site);
+
+/** One explanation for each control under which the case differs. Its leftovers share their causes with it. */
+async function explainCase(lab: Lab, stored: StoredCase, controls: string[], budget: number) {
+  const { trace } = stored;
+  const spec = await lab.tools.environments.specFor(trace);
+  const trials: Subject["trials"] = new Map();
+  const explained: { explanation: Explanation; leftovers: Leftover[] }[] = [];
+  for (const { control, checks, attempts } of differingControls(stored, lab.audit, controls)) {
+    const archived = placesAgainstArchive(trace, attempts, checks);
+    const known = new Set(archived.map(keyOf));
+    const between = checks.has("repeatable") ? placesBetweenAttempts(trace, attempts) : [];
+    const graded = [...archived, ...between].some((place) => place.graded);
+    const inquiry = new Inquiry(lab, { trace, spec, attempts, graded, trials }, budget);
+    const diagnoses = [
+      new Diagnosis(inquiry, archived, true),
+      new Diagnosis(
+        inquiry,
+        between.filter((place) => !known.has(keyOf(place))),
+        false,
+      ),
+    ];
+    for (const diagnosis of diagnoses) await diagnosis.run();
+    const causes = diagnoses.flatMap(({ list }) => list.causes);
+    explained.push({
+      explanation: { id: trace.id, source: trace.source, control, causes },
+      leftovers: diagnoses.flatMap(({ leftovers }) => leftovers),
+    });
+  }
+  return explained;
+}
+
+/** Experiments on other code than the audit ran would explain nothing of the audit. */
+async function requireSameEnvironment(lab: Lab, stored: StoredCase): Promise<void> {
+  const { trace, attempts } = stored;
+  const audited = attempts.find(({ evidence }) => evidence.start)?.evidence;
+  if (!audited?.runtime) return;
+  const spec = await lab.tools.environments.specFor(trace);
+  const now = await lab.tools.runner.attempt({ spec, trace, conditions: audited.conditions, repetition: 1, upTo: 0 });
+  if (now.setup) throw new InputError(now.reason ?? "the environment no longer loads.");
+  if (now.runtime && now.runtime.hash !== audited.runtime.hash) {
+    throw new InputError(`${spec.name} has changed since this audit. Audit anew, then explain that.`);
+  }
+}
+
+async function explainAll(lab: Lab, options: ExplainOptions): Promise<Explained> {
+  const { audit } = lab;
+  const { controls = audit.plan.controls.map(({ name }) => name), budget = DEFAULT_BUDGET } = options;
+  const load = (id: string) => audit.case(id) as StoredCase;
+  const ids = (options.ids ?? audit.caseIds()).filter(
+    (id) => !differingControls(load(id), audit, controls).next().done,
+  );
+  const explained: Explained = { explanations: [], experiments: 0, skipped: [], warnings: [] };
+  if (ids[0] !== undefined) await requireSameEnvironment(lab, load(ids[0]));
+  options.onStart?.(ids.length);
+  for (let start = 0; start < ids.length; start += BATCH) {
+    const batch = ids
+      .slice(start, start + BATCH)
+      .map((id) => explainCase(lab, load(id), controls, budget).finally(options.onCase));
+    const results = (await Promise.all(batch)).flat();
+    for (const { explanation } of results) {
+      audit.addFinding(EXPLANATION, explanation.id, explanation);
+      explained.explanations.push(explanation);
+    }
+  }
+  return { ...explained, experiments: lab.experiments };
+}
+
+/** Finds the causes of an audit's differences by experiment, and adds both to its store. The ladder is not touched. */
+export async function explainAudit(audit: StoredAudit, options: ExplainOptions = {}): Promise<Explained> {
+  const tools: Tools = toolsFor({ ...audit.plan, execution: options.execution ?? audit.plan.execution }, options);
+  const failure = new AbortController();
+  const stop = () => {
+    failure.abort(options.signal?.reason);
+    return tools.runner.close();
+  };
+  options.signal?.addEventListener("abort", stop);
+  try {
+    return await explainAll(new Lab(audit, tools, failure.signal), options);
+  } finally {
+    options.signal?.removeEventListener("abort", stop);
+    await stop();
+    audit.flush();
+  }
+}
