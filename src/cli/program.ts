@@ -4,6 +4,7 @@ import { admitCommand } from "./commands/admit.js";
 import { auditCommand } from "./commands/audit.js";
 import { compareCommand } from "./commands/compare.js";
 import { doctorCommand } from "./commands/doctor.js";
+import { explainCommand } from "./commands/explain.js";
 import { importCommand } from "./commands/import.js";
 import { mergeCommand } from "./commands/merge.js";
 import { probeCommand } from "./commands/probe.js";
@@ -28,6 +29,7 @@ const COMMANDS: ((program: Command) => void)[] = [
   verifyCommand,
   importCommand,
   shellCommand,
+  explainCommand,
   probeCommand,
   recordCommand,
   studyCommand,

@@ -22,6 +22,8 @@ export interface EnvironmentSpec {
   importPaths?: string[];
   /** Import names of installed packages whose files are hashed as the environment's source. */
   packages?: string[];
+  /** The makers' package that an adapter runs: a release, or its folder in a checkout. `explain` searches the others. */
+  origin?: { distribution: string; version: string } | { folder: string };
   /** Files and folders that the sandbox shows, read-only, besides the system's and samerun's own. */
   readable: string[];
   variables?: Record<string, string>;

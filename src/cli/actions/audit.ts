@@ -21,6 +21,10 @@ export async function audit(archives: string[], given: AuditFlags): Promise<numb
   const { audit: stored, failure } = await replayWithProgress(request);
   try {
     if (failure === EXIT.interrupted) return failure;
+    if (flags.explain && failure === undefined) {
+      const { explainWithProgress } = await import("./explain.js");
+      if (!(await explainWithProgress(stored, { jobs: flags.jobs }))) return EXIT.interrupted;
+    }
     await presentAudit(stored, contracts, { ...flags, quiet: failure !== undefined });
     return failure ?? EXIT.done;
   } finally {

@@ -6,6 +6,7 @@ import { addReportingOptions, type ReportingFlags } from "../report-options.js";
 export interface AuditFlags extends ReplayFlags, ReportingFlags {
   control?: string[];
   resume?: boolean;
+  explain?: boolean;
   json?: boolean;
   shard?: Selection["shard"];
   queue?: string;
@@ -29,6 +30,7 @@ export function auditCommand(program: Command): void {
     .option("--contract <name|file>", "the contract to lead with; a file adds your own (repeatable)", commaList)
     .option("--stop-early", "end each attempt at its first differing output")
     .option("--resume", "go on with the latest audit in --out, and try its censored attempts again")
+    .option("--explain", "then find the cause of each difference, as samerun explain does")
     .option("--json", "print the result as JSON");
   addReportingOptions(addReplayOptions(command))
     .optionsGroup("Several machines:")

@@ -74,22 +74,27 @@ export async function runtimeSpec(
     throw new InputError(`${module} is not published as a package. Name your checkout of it with --runtime DIR.`);
   }
   const base = await findInterpreter(python);
-  const spec = (interpreter: Interpreter, name: string, importPaths: string[] = []) =>
+  const release = (number = "") => ({ distribution: distribution ?? module, version: number });
+  const spec = (interpreter: Interpreter, name: string, origin: NonNullable<EnvironmentSpec["origin"]>) =>
     pythonSpec(interpreter, {
       ...adapter,
       name,
+      origin,
       packages: [module],
-      importPaths: [...importPaths, ...(adapter.importPaths ?? [])],
+      importPaths: [...("folder" in origin ? [dirname(origin.folder)] : []), ...(adapter.importPaths ?? [])],
       readable: [dirname(adapter.file), ...(adapter.readable ?? [])],
     });
 
   if (isCheckout) {
     const root = moduleRoot(runtime, wanted);
     const install = { label: `${module} dependencies`, requirements: pins };
-    return spec(await installRuntime(base, install, progress), `${module} at ${runtime}`, [root]);
+    return spec(await installRuntime(base, install, progress), `${module} at ${runtime}`, {
+      folder: join(root, module),
+    });
   }
   const present = python && distribution ? installedVersion(base, distribution) : undefined;
-  if (present && (runtime === undefined || present === version)) return spec(base, `${distribution}==${present}`);
+  if (present && (runtime === undefined || present === version))
+    return spec(base, `${distribution}==${present}`, release(present));
 
   const label = `${distribution}==${version}`;
   const withDependencies = wanted.resolveOtherReleases && version !== wanted.version;
@@ -99,5 +104,5 @@ export async function runtimeSpec(
     withDependencies,
     afterInstall,
   };
-  return spec(await installRuntime(base, install, progress), label);
+  return spec(await installRuntime(base, install, progress), label, release(version));
 }
