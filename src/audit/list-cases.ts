@@ -14,6 +14,9 @@ import { inShard, sampled, traceFilter } from "./select.js";
 import { settingsResolver } from "./settings.js";
 import type { Tools } from "./tools.js";
 
+/** Cases wait in memory until one of them can run, so that a mistyped command leaves no folder behind. */
+const MOST_HELD_BACK = 200;
+
 interface Reading {
   problems: Problems;
   found: number;
@@ -93,7 +96,7 @@ async function completed(trace: Trace, { runner, environments }: Tools, problems
 
 /**
  * Reads the archives into a new audit in `folder`, and freezes its list of cases. If there is no case, or none whose
- * environment can be had, it throws an InputError and writes nothing.
+ * environment can be had, it throws an InputError.
  */
 export async function listCases(plan: Plan, folder: string, tools: Tools): Promise<StoredAudit> {
   const { selection } = plan;
@@ -104,6 +107,7 @@ export async function listCases(plan: Plan, folder: string, tools: Tools): Promi
   const queue: Promise<Trace>[] = [];
   let audit: StoredAudit | undefined;
   let firstFailure: unknown;
+  let runnable = false;
   let cases = 0;
 
   const store = async (keep: number) => {
@@ -121,16 +125,15 @@ export async function listCases(plan: Plan, folder: string, tools: Tools): Promi
         if (!(error instanceof InputError)) throw error;
         firstFailure ??= error;
       });
-      if (spec) {
-        tools.runner.permit(spec);
-        audit ??= StoredAudit.create(folder, plan);
-      }
+      if (spec) tools.runner.permit(spec);
+      runnable ||= spec !== undefined;
+      if (runnable || queue.length > MOST_HELD_BACK) audit ??= StoredAudit.create(folder, plan);
       if (!inShard(trace.id, selection.shard)) continue;
       cases++;
       queue.push(spec ? completed(trace, tools, reading.problems) : Promise.resolve(trace));
       await store(tools.runner.jobs);
     }
-    if (!audit) throw firstFailure ?? noCasesError(selection.archives, reading.problems, reading.found);
+    if (!audit || !runnable) throw firstFailure ?? noCasesError(selection.archives, reading.problems, reading.found);
     await store(0);
     for (const input of reading.inputs.values()) audit.addInput(input);
     const hinted = [...hints].map(([message, count]) => ({ message, cases: count }));
