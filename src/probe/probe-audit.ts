@@ -1,7 +1,7 @@
 /** A probe is a planner: an ordinary audit qualifies the cases, and the same runner then makes further attempts. */
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { type AuditRequest, runAudit } from "../audit/audit.js";
+import type { AuditRequest } from "../audit/audit.js";
 import { loadContract } from "../audit/contracts.js";
 import { noProblems, readArchives } from "../audit/read-archives.js";
 import { toolsFor } from "../audit/tools.js";
@@ -9,7 +9,7 @@ import type { Execution, Selection } from "../store/plan.js";
 import type { StoredAudit } from "../store/stored-audit.js";
 import { InputError } from "../support/errors.js";
 import { runContinuation } from "./continuation.js";
-import { loadProbe, type Overrides, type Probe } from "./load-probe.js";
+import type { Probe } from "./load-probe.js";
 import { runExports } from "./oracle-export.js";
 import { qualify } from "./qualify.js";
 import type { ProbeResult } from "./result.js";
@@ -40,9 +40,7 @@ export async function qualifyingAudit(probe: Probe, request: AuditRequest): Prom
   }
   const programs = [...environments].flatMap((environment) => probe.programFor(environment) ?? []);
   if (environments.size > 0 && programs.length === 0) {
-    throw new InputError(
-      `${probe.file.name} does not fit: ${[...environments].map((each) => probe.whyUnfit(each))[0]}.`,
-    );
+    throw new InputError(`${probe.file.name} does not fit: ${probe.whyUnfit([...environments][0])}.`);
   }
   await Promise.all(programs.map(({ qualify }) => loadContract(qualify.contract)));
   const controls = programs.flatMap((program) => probe.controlsOf(program));
@@ -95,14 +93,4 @@ export async function probeAudit(probe: Probe, audit: StoredAudit, options: Prob
   } finally {
     await tools.runner.close();
   }
-}
-
-/** Audits archives and probes them. `probe` is a shipped probe's name, or the path of a file. */
-export async function runProbe(probe: string, request: AuditRequest, overrides: Overrides = {}): Promise<ProbeResult> {
-  const loaded = await loadProbe(probe, { controls: request.controls, ...overrides });
-  const qualifying = await qualifyingAudit(loaded, request);
-  const audit = await runAudit(qualifying);
-  return probeAudit(loaded, audit, { cases: qualifying.selection.cases, jobs: request.jobs }).finally(() =>
-    audit.close(),
-  );
 }

@@ -1,11 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
-import { runProbe } from "../../src/probe/probe-audit.js";
 import type { ArmResult } from "../../src/probe/result.js";
 import { StoredAudit } from "../../src/store/stored-audit.js";
 import { auditJson, samerun } from "../helpers/cli.js";
-import { projectRoot, tempFolder } from "../helpers/files.js";
+import { projectRoot } from "../helpers/files.js";
 import { only, probeFile, probeJson, row, traces } from "./probe.js";
 
 const CASES = ["copy-playlist-1", "pay-1", "recover-music-1", "timed-playlist-3"];
@@ -37,9 +36,8 @@ describe("rng-alignment", () => {
   });
 
   it("finds nothing where codes come from a counter", async () => {
-    const selection = { archives: [traces], cases: ["pay-1"], settings: { reset_codes: "counter" } };
-    const result = await runProbe("rng-alignment", { selection, out: join(tempFolder(), "out"), repeat: 1 });
-    const arms = result.kind === "continuation" ? result.cases[0]?.arms : [];
+    const options = [...only("pay-1"), "--set", "reset_codes=counter", "--repeat", "1"];
+    const arms = (await probeJson(["rng-alignment", traces, ...options])).cases[0]?.arms;
     expect(arms?.map(row)).toEqual(["1/1 equal different equal equal equal", "1/1 equal equal equal equal equal"]);
     expect(arms?.map(({ diverges }) => diverges)).toEqual([false, false]);
   });

@@ -126,3 +126,18 @@ it("any run recorded under H is admitted by `complete` under H, and no longer af
     { numRuns: 40 },
   );
 });
+
+it.each([
+  ["for (;;);", "its budget"],
+  ["(function down() { down() })()", "its stack cap"],
+  ["for (const all = []; ; ) all.push(new Uint8Array(2 ** 20))", "its memory cap"],
+])("a replay of %s keeps its earlier steps and is censored by %s", async (code, cap) => {
+  const steps = ["print(1)", code].map((each) => ({ action: cell(each), output: { text: "1" } }));
+  const trace = { id: "a", source: "", family: "a", task: "{}", settings: {}, steps, archived: {} };
+  const evidence = await runner.attempt({ spec, trace, repetition: 1, conditions: conditionsFor(CONTROLS.H, {}, 1) });
+  expect(evidence).toMatchObject({
+    ending: "resource",
+    reason: expect.stringContaining(cap),
+    steps: [{ output: "1\n" }],
+  });
+});
