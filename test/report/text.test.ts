@@ -1,0 +1,106 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { plainText } from "../../src/report/document/document.js";
+import { Veil } from "../../src/report/text/veil.js";
+import { excerpts, wordDiff } from "../../src/report/text/word-diff.js";
+
+const JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhbm4ifQ.c2lnbmF0dXJlLW9uZQ";
+const marks = (spans) => spans.filter(({ style }) => style === "removed" || style === "added").map(({ text }) => text);
+
+describe("masking", () => {
+  it.each([
+    [`got ${JWT}.`, "got ‹token 1›."],
+    [`"line\\n${JWT}"`, '"line\\n‹token 1›"'],
+    ['{"password": "a \\" b", "user": "ann"}', '{"password": "‹password 1›", "user": "ann"}'],
+    ["{'new_password': 'x'}", "{'new_password': '‹password 1›'}"],
+    ['"{\\"access_token\\": \\"abcdefghij\\"}"', '"{\\"access_token\\": \\"‹token 1›\\"}"'],
+    ["login(password='hunter')", "login(password='‹password 1›')"],
+    ["Password: hunter\nname: ann", "Password: ‹password 1›\nname: ann"],
+    ["set my password to 'hunter'", "set my password to '‹password 1›'"],
+    ["/a?api_key=abc123abc123&page=2", "/a?api_key=‹token 1›&page=2"],
+    ["Authorization: Bearer abcdefghijklmnop", "Authorization: Bearer ‹token 1›"],
+    ["postgres://ann:hunter@db/shop", "postgres://ann:‹password 1›@db/shop"],
+    [`key sk-${"a1".repeat(12)} ok`, "key ‹token 1› ok"],
+  ])("hides the secret in %s", (text, masked) => {
+    expect(new Veil().text(text)).toBe(masked);
+    expect(new Veil({ showSecrets: true }).text(text)).toBe(text);
+  });
+
+  it.each([
+    '{"max_tokens": 12345678}',
+    "Invalid token: expired",
+    '"password": null',
+    "the password is wrong",
+    "task-abcdefghijklmnopqrstu",
+  ])("leaves %s alone", (text) => expect(new Veil().text(text)).toBe(text));
+
+  it("leaves variables in code alone", () => {
+    expect(new Veil().text("login(password=mine)", { code: true })).toBe("login(password=mine)");
+  });
+
+  it("keeps equal secrets equal, and different ones different", () => {
+    const veil = new Veil();
+    expect(veil.text(`${JWT} ${JWT}x ${JWT}`)).toBe("‹token 1› ‹token 2› ‹token 1›");
+    expect(veil.value(`"${JWT}"`, "access_token")).toBe("‹token 1›");
+  });
+
+  it("hides a password that stands bare, if the case names it elsewhere", () => {
+    expect(new Veil({}, { texts: () => ['{"password":"hunter22"}'] }).text("hunter22\n")).toBe("‹password 1›\n");
+  });
+
+  it("copes with long runs of what begins a secret", () => {
+    for (const start of [
+      "eyJ",
+      "-eyJaaaaaaa",
+      "password",
+      'token:\\"',
+      "://a:",
+      "password\\",
+      "-----BEGIN PRIVATE KEY-----",
+    ]) {
+      expect(new Veil().text(`${start.repeat(30_000)} end`)).toMatch(/ end$|›$/);
+    }
+  });
+});
+
+describe("a word diff", () => {
+  it("marks whole words, and only those that differ", () => {
+    expect(wordDiff("paid 250 to ann at noon", "paid 251 to ann at dusk").map(marks)).toEqual([
+      ["250", "noon"],
+      ["251", "dusk"],
+    ]);
+  });
+
+  it("holds each text whole, with the same unmarked part and no broken character", () => {
+    const text = fc.string({ unit: fc.constantFrom("a", "b", " ", "\n", "😀", "😁", "x".repeat(49)) });
+    fc.assert(
+      fc.property(text, text, text, text, (start, left, right, end) => {
+        const texts = [start + left + end, start + right + end];
+        const sides = wordDiff(texts[0], texts[1]);
+        expect(sides.map(plainText)).toEqual(texts);
+        const [same, twin] = sides.map((spans) => plainText(spans.filter(({ style }) => !style)));
+        expect(same).toBe(twin);
+        expect(sides.flat().every((span) => span.text.isWellFormed())).toBe(true);
+      }),
+      { numRuns: 500 },
+    );
+  });
+
+  it("shows a huge text around its difference, and accounts for every character left out", () => {
+    const [left, right] = ["old", "new"].map(
+      (word) => `${"before ".repeat(200_000)}${word}${" after".repeat(200_000)}`,
+    );
+    const [spans] = wordDiff(left, right, 400);
+    expect(marks(spans)).toEqual(["old"]);
+    expect(plainText(spans).length).toBeLessThan(400);
+    const lengths = spans.map(({ text, style }) => (style === "gap" ? Number(text.replace(/\D/g, "")) : text.length));
+    expect(lengths.reduce((sum, length) => sum + length)).toBe(left.length);
+    expect(excerpts(left, right)[1]).toMatch(/^….*before new after.*…$/);
+  });
+
+  it.each([4000, 300_000])("gives up on words between unrelated texts of %i of them", (words) => {
+    const [left, right] = ["a", "b"].map((letter) => Array.from({ length: words }, (_, at) => letter + at).join(" "));
+    const [spans] = wordDiff(left, right, 1000);
+    expect(spans.map(({ style }) => style)).toEqual(["removed", "gap"]);
+  });
+});
