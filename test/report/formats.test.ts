@@ -114,7 +114,7 @@ describe("hostile text stays text", () => {
   });
 
   it("in the terminal", async () => {
-    const { stdout } = await samerun(["show", folder, "=1*", "--full"]);
+    const { stdout } = await samerun(["show", auditHolding(HOSTILE, { inNames: false }), "plain", "--full"]);
     expect(stdout).toContain("\\u001b[31m");
     expect(stdout).not.toMatch(CONTROL_CHARACTER);
   });

@@ -44,7 +44,10 @@ describe.skipIf(!executablePath)("report.html (needs Chromium)", () => {
     ];
     usual = urlOf(await render(storeAudit(runs, { add: explained("mail/2", { detail: "C restores it." }) }), "html"));
   });
-  afterEach(() => expect(trouble.splice(0)).toEqual([]));
+  afterEach(async () => {
+    await Promise.all(browser.contexts().map((context) => context.close()));
+    expect(trouble.splice(0)).toEqual([]);
+  });
   afterAll(() => browser?.close());
 
   it("opens on the answer and the ladder, with unknowns hatched, and saves the chart", async () => {

@@ -79,7 +79,9 @@ export class CaseList {
     const rows = this.passing.slice(0, this.rows).map((each) => {
       const cells = [
         element("a", { href: linkTo({ case: each.id }) }, element("code", {}, each.id)),
-        ...(outcomes[each.outcomes] ?? []).map((outcome) => element("span", { className: `pill ${outcome}` }, outcome)),
+        ...(outcomes[each.outcomes] ?? []).map((outcome, at) =>
+          element("span", { className: `pill ${outcome}`, title: controls[at] ?? "" }, outcome),
+        ),
         String(each.steps),
         [each.remark, each.causes?.join(", ")].filter(Boolean).join(": "),
       ];

@@ -20,7 +20,7 @@ function cell(text: string) {
 
 /** For a result that is veiled already. */
 export function probeSection(veiled: ProbeResult): Block[] {
-  const { title, description, sections, sentences } = probeView(veiled, { showRestricted: true });
+  const { title, description, sections, sentences } = probeView(veiled);
   return [
     heading(title),
     paragraph(description),
