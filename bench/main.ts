@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { packagePath } from "../src/support/package.js";
 import { againstNative } from "./against-native.js";
 import { CORES, inRounds, measure, outFolder, type Run, samerun } from "./measure.js";
+import { reportPage } from "./report-page.js";
 import { largeArchive, moreCases, moreRows, moreSteps, newContract } from "./scaling.js";
 
 function archive(name: string): string {
@@ -55,6 +56,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   rows: moreRows,
   large: largeArchive,
   contract: newContract,
+  page: reportPage,
 };
 
 console.log(`${CORES} cores of ${cpus()[0]?.model}, Node ${process.versions.node}`);
