@@ -1,5 +1,8 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { encodeTrace } from "../../src/formats/samerun/encode.js";
+import { readStudy } from "../../src/studies/shared/study-traces.js";
 import { samerun } from "../helpers/cli.js";
 import { tempFolder } from "../helpers/files.js";
 import { rowsOf } from "../studies/report.js";
@@ -13,6 +16,12 @@ test("the whole binding study: its figures, its traces under the complete contra
   expect(wrong("injection")).toEqual([640, 4 * 480, 480, 0, 0]);
   expect((await samerun(["study", "binding", "binding-study", "--json"], { cwd })).stdout).toBe(run.stdout);
 
-  const gate = await samerun(["admit", join(cwd, "binding-study/traces"), "--contract", "complete", "--list"]);
-  expect([gate.code, gate.stdout.trim().split("\n").length]).toEqual([0, 4 * 9 * 200]);
+  // Most runs differ from another only in their labels, which a replay never reads.
+  const { runs } = await readStudy([join(cwd, "binding-study/traces")], (trace) => trace);
+  const distinct = new Map(runs.map((run) => [JSON.stringify([run.task, run.settings, run.steps, run.archived]), run]));
+  expect(runs).toHaveLength(4 * 9 * 200);
+  writeFileSync(join(cwd, "distinct.jsonl"), [...distinct.values()].map(encodeTrace).join(""));
+  const gate = await samerun(["admit", "distinct.jsonl", "--contract", "complete", "--list"], { cwd });
+  expect([gate.code, gate.stdout.trim().split("\n").length]).toEqual([0, distinct.size]);
+  console.log(`${distinct.size} distinct runs admitted`);
 });

@@ -2,10 +2,11 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type CsvValue, toCsv } from "../../report/document/csv.js";
 import { type Block, heading, paragraph, table } from "../../report/document/document.js";
-import { toHtmlFragment } from "../../report/document/html.js";
+
 import { toLatex } from "../../report/document/latex.js";
 import { toMarkdown } from "../../report/document/markdown.js";
 import { toTerminal } from "../../report/document/terminal.js";
+import { toHtmlPage } from "../../report/html/page.js";
 import { InputError, messageOf } from "../../support/errors.js";
 import { type ColumnOf, cellText, type StudyPlot, type StudyReport, type StudyTable, tableOf } from "./study-report.js";
 
@@ -77,7 +78,7 @@ function csvRows({ tables, plots }: StudyReport): CsvValue[][] {
 const RENDERERS = {
   text: (report) => toTerminal(blocksOf(report, true)),
   md: (report) => toMarkdown(blocksOf(report)),
-  html: (report) => toHtmlFragment(blocksOf(report)),
+  html: (report) => toHtmlPage(report.title, blocksOf(report)),
   json: (report) => `${JSON.stringify(report, null, 2)}\n`,
   csv: (report) => toCsv(csvRows(report)),
   latex: (report) => toLatex(blocksOf(report)),
