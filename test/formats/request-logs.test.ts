@@ -34,6 +34,15 @@ describe("request logs", () => {
     expect(await runsOf(a.flatMap((row) => [row, row]))).toEqual([A, A]);
   });
 
+  it("do not take a run for whole if a lost line could have continued it", async () => {
+    const [a, b] = ["a", "b"].map((prompt) => traffic(prompt, ["f", "g"]));
+    const requests = b.map((row) => row.request);
+    const gaps = async (text: string) => (await read(text)).traces.map(({ stepsUnknown }) => stepsUnknown);
+    const cut = `${jsonLines([...a, ...requests.slice(0, 2)])}{"model": "m", "mess`;
+    expect(await gaps(cut)).toEqual([undefined, expect.stringContaining("unreadable")]);
+    expect(await gaps(`${cut}\n${jsonLines(requests.slice(2))}`)).toEqual([undefined, undefined]);
+  });
+
   it("never join rows that have ids of their own", async () => {
     expect(await runsOf(traffic("a", ["f", "g"]).map((row, id) => ({ id, ...row.request })))).toHaveLength(3);
   });

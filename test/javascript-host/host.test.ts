@@ -86,7 +86,7 @@ describe("attempts", () => {
     });
     const censor = async (tool) => (await host.attempt([call(tool), call("fine")])).censor;
     expect(await censor("refuse")).toEqual({ ending: "resource", reason: "budget" });
-    expect(await censor("exit")).toEqual({ ending: "stopped", reason: "the environment exited with status 3" });
+    expect(await censor("exit")).toEqual({ ending: "infrastructure", reason: "the environment exited with status 3" });
     expect((await censor("late")).reason).toContain("RangeError: late");
     expect(await censor("fine")).toBeUndefined();
   });

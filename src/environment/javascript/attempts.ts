@@ -64,7 +64,7 @@ export class Attempts {
     const filesBefore = this.countFiles();
     const outcome = await this.ready.run({ op: "import", file, conditions, compiled: this.compiled, describe: true });
     if ("censor" in outcome) {
-      if (outcome.censor.ending !== "stopped") return outcome;
+      if (outcome.censor.ending !== "infrastructure" || outcome.censor.setup) return outcome;
       return {
         censor: setupFault(file, `on import, ${outcome.censor.reason}. Importing it must only define the class.`)
           .censor,

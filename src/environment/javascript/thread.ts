@@ -31,7 +31,7 @@ function censorOfCrash(error: unknown): Censor {
   const reason = status
     ? `the environment exited with status ${status}`
     : `the environment crashed outside any call, with ${describeWithPlace(error)}`;
-  return censorOf(error) ?? { ending: "stopped", reason };
+  return censorOf(error) ?? { ending: "infrastructure", reason };
 }
 
 /** A worker thread for one attempt. It starts at once, and runs none of the environment's code until told to. */

@@ -46,6 +46,7 @@ class ChatLog {
 
   broken(error: string, line: number): ReadItem {
     this.rows++;
+    this.requests.lose();
     this.damage ??= `line ${line} of the log is unreadable`;
     return { unreadable: error };
   }
@@ -57,14 +58,16 @@ class ChatLog {
       if (item) yield item;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
+      this.requests.lose();
       this.damage ??= `${place} of the log is unreadable`;
       yield { unreadable: error.message.startsWith(`${place}:`) ? error.message : `${place}: ${error.message}` };
     }
   }
 
   *finish(): Generator<ReadItem> {
-    for (const { id, events, gap } of this.requests.conversations) {
-      yield this.builder.trace({ id, gap, ...pairCalls(events) });
+    for (const conversation of this.requests.conversations) {
+      const { id, events } = conversation;
+      yield this.builder.trace({ id, gap: this.requests.gapIn(conversation), ...pairCalls(events) });
     }
     for (const { id, events } of this.sessions.values()) {
       yield this.builder.trace({ id, gap: this.damage, ...pairCalls(events) });

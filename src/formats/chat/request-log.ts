@@ -12,6 +12,8 @@ export interface Conversation {
   key?: string;
   /** Its last request was answered with an error, so the same one again is a retry. */
   failed?: boolean;
+  /** How many lines had been lost when it was last sent to a model. */
+  lostBefore?: number;
 }
 
 export interface Request {
@@ -48,6 +50,7 @@ export class RequestLog {
   private readonly byStoredId = new Map<string, Conversation>();
   private readonly byResponse = new Map<string, { conversation: Conversation; length: number }>();
   private unanswered: Conversation | undefined;
+  private lostLines = 0;
 
   get awaitsReply(): boolean {
     return this.unanswered !== undefined;
@@ -60,6 +63,7 @@ export class RequestLog {
     if (request.previousResponse && !conversation)
       this.unanswered.gap = "it continues a response that is not in the log";
     this.unanswered.failed = false;
+    if (request.sent) this.unanswered.lostBefore = this.lostLines;
     if (request.stored) this.byStoredId.set(request.stored, this.unanswered);
   }
 
@@ -75,6 +79,18 @@ export class RequestLog {
   fail(): void {
     if (this.unanswered) this.unanswered.failed = true;
     this.unanswered = undefined;
+  }
+
+  /** A line could not be read. */
+  lose(): void {
+    this.lostLines++;
+  }
+
+  /** Why a conversation may lack steps: a lost line can be the next request of any that the model had not ended. */
+  gapIn({ gap, events, lostBefore = this.lostLines }: Conversation): string | undefined {
+    const last = events.at(-1);
+    const ended = last !== undefined && "role" in last && last.role === "assistant";
+    return gap ?? (lostBefore < this.lostLines && !ended ? "a later line of the log is unreadable" : undefined);
   }
 
   private start(id: string): Conversation {
