@@ -15,7 +15,7 @@ export interface ProbeView {
 type Body = Pick<ProbeView, "sections" | "sentences">;
 
 /** It hides nothing, so give it a result whose secrets are masked. */
-export function probeView(result: ProbeResult, _unused?: object): ProbeView {
+export function probeView(result: ProbeResult): ProbeView {
   const { sections, sentences } =
     result.kind === "continuation" ? continuation(result) : result.kind === "export" ? exports(result) : search(result);
   return {
