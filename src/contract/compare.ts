@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { canonicalJson, type NumberRule } from "../trace/canonical.js";
 import { isJsonObject, type Json, type JsonText, stringifyJson } from "../trace/json.js";
 import { parseJson } from "../trace/parse-json.js";
@@ -89,11 +90,28 @@ function compareTable(name: string, archived: Table | undefined, replayed: Table
   return difference({ path: name, archived: summary(archived), replayed: summary(replayed) });
 }
 
+/** The content of each fingerprint met lately. Most tables are the same from one run to the next. */
+const fingerprinted = new LRUCache<string, JsonText>({ maxSize: 8e6, sizeCalculation: (json) => json.length + 1 });
+
+/** A table with content is compared by that. If the archive's fingerprint is another, no replay can equal both. */
+function checkFingerprint(name: string, table: Table | undefined): CheckResult {
+  if (table?.json === undefined || table.fingerprint === undefined) return MATCH;
+  const key = `${table.form} ${table.fingerprint}`;
+  if (fingerprinted.get(key) === table.json) return MATCH;
+  const actual = fingerprintOf(table);
+  if (actual !== table.fingerprint) {
+    return difference({ path: name, archived: `fingerprint ${table.fingerprint}`, replayed: `fingerprint ${actual}` });
+  }
+  fingerprinted.set(key, table.json);
+  return MATCH;
+}
+
 /** With `whole`, a table that only the replay has is a difference too. */
 export function compareTables(archived: Tables, replayed: Tables, whole: boolean, masking: Masking): CheckResult {
   function* tables() {
     for (const name of whole ? keysOfBoth(archived, replayed) : Object.keys(archived)) {
       yield compareTable(name, own(archived, name), own(replayed, name), masking);
+      yield checkFingerprint(name, own(archived, name));
     }
   }
   return all(tables());

@@ -6,8 +6,13 @@ import { compareJson } from "../compare.js";
 import { all, type CheckResult, difference, MATCH, unknown } from "../outcome.js";
 import { type Check, endUnknown, notArchived, notSeen } from "./check.js";
 
-function partsOf({ success, passed, failed, total, parts }: Verdict): Map<string, boolean | number | string> {
-  const named = [...Object.entries({ success, passed, failed, total }), ...Object.entries(parts ?? {})];
+function partsOf({ success, passed, failed, total, parts = {} }: Verdict): Map<string, boolean | number | string> {
+  const standard = { success, passed, failed, total };
+  // A further part that is named like the flag or a count must not hide it.
+  const pathOf = (name: string) =>
+    Object.hasOwn(standard, name) || name.startsWith("parts/") ? `parts/${name}` : name;
+  const further = Object.entries(parts).map(([name, value]) => [pathOf(name), value] as const);
+  const named = [...Object.entries(standard), ...further];
   return new Map(named.flatMap(([name, value]) => (value === undefined ? [] : [[name, value]])));
 }
 
