@@ -56,11 +56,10 @@ export class Records {
         if (!this.db.prepare("SELECT 1 FROM sqlite_schema").get()) this.db.exec(SCHEMA);
       });
     }
-    const pragma = (name: string) => this.reading(() => this.db.pragma(name, { simple: true }));
-    if (pragma("application_id") !== APPLICATION_ID) throw new InputError(`${path} is not a samerun evidence store.`);
-    if (pragma("user_version") !== STORE_VERSION) {
-      const versions = `format ${pragma("user_version")}, and this samerun reads ${STORE_VERSION}`;
-      throw new InputError(`${path} is an evidence store of ${versions}. Upgrade samerun.`);
+    const problem = this.whyForeign();
+    if (problem) {
+      this.db.close();
+      throw new InputError(`${path} ${problem}.`);
     }
     if (mode === "read") this.db.pragma("query_only = ON");
   }
@@ -163,6 +162,16 @@ export class Records {
     } finally {
       this.db.close();
     }
+  }
+
+  private whyForeign(): string | undefined {
+    const pragma = (name: string) => this.reading(() => this.db.pragma(name, { simple: true }));
+    if (pragma("page_count") === 0)
+      return "holds no audit: the one that made it ended at once. Run samerun audit again";
+    if (pragma("application_id") !== APPLICATION_ID) return "is not a samerun evidence store";
+    const version = pragma("user_version");
+    if (version === STORE_VERSION) return undefined;
+    return `is an evidence store of format ${version}, and this samerun reads ${STORE_VERSION}. Upgrade samerun`;
   }
 
   private intern(value: string): string {

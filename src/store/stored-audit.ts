@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Evidence } from "../environment/evidence.js";
 import type { Limits, Runtime } from "../environment/spec.js";
-import { InputError, messageOf } from "../support/errors.js";
+import { codeOf, InputError, messageOf, StoreError } from "../support/errors.js";
 import type { Trace } from "../trace/trace.js";
 import type { Plan } from "./plan.js";
 import { Records } from "./records.js";
@@ -90,7 +90,8 @@ export class StoredAudit {
       if (mkdirSync(folder, { recursive: true, mode: 0o700 })) writeFileSync(join(folder, ".gitignore"), "*\n");
       writeFileSync(join(folder, STORE_FILE), "", { flag: "a", mode: 0o600 });
     } catch (error) {
-      throw new InputError(`cannot write into ${folder}: ${messageOf(error)}. Name another folder with --out.`);
+      const Failure = codeOf(error) === "ENOSPC" ? StoreError : InputError;
+      throw new Failure(`cannot write into ${folder}: ${messageOf(error)}. Name another folder with --out.`);
     }
     const records = new Records(join(folder, STORE_FILE), "create");
     return new StoredAudit(records, folder, records.appendFirst("plan", plan), plan);
