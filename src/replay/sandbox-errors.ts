@@ -4,6 +4,7 @@ import type { EnvironmentSpec } from "../environment/spec.js";
 import type { Isolation, Launch } from "./sandbox.js";
 
 const READ_ONLY = /Read-only file system|\bEROFS\b|attempt to write a readonly database/i;
+const DISK_FULL = /No space left on device|Disk quota exceeded|database or disk is full|\b(?:ENOSPC|EDQUOT)\b/i;
 const NO_NETWORK =
   /Network is unreachable|Connection refused|name resolution|Name or service not known|connection attempts failed|Connect call failed|fetch failed|\b(?:ENETUNREACH|ECONNREFUSED|EAI_AGAIN|ENOTFOUND)\b/i;
 const MISSING_FILE = /no such file or directory[:,] (?:\w+ )?\\?['"]([^'"\\\n]{1,4096})/gi;
@@ -39,6 +40,7 @@ export function blameIsolation(
   isolation: Isolation,
   launch: Launch,
 ): string | undefined {
+  if (DISK_FULL.test(text)) return "the disk of the scratch folder is full; make room, or name another with TMPDIR";
   if (isolation.bubblewrap && READ_ONLY.test(text)) {
     return "the sandbox refused a write; write in the working folder, or use --no-sandbox";
   }
