@@ -1,10 +1,10 @@
-import { createInterface } from "node:readline";
 import { playLive } from "../../record/agent/live-run.js";
 import { type BatchResult, playScript, recordAll } from "../../record/batch.js";
 import { DrivenRecorder } from "../../record/driven.js";
 import { modelTask, readRuns, readTools, scriptedRun } from "../../record/inputs.js";
 import { Recorder } from "../../record/recorder.js";
 import { InputError } from "../../support/errors.js";
+import { linesOf } from "../../support/lines.js";
 import { plural, printable } from "../../support/text.js";
 import type { RecordFlags } from "../commands/record.js";
 import { configured, environmentOf, executionOf } from "../config.js";
@@ -44,7 +44,7 @@ async function live(recorder: Recorder, file: string, name: string, flags: Recor
 async function driven(recorder: Recorder, out: string): Promise<number> {
   const driver = new DrivenRecorder(recorder);
   let line = 0;
-  for await (const text of createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })) {
+  for await (const text of linesOf(process.stdin) as AsyncIterable<string>) {
     line++;
     if (text.trim()) process.stdout.write(`${JSON.stringify(await driver.answer(text, line))}\n`);
   }

@@ -1,6 +1,6 @@
 /** The JavaScript host: a child process that reads requests from descriptor 3 and writes replies to 4. */
 import { Socket } from "node:net";
-import { createInterface } from "node:readline";
+import { linesOf } from "../../support/lines.js";
 import { decodeLine, encodeLine, type Load, type Request } from "../protocol.js";
 import { Attempts } from "./attempts.js";
 
@@ -18,8 +18,8 @@ async function shutDown(): Promise<void> {
 }
 
 let queue = Promise.resolve();
-const lines = createInterface({ input: requests, crlfDelay: Number.POSITIVE_INFINITY });
-lines.on("line", (line) => {
+const lines = linesOf(requests);
+lines.on("data", (line: string) => {
   if (line === "") return;
   const message = decodeLine(line) as Load | Request | undefined;
   if (!message) throw new Error("a request was damaged");

@@ -1,9 +1,9 @@
 /** The MCP host: a child process that speaks the runner's protocol, and starts a new server for each attempt. */
 import { Socket } from "node:net";
-import { createInterface } from "node:readline";
 import { InputError, messageOf } from "../../support/errors.js";
 import { sha256OfFile } from "../../support/hash.js";
 import { setLimit } from "../../support/input-limits.js";
+import { linesOf } from "../../support/lines.js";
 import { censorOf } from "../javascript/faults.js";
 import {
   type Censor,
@@ -92,8 +92,8 @@ function shutDown(): void {
 }
 
 let queue = Promise.resolve();
-createInterface({ input: new Socket({ fd: 3, writable: false }), crlfDelay: Number.POSITIVE_INFINITY })
-  .on("line", (line) => {
+linesOf(new Socket({ fd: 3, writable: false }))
+  .on("data", (line: string) => {
     if (line === "") return;
     const request = decodeLine(line) as Load | Request | undefined;
     if (!request) throw new Error("a request was damaged");

@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { createInterface } from "node:readline";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { type JSONRPCMessage, JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
+import { linesOf } from "../../support/lines.js";
 import type { JsonText } from "../../trace/json.js";
 import { Fault } from "../javascript/faults.js";
 
@@ -61,8 +61,7 @@ export class ServerProcess implements Transport {
   }
 
   async start(): Promise<void> {
-    const lines = createInterface({ input: this.child.stdout, crlfDelay: Number.POSITIVE_INFINITY });
-    lines.on("line", (line) => line.trim() && this.receive(line));
+    linesOf(this.child.stdout).on("data", (line: string) => line.trim() && this.receive(line));
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
