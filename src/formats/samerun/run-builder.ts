@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { InputError } from "../../support/errors.js";
+import { limitOf, theLimit } from "../../support/input-limits.js";
 import { isJsonObject, type Json, type JsonObject, type JsonText, setMember, stringifyJson } from "../../trace/json.js";
 import { parseJson, tryParseJson } from "../../trace/parse-json.js";
 import type { Action, ArchivedOutput, ArchivedState, Step, Trace } from "../../trace/trace.js";
@@ -65,6 +66,7 @@ export class RunBuilder {
   step(line: StepLine): void {
     const expected = this.steps.length + 1;
     if (line.step !== expected) fault("step", `expected ${expected}, not ${line.step} (is a line lost or repeated?)`);
+    if (expected > limitOf("steps")) fault("step", `it is over ${theLimit("steps")}`);
     const { turn, skip, timedOut } = line;
     this.steps.push(defined({ action: actionOf(line), output: outputOf(line), turn, skip, timedOut }));
   }
