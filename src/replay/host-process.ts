@@ -19,6 +19,7 @@ export class HostProcess {
   /** It has neither been told to stop nor gone wrong. */
   healthy = true;
   readonly exited: Promise<void>;
+  readonly pid?: number;
   private readonly child: ChildProcess;
   private readonly requests: Writable;
   private running = true;
@@ -33,6 +34,7 @@ export class HostProcess {
       detached: true,
       stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],
     });
+    this.pid = this.child.pid;
     const [, , stderr, requests, replies] = this.child.stdio as [null, null, Readable, Writable, Readable];
     this.requests = requests.on("error", () => {});
     replies.setEncoding("utf8").on("data", (chunk: string) => this.receive(chunk));
@@ -105,7 +107,7 @@ export class HostProcess {
   }
 
   private tree() {
-    return this.running && this.child.pid ? processTree(this.child.pid) : [];
+    return this.running && this.pid ? processTree(this.pid) : [];
   }
 
   private fail(censor: Censor): void {

@@ -5,6 +5,7 @@ import { Censored } from "../environment/session.js";
 import type { EnvironmentSpec, Limits, Runtime } from "../environment/spec.js";
 import { sha256 } from "../support/hash.js";
 import { HostProcess } from "./host-process.js";
+import { killIfOrphaned } from "./reaper.js";
 import { type Isolation, type Launch, launchFor } from "./sandbox.js";
 import { blameIsolation } from "./sandbox-errors.js";
 import { Scratch } from "./scratch.js";
@@ -47,6 +48,7 @@ export class Host {
   ) {
     this.launch = launchFor(request.spec, request.conditions, isolation, this.scratch);
     this.process = new HostProcess(this.launch);
+    if (!isolation.bubblewrap && this.process.pid) killIfOrphaned(this.process.pid, this.process.exited);
   }
 
   /** Rejects with Censored. With `once`, the host serves a single attempt. */
