@@ -1,0 +1,120 @@
+/** A tiny environment in both languages, an archive for it, and what must hold of its audit after any fault. */
+import { randomUUID } from "node:crypto";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { readAudit } from "../../src/library/audit.js";
+import { StoredAudit, storeDamage } from "../../src/store/stored-audit.js";
+import { jsonLines, tempFolder } from "../helpers/files.js";
+
+// Every output depends on all earlier calls, so a step that is lost, repeated or out of order shows.
+const PYTHON = `
+class Environment:
+    def __init__(self, task): self.entries = []
+    def call(self, tool, arguments):
+        self.entries.append(arguments["amount"])
+        return f"balance {sum(self.entries)}"
+    def state(self): return {"entries": self.entries}
+    def verdict(self): return {"success": sum(self.entries) == 7, "tests": {"three": len(self.entries) == 3}}
+`;
+
+const JAVASCRIPT = `
+export class Environment {
+  entries = [];
+  balance = 0;
+  call(tool, { amount }) {
+    this.entries.push(amount);
+    return "balance " + (this.balance += amount);
+  }
+  state() { return { entries: this.entries }; }
+  verdict() { return { success: this.balance === 7, tests: { three: this.entries.length === 3 } }; }
+}`;
+
+export const ENVIRONMENTS = { Python: "ledger.py", JavaScript: "ledger.mjs" };
+export type Language = keyof typeof ENVIRONMENTS;
+
+/** By case in turn, the checks that its archive was written to differ in. */
+const DIFFERING = [[], ["output", "output-exceptions", "output-json"], ["state"], ["verdict", "tests"]];
+const NOT_ARCHIVED = ["decode", "requests", "delta"];
+
+function run(index: number): object[] {
+  const differs = (check: string) => DIFFERING[index % DIFFERING.length]?.includes(check);
+  const balances = [1, 3, differs("output") ? 8 : 7];
+  const passed = !differs("verdict");
+  return [
+    { samerun: 1, type: "run", id: `run-${index}` },
+    ...balances.map((balance, at) => {
+      return { type: "step", step: at + 1, tool: "add", arguments: { amount: 2 ** at }, output: `balance ${balance}` };
+    }),
+    { type: "state", after: 3, tables: { entries: { form: "rows", content: differs("state") ? [1, 2] : [1, 2, 4] } } },
+    { type: "end", steps: 3, verdict: { success: passed, tests: [{ name: "three", passed }] } },
+  ];
+}
+
+/** A folder with both environments and `runs.jsonl`. */
+export function ledgerWith(cases: number): string {
+  const runs = jsonLines(Array.from({ length: cases }, (_, index) => run(index)).flat());
+  return tempFolder({ [ENVIRONMENTS.Python]: PYTHON, [ENVIRONMENTS.JavaScript]: JAVASCRIPT, "runs.jsonl": runs });
+}
+
+function truthOf(index: number, check: string): string {
+  if (NOT_ARCHIVED.includes(check)) return "unknown";
+  return DIFFERING[index % DIFFERING.length]?.includes(check) ? "difference" : "match";
+}
+
+/** No case is lost, the store is sound, and each check is true or unknown. Gives how many the fault made unknown. */
+export async function expectNothingFalse(audit: string, cases: number): Promise<number> {
+  expect(storeDamage(audit)).toEqual([]);
+  const result = await readAudit(audit);
+  expect(result.cases.map(({ id }) => id)).toEqual(Array.from({ length: cases }, (_, index) => `run-${index}`));
+  for (const { match, difference, unknown } of result.ladder) expect(match + difference + unknown).toBe(cases);
+  const untrue = result.cases.flatMap(({ id, controls }, index) =>
+    Object.values(controls)
+      .flatMap(({ checks }) => Object.entries(checks))
+      .filter(([check, outcome]) => outcome !== truthOf(index, check))
+      .map(([check, outcome]) => ({ id, check, outcome })),
+  );
+  expect(untrue.filter(({ outcome }) => outcome !== "unknown")).toEqual([]);
+  // A false observation could hide behind a true difference, so look at the evidence too.
+  const stored = StoredAudit.open(audit);
+  const attempts = [...stored.cases()].flatMap((each) => each.attempts);
+  stored.close();
+  for (const { steps, snapshots, verdict } of attempts.map(({ evidence }) => evidence)) {
+    expect(steps.map((step) => step?.output)).toEqual(["balance 1", "balance 3", "balance 7"].slice(0, steps.length));
+    for (const { tables } of snapshots) expect(JSON.parse(tables?.entries?.json ?? "null")).toEqual([1, 2, 4]);
+    if (verdict) expect(verdict).toMatchObject({ success: true, tests: [{ name: "three", passed: true }] });
+  }
+  return untrue.length;
+}
+
+export const MARK = "SAMERUN_TEST_MARK";
+
+/** Finds what an audit left behind, if it ran with these `variables` and passed MARK on to its hosts. */
+export class Leftovers {
+  readonly variables = { TMPDIR: tempFolder(), [MARK]: randomUUID() };
+
+  /** Those whose variables match. Only Linux lists them. */
+  processes(pattern: string = this.variables[MARK]): number[] {
+    const pids = existsSync("/proc/self") ? readdirSync("/proc").map(Number).filter(Boolean) : [];
+    return pids.filter((pid) => {
+      try {
+        return new RegExp(pattern, "s").test(readFileSync(join("/proc", String(pid), "environ"), "latin1"));
+      } catch {
+        return false;
+      }
+    });
+  }
+
+  async expectNoProcess(): Promise<void> {
+    try {
+      await expect.poll(() => this.processes(), { timeout: 30_000, interval: 100 }).toEqual([]);
+    } finally {
+      for (const pid of this.processes()) process.kill(pid, "SIGKILL");
+    }
+  }
+
+  async expectNone(): Promise<void> {
+    await this.expectNoProcess();
+    expect(readdirSync(this.variables.TMPDIR)).toEqual([]);
+  }
+}

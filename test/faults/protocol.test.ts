@@ -1,0 +1,20 @@
+import { describe, expect, it } from "vitest";
+import { hasPython, hasSandbox } from "../helpers/machine.js";
+import { everyFault, type Setup, sweep } from "./sweep.js";
+
+describe("a fault at a message of the protocol makes nothing false, and loses nothing", () => {
+  async function sample(setup: Setup, count: number) {
+    const seed = JSON.stringify(setup);
+    expect(await sweep(setup, everyFault(setup, seed).slice(0, count), seed)).toBeGreaterThan(0);
+  }
+
+  it.skipIf(!hasPython)("on the Python host (needs Python)", () =>
+    sample({ language: "Python", sandbox: hasSandbox, fresh: false }, 24),
+  );
+
+  it.skipIf(!hasPython)("on a Python host that serves one attempt, without a sandbox (needs Python)", () =>
+    sample({ language: "Python", sandbox: false, fresh: true }, 6),
+  );
+
+  it("on the JavaScript host", () => sample({ language: "JavaScript", sandbox: hasSandbox, fresh: false }, 8));
+});
