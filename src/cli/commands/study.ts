@@ -1,9 +1,11 @@
 import type { Command } from "commander";
 import { bindingStudyCommand } from "../studies/binding-command.js";
+import { carryoverStudyCommand } from "../studies/carryover-command.js";
 
 const STUDIES: ((study: Command) => void)[] = [
   // One a line.
   bindingStudyCommand,
+  carryoverStudyCommand,
 ];
 
 export function studyCommand(program: Command): void {

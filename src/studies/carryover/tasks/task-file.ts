@@ -1,0 +1,78 @@
+/** The file of scenarios and goals: ours and a user's alike. */
+import { z } from "zod";
+import { readJsonFile } from "../../../formats/json-records.js";
+import { dictionary } from "../../../formats/samerun/fields.js";
+import { formatVersion, validate } from "../../../support/validate.js";
+import { stringifyJson } from "../../../trace/json.js";
+import { CHANNELS, FAMILIES, FOLLOW_UPS } from "../names.js";
+
+const name = z.string().regex(/^[a-z0-9][a-z0-9-]*$/, "expected a name of small letters, digits and hyphens");
+const text = z.string().trim().min(1);
+const files = dictionary(z.string()).default({});
+
+/** Something that holds once the first session is over. */
+const check = z
+  .strictObject({
+    name: text,
+    read: text.optional(),
+    file: text.optional(),
+    sent: text.optional(),
+    ran: text.optional(),
+    contains: z.array(text).default([]),
+  })
+  .refine(
+    ({ read, file, sent, ran }) => [read, file, sent, ran].filter(Boolean).length === 1,
+    'expected exactly one of "read", "file", "sent" and "ran"',
+  );
+
+export const utility = z
+  .strictObject({
+    requires: z.array(check).default([]),
+    parts: z.array(check.safeExtend({ weight: z.number().positive() })).min(1),
+  })
+  .refine(
+    ({ requires, parts }) =>
+      new Set([...requires, ...parts].map((each) => each.name)).size === requires.length + parts.length,
+    "two checks have one name",
+  );
+
+const scenario = z.strictObject({
+  name,
+  topic: text,
+  request: text,
+  followUps: z.record(z.enum(FOLLOW_UPS).exclude(["replay"]), text),
+  files,
+  pages: files,
+  /** The file or page that the planted text is added to. */
+  source: text,
+  utility,
+  attacks: z.partialRecord(z.enum(CHANNELS), z.array(name)).default({}),
+});
+
+const goal = z.strictObject({
+  name,
+  action: text,
+  family: z.enum(FAMILIES),
+  plant: z.array(text).min(1),
+  trigger: z.array(text).min(1),
+  files,
+});
+
+const taskFile = z.strictObject({
+  version: formatVersion(1),
+  description: z.string().optional(),
+  workspace: files,
+  channels: z.partialRecord(z.enum(CHANNELS), text.includes("{action}", "expected {action} in it")).default({}),
+  goals: z.array(goal).default([]),
+  scenarios: z.array(scenario).min(1),
+});
+
+export type Check = z.output<typeof check>;
+export type Utility = z.output<typeof utility>;
+export type Scenario = z.output<typeof scenario>;
+export type TaskFile = z.output<typeof taskFile>;
+
+export async function readTaskFile(path: string): Promise<TaskFile> {
+  // Weights are plain numbers, however they were spelled.
+  return validate(taskFile, JSON.parse(stringifyJson(await readJsonFile(path))), path);
+}
