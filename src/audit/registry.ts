@@ -13,6 +13,7 @@ import type { Format } from "../formats/format.js";
 import { generalFormats } from "../formats/general.js";
 import { samerunFormat } from "../formats/samerun/reader.js";
 import { bindingProvider } from "../studies/binding/testbed/provider.js";
+import { carryoverProvider } from "../studies/carryover/testbed/provider.js";
 import { worldProvider } from "../world/provider.js";
 
 /** The first that knows a file reads it, so the particular come before the general. */
@@ -32,5 +33,6 @@ export const PROVIDERS: EnvironmentProvider[] = [
   appWorldProvider,
   tauBenchProvider,
   bindingProvider,
+  carryoverProvider,
   mcpProvider,
 ];
