@@ -52,9 +52,11 @@ export class CauseList {
   }
 
   addDownstream(cause: Cause, place: Place): void {
-    const site = this.siteOf(place);
-    const isSite = ({ check, step, path }: Site) => check === site.check && step === site.step && path === site.path;
-    if (![cause, ...cause.downstream].some(isSite)) cause.downstream.push(site);
+    if (!this.covers(cause, place)) cause.downstream.push(this.siteOf(place));
+  }
+
+  blames(name: CauseName, place: Place): boolean {
+    return this.causes.some((cause) => cause.cause === name && this.covers(cause, place));
   }
 
   /** Lists a table under earlier causes, if it differs only as it did at an earlier step. */
@@ -70,6 +72,12 @@ export class CauseList {
     if (site) this.causes.push({ cause: "unexplained", grade: "resembles", ...site, ...account, downstream });
   }
 
+  private covers(cause: Cause, place: Place): boolean {
+    const site = this.siteOf(place);
+    const isSite = ({ check, step, path }: Site) => check === site.check && step === site.step && path === site.path;
+    return [cause, ...cause.downstream].some(isSite);
+  }
+
   private siteOf({ site }: Place): Site {
     return this.archived ? site : { ...site, check: "repeatable", path: site.path ?? site.check };
   }
@@ -77,4 +85,16 @@ export class CauseList {
   private keyOf({ site }: Place, { left, right }: Spot): string {
     return JSON.stringify([site.check, site.path, left.text, right.text]);
   }
+}
+
+/** One change of version, or one read, that shows in several places is one cause. */
+export function withoutRepeats(causes: Cause[]): Cause[] {
+  const isSame = (one: Cause, other: Cause) =>
+    one.cause === other.cause && one.where === other.where && one.origin === other.origin;
+  return causes.filter((cause, index) => {
+    const mayRepeat = cause.restoredBy || (cause.check === "repeatable" && cause.cause !== "unexplained");
+    const first = mayRepeat ? causes.slice(0, index).find((other) => isSame(other, cause)) : undefined;
+    first?.downstream.push({ check: cause.check, step: cause.step, path: cause.path }, ...cause.downstream);
+    return !first;
+  });
 }

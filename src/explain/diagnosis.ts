@@ -1,30 +1,25 @@
-import { type Blame, blameFactors } from "./blame.js";
+import { blameFactors } from "./blame.js";
 import { CauseList } from "./cause-list.js";
 import type { Account } from "./causes/factor.js";
 import { FACTORS, SHAPES } from "./causes/index.js";
-import { describeRead } from "./causes/reads.js";
-import { Difference, departures, type Spot, spansInDoubt } from "./compare/difference.js";
-import { isSwap, overlap, type Span } from "./compare/hunks.js";
+import { Difference, departures, type Spot, spansInDoubt, spansOf, within } from "./compare/difference.js";
+import { overlap, type Span } from "./compare/hunks.js";
 import type { Place } from "./compare/places.js";
+import { Downstream } from "./downstream.js";
 import type { Cause } from "./findings.js";
 import { BudgetSpent, type Inquiry } from "./lab/inquiry.js";
-import { originOf } from "./lab/origin.js";
-import type { Trial } from "./lab/setup.js";
 
-/** A difference that no experiment accounted for, which another version of the environment may. */
-export interface Leftover {
-  inquiry: Inquiry;
+interface Unrestored {
+  cause: Cause;
   difference: Difference;
   spots: Spot[];
-  cause: Cause;
 }
 
-/** A change that was made for one place, and is kept for the later ones. */
-interface Adoption {
-  before: Trial;
-  after: Trial;
-  cause: Cause;
-  blame?: Blame;
+/** A difference that no experiment accounted for, which another version of the environment may. */
+export interface Leftover extends Unrestored {
+  inquiry: Inquiry;
+  /** False if it may well follow from an earlier difference, so that a long search is not worth it. */
+  standsAlone: boolean;
 }
 
 const UNEXPLAINED = {
@@ -43,13 +38,11 @@ const UNEXPLAINED = {
   },
 } satisfies Record<string, Account>;
 
-const touches = (spans: Span[]) => (span: Span) => spans.some((other) => overlap(span, other));
-
 /** Goes through the differing places of one case in order, keeping what it has fitted so far. */
 export class Diagnosis {
   readonly list: CauseList;
   readonly leftovers: Leftover[] = [];
-  private readonly adoptions: Adoption[] = [];
+  private readonly downstream: Downstream;
 
   /** With `archived` false, the places are those at which repetitions disagree. */
   constructor(
@@ -58,6 +51,7 @@ export class Diagnosis {
     private readonly archived: boolean,
   ) {
     this.list = new CauseList(inquiry.trace, archived);
+    this.downstream = new Downstream(inquiry, this.list);
   }
 
   async run(): Promise<void> {
@@ -81,99 +75,70 @@ export class Diagnosis {
       return this.list.addUnexamined([place], { detail, remedy: "Mend that, or raise the cap, and explain again." });
     }
     const doubted = spansInDoubt(place, inquiry.attempts);
-    const start = this.adoptions.at(-1)?.after ?? pinned;
-    await this.followAdoptions(place, doubted);
-    await this.examine(place, start, doubted);
+    const start = this.downstream.latest ?? pinned;
+    await this.downstream.follow(place, within(doubted));
+    const open = new Difference(place, start, within(doubted));
+    const later = this.places.slice(this.places.indexOf(place) + 1);
+    for (const { cause, difference, spots } of await this.examine(open, true)) {
+      if (this.archived) await this.downstream.passOn(cause, difference, spots, later);
+    }
+    const seen = [pinned, start].flatMap((trial) => spansOf(departures(place, trial) ?? []));
+    const hidden = doubted.filter((span) => !seen.some((other) => overlap(span, other)));
+    const recurred = hidden.length > 0 && (await this.provoke(new Difference(place, start), hidden));
+    if (!recurred && hidden.length === doubted.length) this.list.addUnexamined([place], UNEXPLAINED.gone);
+  }
 
-    // Pinning may hit on the expected value by luck, as with one order of a set of two.
-    const differing = (trial: Trial) => (departures(place, trial) ?? []).map(({ left }) => left);
-    const seen = touches([...differing(pinned), ...differing(start)]);
-    const hidden = doubted.filter((span) => !seen(span));
-    if (hidden.length === 0) return;
-    for (const factor of FACTORS.filter((each) => each.isFree(inquiry)).reverse()) {
-      for await (const setup of factor.variations(inquiry, new Difference(place, start), [])) {
-        const trial = await inquiry.run(setup);
-        const recurs = differing(trial).some(touches(hidden));
-        if (recurs) return this.examine(place, trial, hidden, false);
+  /** Pinning may hit on the expected value by luck, as with one order of a set of two. Then this unpins it. */
+  private async provoke(pinned: Difference, hidden: Span[]): Promise<boolean> {
+    const { inquiry, list } = this;
+    const free = FACTORS.filter((factor) => factor.isFree(inquiry)).reverse();
+    for (const factor of free) {
+      for await (const setup of factor.variations(inquiry, pinned, [])) {
+        const difference = new Difference(pinned.place, await inquiry.run(setup), within(hidden));
+        if (difference.spots.length === 0) continue;
+        if (!list.blames(factor.name, pinned.place)) await this.examine(difference, false);
+        return true;
       }
     }
-    if (!doubted.some(seen)) this.list.addUnexamined([place], UNEXPLAINED.gone);
+    return false;
   }
 
-  /** Lists a place under each earlier cause whose fit mends a part of it. */
-  private async followAdoptions(place: Place, doubted: Span[]): Promise<void> {
-    for (const { before, after, cause, blame } of this.adoptions) {
-      const difference = new Difference(place, before, ({ left }) => touches(doubted)(left));
-      const spots = difference.spots.filter((spot) => difference.mendedBy(after, [spot]));
-      if (spots.length === 0) continue;
-      const source = blame?.factor.source;
-      const origin = source && (await originOf(this.inquiry, difference, spots, source));
-      // The same setting may suit a second read, which is then a cause of its own.
-      if (blame && origin?.where && origin.step > (cause.step ?? 0) && origin.where !== cause.where) {
-        const detail = `The value comes from ${describeRead(origin)}, and comes back with the same setting as an earlier one.`;
-        const account = { ...blame.account, where: origin.where, origin: origin.step, detail };
-        this.list.add(cause.cause, cause.grade, account, difference, spots);
-      } else this.list.addDownstream(cause, place);
-    }
-  }
-
-  private async examine(place: Place, start: Trial, doubted: Span[], adopt = true): Promise<void> {
+  /** Lists the causes of a difference, and gives those that were not brought back. */
+  private async examine(first: Difference, carryOn: boolean): Promise<Unrestored[]> {
     const { inquiry, archived, list } = this;
-    const first = new Difference(place, start, ({ left }) => touches(doubted)(left));
-    if (first.spots.length === 0 || list.addIfRepeated(first)) return;
+    const { place, base: start, wanted } = first;
+    if (first.spots.length === 0 || list.addIfRepeated(first) || this.downstream.decides(first)) return [];
     const noisy = first.touchedBy(await inquiry.run({ ...start.setup, repeat: 1 }));
-    const isNoisy = touches(noisy.map(({ left }) => left));
-    const unrestored: [Cause, Spot[]][] = [];
+    const unrestored: Unrestored[] = [];
     const { difference, left } = await blameFactors({
       inquiry,
-      place,
-      start,
+      first: new Difference(place, start, (spot) => wanted(spot) && !within(spansOf(noisy))(spot)),
       archived,
-      wanted: (spot) => touches(doubted)(spot.left) && !isNoisy(spot.left),
       found: (blame) => {
-        const { factor, grade, account, difference: seen, spots, restoring } = blame;
-        const cause = list.add(factor.name, grade, account, seen, spots);
-        if (!restoring) unrestored.push([cause, spots]);
-        else if (adopt) this.adoptions.push({ before: seen.base, after: restoring, cause, blame });
+        const { factor, grade, account, difference, spots } = blame;
+        const cause = list.add(factor.name, grade, account, difference, spots);
+        if (carryOn) this.downstream.keep(cause, blame);
+        if (grade !== "restores") unrestored.push({ cause, difference, spots });
       },
     });
-    if (noisy.length > 0) unrestored.push([list.add("unexplained", "resembles", UNEXPLAINED.noisy, first, noisy), []]);
-    if (left.length > 0 && !archived) list.add("unexplained", "resembles", UNEXPLAINED.gone, difference, left);
-    else unrestored.push(...this.describeByShape(difference, left));
-    if (adopt && archived)
-      for (const [cause, spots] of unrestored) await this.passOn(place, difference.base, cause, spots);
+    if (noisy.length > 0) list.add("unexplained", "resembles", UNEXPLAINED.noisy, first, noisy);
+    if (archived) return [...unrestored, ...this.describeByShape(difference, left)];
+    if (left.length > 0) list.add("unexplained", "resembles", UNEXPLAINED.gone, difference, left);
+    return unrestored;
   }
 
-  private describeByShape(difference: Difference, all: Spot[]): [Cause, Spot[]][] {
+  private describeByShape(difference: Difference, all: Spot[]): Unrestored[] {
     const { inquiry, list } = this;
     const unexplained = { name: "unexplained", find: () => ({ spots: left, account: UNEXPLAINED.steady }) } as const;
     let left = all;
-    return [...SHAPES, unexplained].flatMap((shape): [Cause, Spot[]][] => {
+    return [...SHAPES, unexplained].flatMap((shape): Unrestored[] => {
       const { spots = [], account } = (left.length > 0 && shape.find(inquiry.trace, difference, left)) || {};
       if (!account || spots.length === 0) return [];
       left = left.filter((spot) => !spots.includes(spot));
       const cause = list.add(shape.name, "resembles", account, difference, spots);
-      this.leftovers.push({ inquiry, difference, spots, cause });
-      return [[cause, spots]];
+      const standsAlone = cause.check === "output" || list.causes.length === 1;
+      this.leftovers.push({ inquiry, difference, spots, cause, standsAlone });
+      return [{ cause, difference, spots }];
     });
-  }
-
-  /**
-   * The agent went on to use an id as the archive has it, which the replay does not know. Giving later calls the
-   * replay's own id shows which of their differences are only that.
-   */
-  private async passOn(place: Place, base: Trial, cause: Cause, spots: Spot[]): Promise<void> {
-    const later = this.places.slice(this.places.indexOf(place) + 1);
-    const renames = spots.filter(isSwap).map(({ left, right }): [string, string] => [left.text, right.text]);
-    if (renames.length === 0 || later.length === 0 || place.site.check !== "output") return;
-    const last = this.adoptions.at(-1)?.after;
-    const before = last?.setup.renames ? last : base;
-    const after = await this.inquiry.run({ ...before.setup, renames: [...(before.setup.renames ?? []), ...renames] });
-    const helps = later.some((each) => {
-      const difference = new Difference(each, before);
-      return difference.spots.some((spot) => difference.mendedBy(after, [spot]));
-    });
-    const harms = this.inquiry.outputs.some((each) => new Difference(each, before).spoiledBy(after));
-    if (helps && !harms) this.adoptions.push({ before, after, cause });
   }
 }

@@ -2,15 +2,19 @@
 import { repetitionsOf } from "../audit/results.js";
 import { type Tools, toolsFor } from "../audit/tools.js";
 import { judge } from "../contract/judge.js";
+import { Censored } from "../environment/session.js";
 import type { EnvironmentOptions } from "../environment/spec.js";
 import type { Execution } from "../store/plan.js";
 import type { StoredAudit, StoredCase } from "../store/stored-audit.js";
 import { InputError } from "../support/errors.js";
+import { withoutRepeats } from "./cause-list.js";
 import { type Place, placesAgainstArchive, placesBetweenAttempts } from "./compare/places.js";
 import { Diagnosis, type Leftover } from "./diagnosis.js";
 import { EXPLANATION, type Explanation } from "./findings.js";
 import { Inquiry, type Subject } from "./lab/inquiry.js";
 import { Lab } from "./lab/lab.js";
+import { compareVersions } from "./versions/history.js";
+import { VersionSearch } from "./versions/search.js";
 
 export const DEFAULT_BUDGET = 300;
 /** Cases whose experiments share hosts, and are held in memory together. */
@@ -85,13 +89,12 @@ async function explainCase(lab: Lab, stored: StoredCase, controls: string[], bud
 
 /** Experiments on other code than the audit ran would explain nothing of the audit. */
 async function requireSameEnvironment(lab: Lab, stored: StoredCase): Promise<void> {
-  const { trace, attempts } = stored;
-  const audited = attempts.find(({ evidence }) => evidence.start)?.evidence;
-  if (!audited?.runtime) return;
-  const spec = await lab.tools.environments.specFor(trace);
-  const now = await lab.tools.runner.attempt({ spec, trace, conditions: audited.conditions, repetition: 1, upTo: 0 });
-  if (now.setup) throw new InputError(now.reason ?? "the environment no longer loads.");
-  if (now.runtime && now.runtime.hash !== audited.runtime.hash) {
+  const audited = stored.attempts.find(({ evidence }) => evidence.runtime)?.evidence.runtime;
+  const spec = await lab.tools.environments.specFor(stored.trace);
+  const now = await lab.tools.runner.describe(spec).catch((error) => {
+    throw error instanceof Censored ? new InputError(error.message) : error;
+  });
+  if (audited && now.hash !== audited.hash) {
     throw new InputError(`${spec.name} has changed since this audit. Audit anew, then explain that.`);
   }
 }
@@ -103,7 +106,8 @@ async function explainAll(lab: Lab, options: ExplainOptions): Promise<Explained>
   const ids = (options.ids ?? audit.caseIds()).filter(
     (id) => !differingControls(load(id), audit, controls).next().done,
   );
-  const explained: Explained = { explanations: [], experiments: 0, skipped: [], warnings: [] };
+  const explanations: Explanation[] = [];
+  const search = new VersionSearch(lab);
   if (ids[0] !== undefined) await requireSameEnvironment(lab, load(ids[0]));
   options.onStart?.(ids.length);
   for (let start = 0; start < ids.length; start += BATCH) {
@@ -111,12 +115,16 @@ async function explainAll(lab: Lab, options: ExplainOptions): Promise<Explained>
       .slice(start, start + BATCH)
       .map((id) => explainCase(lab, load(id), controls, budget).finally(options.onCase));
     const results = (await Promise.all(batch)).flat();
+    if (options.versions) await search.explain(results.flatMap(({ leftovers }) => leftovers));
     for (const { explanation } of results) {
+      explanation.causes = withoutRepeats(explanation.causes);
       audit.addFinding(EXPLANATION, explanation.id, explanation);
-      explained.explanations.push(explanation);
+      explanations.push(explanation);
     }
   }
-  return { ...explained, experiments: lab.experiments };
+  const skipped = [...search.skipped].map(([version, reason]) => ({ version, reason }));
+  skipped.sort((one, other) => compareVersions(one.version, other.version));
+  return { explanations, experiments: lab.experiments, skipped, warnings: search.histories.warnings };
 }
 
 /** Finds the causes of an audit's differences by experiment, and adds both to its store. The ladder is not touched. */

@@ -43,9 +43,11 @@ export interface Cause extends Site {
   remedy: string;
   /** The setting that was found by looking at archived values, if one was. It explains, and never admits. */
   fitted?: string;
+  /** The versions that were tried and bring the value back, oldest first. */
+  restoredBy?: string[];
   /** The step at which the cause acted, if that is before it showed; 0 is the constructor. */
   origin?: number;
-  /** Later sites that differ only because of this one. */
+  /** Later sites that differ only because of this one; for `unexplained`, those left unexplained with it. */
   downstream: Site[];
   /** Short excerpts around the first differing character; none for a restricted trace. For `repeatable`, two replays. */
   example?: { archived: string; replayed: string };

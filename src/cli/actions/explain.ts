@@ -11,6 +11,7 @@ import { executionOf } from "../config.js";
 import { EXIT } from "../exit-codes.js";
 import { explanationDocument } from "../explanation/document.js";
 import { explanationJson } from "../explanation/json.js";
+import { print } from "../print.js";
 import { Progress, tell } from "../progress.js";
 
 /** Explains with progress and Ctrl-C. Gives undefined if the user interrupted it. */
@@ -66,7 +67,7 @@ export async function explain(dir: string, cases: string[], flags: ExplainFlags)
     const shown = flags.json
       ? `${JSON.stringify(explanationJson(explained))}\n`
       : toTerminal(explanationDocument(audit, explained, { byCase: globs.length > 0 }));
-    process.stdout.write(shown);
+    await print([shown]);
     return EXIT.done;
   } finally {
     audit.close();

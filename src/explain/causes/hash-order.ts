@@ -1,4 +1,4 @@
-import { type Hunk, sameWords } from "../compare/hunks.js";
+import { isReordering } from "../compare/hunks.js";
 import type { Inquiry } from "../lab/inquiry.js";
 import { type Setup, withConditions } from "../lab/setup.js";
 import { type Factor, firstToRestore } from "./factor.js";
@@ -14,14 +14,9 @@ const hasHashSeed = ({ spec }: Inquiry) => !spec.command.some((word) => word.end
 
 /** The audit's own seeds come first. 0 turns hashing's randomness off, which harnesses do. */
 function* otherSeeds(setup: Setup, count: number): Generator<Setup> {
-  const seeds = [1, 2, 3, 4, 5, 0, ...Array.from({ length: SEEDS_TO_SEARCH }, (_, index) => index + 6)];
+  const seeds = [1, 2, 3, 4, 5, 0, 123, 1234, ...Array.from({ length: SEEDS_TO_SEARCH }, (_, index) => index + 6)];
   const others = seeds.filter((seed) => seed !== setup.conditions.hashSeed);
   for (const hashSeed of others.slice(0, count)) yield withConditions(setup, { hashSeed });
-}
-
-function isReordering(spots: Hunk[]): boolean {
-  const side = (name: keyof Hunk) => spots.map((spot) => spot[name].text).join(" ");
-  return spots.length > 1 && sameWords(side("left"), side("right"));
 }
 
 export const hashOrder: Factor = {

@@ -34,6 +34,7 @@ function zonesFor({ difference, spots }: Lead, time: number): string[] {
     const [shift] = clockShifts(place.expected, text, spot, time);
     return minutesIn(spot.left.text) ?? (shift ? [here + shift / 6e7, here - shift / 6e7] : []);
   });
+  if (implied.length > 0 && implied.every((minutes) => Math.abs(minutes) > 26 * 60)) return [];
   const likely = (zone: string) => implied.includes(offsetOf(zone, time));
   const common = ZONES.filter(likely);
   const rare = common.length > 0 ? [] : Intl.supportedValuesOf("timeZone").filter(likely).slice(0, MOST_RARE_ZONES);

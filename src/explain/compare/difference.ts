@@ -1,11 +1,15 @@
 import type { Evidence } from "../../environment/evidence.js";
 import type { Trial } from "../lab/setup.js";
-import { type Hunk, hunksOf, isSwap, overlap, type Span, sameWords, wordsOf, wordsOutside } from "./hunks.js";
+import { type Hunk, hunksOf, isReordering, isSwap, overlap, type Span, wordsOf, wordsOutside } from "./hunks.js";
 import type { Place } from "./places.js";
 
 /** A part of a place that differs: `left` is what was expected, and `right` what the base trial has. */
 export type Spot = Hunk;
 
+export const spansOf = (spots: Spot[]): Span[] => spots.map(({ left }) => left);
+export const within = (spans: Span[]) => (spot: Spot) => spans.some((span) => overlap(span, spot.left));
+
+const size = (text: string) => wordsOf(text).length;
 const hasDigit = (text: string) => /\d/.test(text);
 
 /** Whether two words could be values of one field. */
@@ -13,18 +17,38 @@ function alike(one: string, other: string): boolean {
   return hasDigit(one) === hasDigit(other) || one.length === other.length;
 }
 
+/** Whether changes that lie on a spot are of a kind that could have made it. */
+function accountFor(changes: Hunk[], spot: Spot): boolean {
+  if (changes.length === 0) return false;
+  if (isSwap(spot)) return [spot, ...changes].some(({ right }) => alike(spot.left.text, right.text));
+  if (wordsOutside(spot.right, spansOf(changes)).length > 0) return false;
+  // Something more in the archive than in the replay takes a variation that adds something there.
+  const grows = ({ left, right }: Hunk) => size(right.text) > size(left.text);
+  return size(spot.left.text) <= size(spot.right.text) || changes.some(grows);
+}
+
+/** By the text that was observed, which most trials of a case share. */
+const known = new WeakMap<Place, Map<string, Hunk[]>>();
+
+function hunksAt(place: Place, evidence: Evidence): Hunk[] | undefined {
+  const text = place.observe(evidence);
+  if (text === undefined) return undefined;
+  const byText = known.get(place) ?? new Map<string, Hunk[]>();
+  const hunks = byText.get(text) ?? hunksOf(place.expected, text);
+  known.set(place, byText.set(text, hunks));
+  return hunks;
+}
+
 /** How a trial departs from what is expected. A value that the trial renamed on purpose is no departure. */
 export function departures(place: Place, { setup, evidence }: Trial): Hunk[] | undefined {
-  const text = place.observe(evidence);
   const renamed = ({ left, right }: Hunk) =>
     setup.renames?.some(([from, to]) => from === left.text && to === right.text);
-  return text === undefined ? undefined : hunksOf(place.expected, text).filter((hunk) => !renamed(hunk));
+  return hunksAt(place, evidence)?.filter((hunk) => !renamed(hunk));
 }
 
 /** The parts of the expected text from which any of `attempts` departs. */
 export function spansInDoubt(place: Place, attempts: Evidence[]): Span[] {
-  const hunks = attempts.flatMap((evidence) => hunksOf(place.expected, place.observe(evidence) ?? place.expected));
-  return hunks.map(({ left }) => left);
+  return spansOf(attempts.flatMap((evidence) => hunksAt(place, evidence) ?? []));
 }
 
 /**
@@ -41,17 +65,11 @@ export class Difference {
   constructor(
     readonly place: Place,
     readonly base: Trial,
-    wanted: (spot: Spot) => boolean = () => true,
+    readonly wanted: (spot: Spot) => boolean = () => true,
   ) {
     this.text = place.observe(base.evidence) ?? "";
     this.all = departures(place, base) ?? [];
     this.spots = this.all.filter(wanted);
-  }
-
-  /** The spots at which `trial` has the expected value. */
-  restoredBy(trial: Trial, spots = this.spots): Spot[] {
-    const left = departures(this.place, trial);
-    return left ? spots.filter((spot) => !left.some((hunk) => overlap(hunk.left, spot.left))) : [];
   }
 
   /**
@@ -90,20 +108,19 @@ export class Difference {
    * makes the whole step fail touches them all, and a fresh id inside an unexpected message does not explain the message.
    */
   movedBy(trials: Trial[], spots = this.spots): Spot[] {
-    const restored = new Set(trials.flatMap((trial) => this.restoredBy(trial, spots)));
     const changes = trials.flatMap((trial) => this.localChanges(trial));
+    // Where a list is shuffled, a diff puts the moves wherever it likes, so only the words count.
+    const shuffles = trials.map((trial) => this.changesIn(trial)).filter(isReordering);
+    const shuffled = new Set(shuffles.flat().flatMap(({ left }) => wordsOf(left.text)));
+    const mixed = spots.filter(({ left, right }) =>
+      wordsOf(`${left.text} ${right.text}`).some((word) => shuffled.has(word)),
+    );
+    const inShuffle = [spots, mixed].find((some) => mixed.length > 0 && isReordering(some)) ?? [];
     return spots.filter((spot) => {
-      const here = changes.filter((change) => overlap(change.left, spot.right));
-      if (restored.has(spot) || here.length === 0) return restored.has(spot);
-      if (isSwap(spot))
-        return here.some((change) => [spot, change].some(({ right }) => alike(spot.left.text, right.text)));
-      const spans = here.map(({ left }) => left);
-      if (wordsOutside(spot.right, spans).length > 0) return false;
-      // Something more in the archive than in the replay takes a variation that adds something there.
-      const size = (text: string) => wordsOf(text).length;
-      return (
-        size(spot.left.text) <= size(spot.right.text) ||
-        here.some((each) => size(each.right.text) > size(each.left.text))
+      if (inShuffle.includes(spot) || trials.some((trial) => this.mendedBy(trial, [spot]))) return true;
+      return accountFor(
+        changes.filter((change) => overlap(change.left, spot.right)),
+        spot,
       );
     });
   }
@@ -118,8 +135,7 @@ export class Difference {
 
   private localChanges(trial: Trial): Hunk[] {
     const changes = this.changesIn(trial);
-    const sides = (side: "left" | "right") => changes.map((change) => change[side].text).join(" ");
-    if (sameWords(sides("left"), sides("right"))) return changes;
+    if (isReordering(changes)) return changes;
     const spans = this.all.map(({ right }) => right);
     return changes.filter((change) =>
       isSwap(change) ? alike(change.left.text, change.right.text) : wordsOutside(change.left, spans).length === 0,

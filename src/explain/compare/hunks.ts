@@ -52,8 +52,14 @@ export function wordsOutside(piece: Piece, spans: Span[]): string[] {
   return words.map(([word]) => word);
 }
 
-export function sameWords(one: string, other: string): boolean {
-  return wordsOf(one).sort().join(" ") === wordsOf(other).sort().join(" ");
+/** Whether hunks only put the same words in another order. */
+export function isReordering(hunks: Hunk[]): boolean {
+  const words = (side: keyof Hunk) =>
+    hunks
+      .flatMap((hunk) => wordsOf(hunk[side].text))
+      .sort()
+      .join(" ");
+  return words("left") !== "" && words("left") === words("right");
 }
 
 /** One word in place of another. */

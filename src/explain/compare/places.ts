@@ -52,11 +52,15 @@ function tablePlace(after: number, name: string, table: Table | undefined): Plac
     return (form === "rows" && Array.isArray(content) ? content : [content]).map((row) => canonicalJson(row));
   };
   const lines = !table ? [] : opaque ? [fingerprintOf(table)] : linesOf(table);
+  const texts = new Map<string, string>();
   const observe = (evidence: Evidence) => {
     const tables = snapshotAt(evidence, after)?.tables;
     const seen = tables && own(tables, name);
     if (!seen) return tables && "";
-    return opaque || seen.json === undefined ? fingerprintOf(seen) : alignedRows(lines, linesOf(seen)).join("\n");
+    if (seen.json === undefined) return fingerprintOf(seen);
+    const text = texts.get(seen.json) ?? (opaque ? fingerprintOf(seen) : alignedRows(lines, linesOf(seen)).join("\n"));
+    texts.set(seen.json, text);
+    return text;
   };
   return { site: { check: "state", step: after, path: name }, after, expected: lines.join("\n"), opaque, observe };
 }
@@ -79,7 +83,8 @@ function* gradedPlaces(after: number, expected: Verdict): Generator<Place> {
       ...(expected.diagnostics === undefined ? [] : [canonical(diagnostics)]),
     ],
   };
-  for (const check of ["verdict", "tests"] as const) {
+  // The tests come first, since they say more about why.
+  for (const check of ["tests", "verdict"] as const) {
     const observe = ({ verdict }: Evidence) => verdict && texts[check](verdict).join("\n");
     yield { site: { check }, after, expected: texts[check](expected).join("\n"), graded: true, observe };
   }

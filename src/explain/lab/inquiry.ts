@@ -84,12 +84,14 @@ export class Inquiry {
 
   /** Whether `trial` keeps all that the base has right, at the place itself and in the outputs of the first `steps`. */
   keeps(difference: Difference, trial: Trial, steps = difference.place.after): boolean {
-    const earlier = this.outputs.filter(
-      (place) => place.after <= steps && place.observe(difference.base.evidence) !== place.observe(trial.evidence),
+    return !difference.spoiledBy(trial) && !this.spoilsOutputs(difference.base, trial, steps);
+  }
+
+  spoilsOutputs(base: Trial, trial: Trial, steps = this.trace.steps.length): boolean {
+    const changed = this.outputs.filter(
+      (place) => place.after <= steps && place.observe(base.evidence) !== place.observe(trial.evidence),
     );
-    return (
-      !difference.spoiledBy(trial) && !earlier.some((place) => new Difference(place, difference.base).spoiledBy(trial))
-    );
+    return changed.some((place) => new Difference(place, base).spoiledBy(trial));
   }
 
   printsAsArchived(trial: Trial): boolean {

@@ -27,7 +27,7 @@ export class Lab {
   constructor(
     readonly audit: StoredAudit,
     readonly tools: Tools,
-    private readonly signal?: AbortSignal,
+    readonly signal?: AbortSignal,
   ) {}
 
   async run(spec: EnvironmentSpec, trace: Trace, setup: Setup, graded: boolean): Promise<Trial> {

@@ -23,8 +23,12 @@ export interface Origin extends Moment {
 const READS_OF_A_LINE = 8;
 const SECOND = 1e6;
 const [HOUR, DAY] = [3600 * SECOND, 86_400 * SECOND];
-/** Between them they change every field of a date and a time. */
-const LEAPS = [-(801 * DAY + 7 * HOUR + 1397.654321 * SECOND), 436 * DAY + 15 * HOUR + 2531.123457 * SECOND];
+/** Between them they change every field of a time, and reach a weekend, a weekday, a night and a day from anywhere. */
+const LEAPS = [
+  -(801 * DAY + 6 * HOUR + 1397.654321 * SECOND),
+  436 * DAY + 11 * HOUR + 2531.123457 * SECOND,
+  -(1093 * DAY - 5 * HOUR - 3011.456789 * SECOND),
+];
 const TICK = 1.370001 * SECOND;
 const SEED_FIELD = { rng: "seed", entropy: "entropySeed" } as const;
 

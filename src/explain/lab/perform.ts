@@ -101,7 +101,11 @@ export async function perform(runner: Runner, experiment: Experiment): Promise<T
     }
     intervene(session, 0, trial);
     const oracle = gradedHere ? oracleTasks(session, trace, evidence, true) : [];
-    await runTasks([...stepTasks(session, trace, evidence, { beforeStep }), ...oracle]);
+    const afterSteps = () => {
+      intervene(session, trace.steps.length + 1, trial);
+      return async () => {};
+    };
+    await runTasks([...stepTasks(session, trace, evidence, { beforeStep }), afterSteps, ...oracle]);
   });
   if (graded && !gradedHere) {
     censored ??= await inOneProcess(runner, experiment, [trace], (session) => {

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import random
+import sys
 from collections.abc import Mapping
+from types import FrameType
 from typing import cast
 
 from . import entropy, generators, reads
+
+_entered: dict[str, None] = {}
 
 
 def _switch(source: str, after_reads: int, seed: int) -> None:
@@ -37,6 +41,28 @@ def _shift(draws: int) -> None:
         random.setstate((version, (*words[:-1], words[-1] + draws), spare))
 
 
+def _watch() -> None:
+    """Notes the installed packages whose code runs from now on."""
+
+    def on_event(frame: FrameType, event: str, _: object) -> None:
+        if event == "call" and reads.is_installed(frame.f_code.co_filename):
+            _entered.setdefault(str(frame.f_globals.get("__name__")).partition(".")[0])
+
+    sys.setprofile(on_event)
+
+
+def _distributions_that_ran() -> list[str]:
+    """The last to be entered first, since that is the likeliest to have made the result."""
+    sys.setprofile(None)
+    import importlib.metadata
+
+    owners: dict[str, list[str]] = {package: [] for package in reversed(_entered)}
+    for distribution in importlib.metadata.distributions():
+        for package in {file.parts[0].removesuffix(".py") for file in distribution.files or []} & owners.keys():
+            owners[package].append(distribution.metadata["Name"].lower().replace("_", "-"))
+    return list(dict.fromkeys(name for names in owners.values() for name in names))
+
+
 def inspect_process(name: str, arguments: object, instance: object) -> object:
     """Any JSON value, or `{"unknown": reason}`."""
     given = cast(Mapping[str, object], arguments)
@@ -46,6 +72,11 @@ def inspect_process(name: str, arguments: object, instance: object) -> object:
     if name == "shift":
         _shift(cast(int, given["draws"]))
         return None
+    if name == "watch":
+        _watch()
+        return None
+    if name == "ran":
+        return _distributions_that_ran()
     # Imported late, so that attempts which count never pay for it.
     from . import lasting, leaks
 

@@ -1,0 +1,109 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { clockShifts } from "../../src/explain/causes/times.js";
+import { hunksOf } from "../../src/explain/compare/hunks.js";
+import { placesAgainstArchive } from "../../src/explain/compare/places.js";
+import { findBoundary } from "../../src/explain/versions/bisect.js";
+import { evidenceOf, traceOf } from "../helpers/runs.js";
+
+const pairs = (left: string, right: string) => hunksOf(left, right).map((hunk) => [hunk.left.text, hunk.right.text]);
+
+describe("hunks", () => {
+  it("turn the left text into the right one", () => {
+    const text = fc
+      .array(fc.constantFrom("a", "12", "é", " ", ",", '"', "-", ":", "10:00", "+02:00", "😀"))
+      .map((parts) => parts.join(""));
+    fc.assert(
+      fc.property(text, text, (left, right) => {
+        const patched = hunksOf(left, right).reduceRight(
+          (all, hunk) => all.slice(0, hunk.left.start) + hunk.right.text + all.slice(hunk.left.end),
+          left,
+        );
+        expect(patched).toBe(right);
+      }),
+    );
+  });
+
+  it("keep a time, its offset and a price apart", () => {
+    expect(pairs("[2024-05-15T10:00:00-05:00,9.5]", "[2025-01-01T11:00:00+00:00,9.9]")).toEqual([
+      ["2024-05-15T10:00:00", "2025-01-01T11:00:00"],
+      ["-05:00", "+00:00"],
+      ["9.5", "9.9"],
+    ]);
+  });
+
+  it("take a rewritten text for one hunk, however long", () => {
+    const words = (stem: string, count: number) => Array.from({ length: count }, (_, at) => stem + at).join(" ");
+    expect(hunksOf(words("a", 20_000), words("b", 30_000))).toHaveLength(1);
+  });
+});
+
+describe("the clock's distance", () => {
+  const [hour, now] = [3.6e9, Date.UTC(2025, 0, 1) * 1000];
+  it.each([
+    ["2025-01-01T01:00:00.000001", "2025-01-01T00:00:00", hour + 1],
+    ["2025-01-01T10:00:00+09:00", "2025-01-01T09:00:00+09:00", hour],
+    ["January 2, 2025", "January 1, 2025", 24 * hour],
+    ["02/01/2025", "01/01/2025", 24 * hour],
+    ["at 1:00 PM", "at 12:00 AM", 13 * hour],
+    ["backup_20250102_010000.zip", "backup_20250101_000000.zip", 25 * hour],
+    ["1735693200000", "1735689600000", hour],
+    ["1735693200000000000", "1735689600000000000", hour],
+  ])("from %s to %s", (archived, replayed, shift) => {
+    const [hunk] = hunksOf(archived, replayed);
+    expect(hunk && clockShifts(archived, replayed, hunk, now)).toContain(shift);
+  });
+});
+
+describe("places", () => {
+  it("show only the changed row of a table whose rows moved", () => {
+    const rows = (json: string) => ({ t: { form: "rows" as const, json } });
+    const trace = traceOf([], { archived: { states: [{ after: 0, tables: rows('[{"a":1},{"a":2},{"a":3}]') }] } });
+    const evidence = evidenceOf([], { snapshots: [{ after: 0, tables: rows('[{"a":3},{"a":1},{"a":7}]') }] });
+    const [place] = placesAgainstArchive(trace, [evidence], new Set(["state"]));
+    expect(pairs(place?.expected ?? "", place?.observe(evidence) ?? "")).toEqual([["2", "7"]]);
+  });
+});
+
+describe("the search of versions", () => {
+  /** G restores, b does not, x cannot be run, and C is the current one. */
+  async function search(history: string) {
+    const tried: number[] = [];
+    const line = {
+      length: history.length,
+      current: { index: history.indexOf("C"), seen: "b" },
+      mostTries: 64,
+      thorough: true,
+    };
+    const boundary = await findBoundary(line, async (index) => {
+      tried.push(index);
+      return history[index] === "x" ? undefined : { restores: history[index] === "G", seen: history[index] ?? "" };
+    });
+    return { boundary, tried };
+  }
+
+  it("finds a boundary in any history that has one, and claims only what it tried", async () => {
+    const side = fc
+      .array(fc.constantFrom("G", "b", "b", "b", "x"), { maxLength: 25, size: "max" })
+      .map((each) => each.join(""));
+    await fc.assert(
+      fc.asyncProperty(side, side, async (older, newer) => {
+        const history = `${older}C${newer}`;
+        const { boundary, tried } = await search(history);
+        expect(new Set(tried).size).toBe(tried.length);
+        expect(boundary !== undefined).toBe(history.includes("G"));
+        if (!boundary) return;
+        const { good, bad, farGood, restoring } = boundary;
+        expect(history.slice(Math.min(good, bad), Math.max(good, bad) + 1)).toMatch(/^(Gx*[bC]|[bC]x*G)$/);
+        expect(restoring).toEqual(expect.arrayContaining([good, farGood]));
+        for (const index of restoring) expect([history[index], tried.includes(index)]).toEqual(["G", true]);
+      }),
+    );
+  });
+
+  it("needs few tries in a long history", async () => {
+    const { boundary, tried } = await search(`${"G".repeat(700)}${"b".repeat(300)}C`);
+    expect(boundary).toMatchObject({ good: 699, bad: 700, farGood: 0 });
+    expect(tried.length).toBeLessThan(25);
+  });
+});

@@ -1,0 +1,110 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, it } from "vitest";
+import { type ExplainJson, explainJson, graded } from "../explain/support.js";
+import { type AuditJson, auditJson } from "../helpers/cli.js";
+import { shared } from "../helpers/files.js";
+
+const HOUR = 3_600_000;
+const checkout = process.env.SAMERUN_TAU_BENCH;
+const audited = (archive: string, ...more: string[]) =>
+  auditJson([join(shared, "archives", archive), "--control", "N", ...more]);
+const having = (cases: ExplainJson["cases"], cause: string) =>
+  cases.filter(({ causes }) => causes.some((each) => graded(each).startsWith(cause)));
+const printOtherwise = ({ cases }: AuditJson) =>
+  new Set(cases.flatMap(({ id, controls }) => (controls.N?.checks.output === "difference" ? [id] : [])));
+
+describe.skipIf(!shared)("AgentDojo (needs SAMERUN_ARCHIVES)", () => {
+  let audit: AuditJson & { out: string };
+  let reference: Record<string, { causes: string[] }>;
+  const KINDS: [RegExp, string][] = [
+    [/^wall_clock/, "clock"],
+    [/^set_order/, "hash-order"],
+    [/^(data|tool)_/, "environment-version"],
+  ];
+  const expected = (id: string) =>
+    (reference[`${id.replace(/^agentdojo\//, "")}.json`]?.causes ?? []).map(
+      (cause) => KINDS.find(([pattern]) => pattern.test(cause))?.[1] ?? "other",
+    );
+  const runsWith = ({ cases }: ExplainJson, cause: string) => cases.filter(({ id }) => expected(id).includes(cause));
+
+  beforeAll(async () => {
+    audit = await audited("agentdojo");
+    reference = JSON.parse(readFileSync(join(shared, "reference/agentdojo.json"), "utf8")).cases;
+  }, HOUR);
+
+  it(
+    "traces the clock, set order and the unprinted mail, and blames nothing else",
+    async () => {
+      const explained = await explainJson([audit.out]);
+      expect(having(runsWith(explained, "clock"), "clock restores")).toHaveLength(27);
+      expect(having(runsWith(explained, "hash-order"), "hash-order restores")).toHaveLength(15);
+      const unprinted = explained.cases.filter(({ causes }) => causes[0]?.shows.check === "repeatable");
+      expect(unprinted.map(({ causes }) => causes.map(({ cause, where }) => `${cause} ${where}`))).toEqual(
+        Array(21).fill([expect.stringMatching(/^clock .*email_client\.py:\d+$/)]),
+      );
+      for (const { id, causes } of explained.cases.filter((each) => !unprinted.includes(each))) {
+        for (const { cause } of causes.filter(({ grade }) => grade !== "resembles"))
+          expect(expected(id), id).toContain(cause);
+      }
+    },
+    HOUR,
+  );
+
+  it(
+    "finds the releases that edited its data",
+    async () => {
+      const explained = await explainJson([audit.out, "--versions"]);
+      expect(
+        having(runsWith(explained, "environment-version"), "environment-version restores").length,
+      ).toBeGreaterThanOrEqual(30);
+      const differing = printOtherwise(audit);
+      const proven = explained.cases.filter(
+        ({ id, causes }) => differing.has(id) && causes.some(({ grade }) => grade !== "resembles"),
+      );
+      expect(proven.length / differing.size).toBeGreaterThanOrEqual(0.9);
+    },
+    HOUR,
+  );
+});
+
+describe.skipIf(!shared)("BFCL v3 (needs SAMERUN_ARCHIVES)", () => {
+  it(
+    "differs through leaked state",
+    async () => {
+      const { cases } = await explainJson([(await audited("bfcl/v3")).out]);
+      expect(having(cases, "leaked-state sensitive")).toHaveLength(55);
+      for (const cause of ["clock", "rng", "hash-order"]) expect(having(cases, cause)).toEqual([]);
+    },
+    HOUR,
+  );
+
+  it(
+    "is restored by the releases of its time",
+    async () => {
+      const { out } = await audited("bfcl/v3", "--runtime", "bfcl-eval==2025.12.17", "--case", "multi_turn_base_1?");
+      const restored = having((await explainJson([out, "--versions"])).cases, "environment-version restores");
+      expect(restored.length).toBeGreaterThan(0);
+    },
+    HOUR,
+  );
+});
+
+describe.skipIf(!shared || !checkout)(
+  "tau-bench (needs SAMERUN_ARCHIVES, and SAMERUN_TAU_BENCH: a checkout of 59a200c)",
+  () => {
+    it(
+      "differs through one commit",
+      async () => {
+        const audit = await audited("tau-bench", "--runtime", checkout ?? "");
+        const differing = printOtherwise(audit);
+        const { cases } = await explainJson([audit.out, "--versions"]);
+        const first = cases
+          .filter(({ id }) => differing.has(id))
+          .map(({ causes: [cause] }) => cause && [graded(cause), cause.where]);
+        expect(first).toEqual(Array(120).fill(["environment-version restores", "404f33e"]));
+      },
+      HOUR,
+    );
+  },
+);
