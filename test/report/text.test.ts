@@ -21,6 +21,12 @@ describe("masking", () => {
     ["Authorization: Bearer abcdefghijklmnop", "Authorization: Bearer ‹token 1›"],
     ["postgres://ann:hunter@db/shop", "postgres://ann:‹password 1›@db/shop"],
     [`key sk-${"a1".repeat(12)} ok`, "key ‹token 1› ok"],
+    ...["sk_live_", "ghp_", "github_pat_", "glpat-", "xoxb-", "AIza", "hf_", "npm_"].map((start) => [
+      start + "a".repeat(32),
+      "‹token 1›",
+    ]),
+    [`AKIA${"A".repeat(16)}`, "‹token 1›"],
+    ["-----BEGIN PRIVATE KEY-----\nabc\n-----END", "‹token 1›-----END"],
   ])("hides the secret in %s", (text, masked) => {
     expect(new Veil().text(text)).toBe(masked);
     expect(new Veil({ showSecrets: true }).text(text)).toBe(text);

@@ -47,7 +47,7 @@ function tableDiff(name: string, archived: Table | undefined, replayed: Table | 
     return [paragraph(title, ": its fingerprint differs", styled("dim", "; its rows were not kept"))];
   }
   const [left, right] = [archived.json, replayed.json].map((json) => veil.value(json, name));
-  return [paragraph(title), sidesOf(["archive", "replay"], left, right, detail.differing / 4)];
+  return [paragraph(title), sidesOf(["archive", "replay"], left, right, detail.differing / 10)];
 }
 
 /** Every table that differs between an archived state and an attempt's snapshot at the same step. */

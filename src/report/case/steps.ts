@@ -63,7 +63,9 @@ export function timeline(id: string, steps: JudgedStep[], controls: string[], { 
 }
 
 /** Each distinct output of a step, and the attempts that gave it, such as `N` or `N#2`. */
-function replays(attempts: StoredAttempt[], index: number): { output: string; by: string }[] {
+function replays({ attempts: made, controls }: CaseInFull, index: number): { output: string; by: string }[] {
+  const place = ({ control }: StoredAttempt) => Object.keys(controls).indexOf(control);
+  const attempts = made.toSorted((left, right) => place(left) - place(right) || left.repetition - right.repetition);
   const groups = new Map<string, StoredAttempt[]>();
   for (const attempt of attempts) {
     const step = attempt.evidence.steps[index];
@@ -73,7 +75,7 @@ function replays(attempts: StoredAttempt[], index: number): { output: string; by
   return [...groups].map(([output, group]) => {
     const isWhole = (control: string) => attempts.every((each) => each.control !== control || group.includes(each));
     const names = group.map(({ control, repetition }) => (isWhole(control) ? control : `${control}#${repetition}`));
-    return { output, by: [...new Set(names)].sort().join(", ") };
+    return { output, by: [...new Set(names)].join(", ") };
   });
 }
 
@@ -85,9 +87,10 @@ function reads(attempts: StoredAttempt[], index: number): Block[] {
   return places.length > 0 ? [paragraph(styled("dim", `Used ${places.slice(0, MOST_READS).join(", ")}${more}`))] : [];
 }
 
-function outputs({ attempts, veil }: CaseInFull, step: JudgedStep, limit: number): Block[] {
+function outputs(each: CaseInFull, step: JudgedStep, limit: number): Block[] {
+  const { veil } = each;
   const archived = "text" in step.output ? normalizeOutput(step.output.text) : undefined;
-  const others = replays(attempts, step.number - 1).filter(({ output }) => output !== archived);
+  const others = replays(each, step.number - 1).filter(({ output }) => output !== archived);
   const alone = (label: string, text: string): Block => {
     const shown = text === "" ? styled("dim", "(empty)") : shortened(veil.text(text), limit);
     return { kind: "sides", sides: [{ label, text: shown }] };

@@ -17,7 +17,7 @@ const section = (title: string, blocks: Block[]) => (blocks.length > 0 ? [headin
 
 /** AUDIT.md. With `portable`, nothing in it tells of the machine or the day. */
 export function markdownReport(report: Report, { portable = false } = {}): string {
-  const remarks = notes(report, MOST_CASES, "in the JSON report", { portable });
+  const remarks = notes(report, MOST_CASES, "in the JSON and CSV reports", { portable });
   return toMarkdown([
     heading(titleOf(report), 1),
     answer(report),

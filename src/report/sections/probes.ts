@@ -2,8 +2,6 @@ import type { Outcome } from "../../contract/outcome.js";
 import type { ProbeResult } from "../../probe/result.js";
 import { probeView } from "../../probe/view/probe-view.js";
 import { type Block, codeBlock, heading, paragraph, styled, table } from "../document/document.js";
-import { veiledProbe } from "../model/findings.js";
-import type { Disclosure } from "../text/veil.js";
 
 const STYLES = new Map<string, Outcome>([
   ["equal", "match"],
@@ -38,8 +36,4 @@ export function probeSection(veiled: ProbeResult): Block[] {
     ]),
     ...sentences.map((sentence) => paragraph(sentence)),
   ];
-}
-
-export function probeBlocks(result: ProbeResult, disclosure: Disclosure = {}): Block[] {
-  return probeSection(veiledProbe(result, disclosure));
 }

@@ -30,6 +30,9 @@ const AFTER_KEY = /\\*["']?[ \t]{0,8}[:=][ \t]{0,8}| (?:is|to) (?=\\*["'])| (?:i
 const KEYED = new RegExp(`(?:(${PASSWORD_KEY})|${TOKEN_KEY})(?:${AFTER_KEY.source})(?:${VALUE.source})`, "dgi");
 const NO_VALUE = /^(?:null|none|true|false|undefined|str|string|=.*)$/i;
 
+/** Most texts hold no secret, and this one quick search shows that. */
+const CLUE = /pass|token|secret|key|eyJ|sk-|k_|gh._|_pat_|glpat|xox|AIza|hf_|npm_|A[KS]IA|Bearer|Basic|:\/\//i;
+
 /** What a field of this name holds, if it is a secret. */
 export function secretKindOf(key: string): Secret["kind"] | undefined {
   const found = SECRET_KEY.exec(key.slice(-20));
@@ -38,6 +41,7 @@ export function secretKindOf(key: string): Secret["kind"] | undefined {
 
 /** They may overlap. In `code`, a bare word after a key is a variable, and is left. */
 export function* findSecrets(text: string, { code = false } = {}): Generator<Secret> {
+  if (!CLUE.test(text)) return;
   for (const { index, 0: found } of text.matchAll(SHAPED)) {
     yield { start: index, end: index + found.length, kind: "token" };
   }
