@@ -147,4 +147,3 @@ export async function runAudit(request: AuditRequest, watcher: AuditWatcher = {}
     await stop();
   }
 }
-export { toolsFor };

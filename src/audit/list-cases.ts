@@ -144,4 +144,3 @@ export async function listCases(plan: Plan, folder: string, tools: Tools): Promi
     throw error;
   }
 }
-export type { Tools };
