@@ -1,6 +1,7 @@
 import { runCheck } from "../contract/checks/index.js";
 import { Masking } from "../contract/masks.js";
 import type { Witness } from "../contract/outcome.js";
+import type { Disclosure } from "../report/text/veil.js";
 import type { StoredCase } from "../store/stored-audit.js";
 import { describeWitness } from "./witness-text.js";
 
@@ -19,7 +20,7 @@ function differenceAtStart({ trace, attempts }: StoredCase): Witness | undefined
 }
 
 /** Watches the first cases, and gives a warning, once, if many differ from their very start. */
-export function earlyWarning(): (finished: StoredCase) => string | undefined {
+export function earlyWarning(disclosure?: Disclosure): (finished: StoredCase) => string | undefined {
   let seen = 0;
   let early = 0;
   return (finished) => {
@@ -28,7 +29,7 @@ export function earlyWarning(): (finished: StoredCase) => string | undefined {
     const warning = [
       `Warning: ${early} of the first ${seen} cases differ before or at their first step.`,
       "The release or the starting state is probably wrong: see --runtime and --set.",
-      `For example, ${finished.trace.id} ${describeWitness(witness, finished.trace)}`,
+      `For example, ${finished.trace.id} ${describeWitness(witness, finished.trace, disclosure)}`,
     ];
     seen = CASES_TO_WATCH;
     return warning.join("\n");

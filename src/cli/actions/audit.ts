@@ -1,16 +1,17 @@
-import { ladderContracts } from "../../audit/contracts.js";
+import { reportOptions } from "../../report/options.js";
 import { InputError } from "../../support/errors.js";
 import type { AuditFlags } from "../commands/audit.js";
 import { auditRequestOf, configured } from "../config.js";
 import { EXIT } from "../exit-codes.js";
 import { tell } from "../progress.js";
+import { choicesOf } from "../report-options.js";
 import { presentAudit } from "./present-audit.js";
 import { replayWithProgress } from "./replay.js";
 
 export async function audit(archives: string[], given: AuditFlags): Promise<number> {
   const flags = await configured(given);
   if (archives.length === 0 && !flags.resume) throw new InputError("name an archive: a file or a folder of runs.");
-  const contracts = await ladderContracts(flags.contract);
+  const reporting = await reportOptions(choicesOf(flags));
   const request = { ...auditRequestOf(archives, flags), controls: flags.control, resume: flags.resume };
   request.selection.shard = flags.shard;
   if (flags.queue !== undefined) {
@@ -18,14 +19,14 @@ export async function audit(archives: string[], given: AuditFlags): Promise<numb
     const options = { address: flags.queue, workerWait: flags.workerWait ?? 30, jobs: flags.jobs, progress: tell };
     request.delegate = (local) => new RemoteRunner(local, options);
   }
-  const { audit: stored, failure } = await replayWithProgress(request);
+  const { audit: stored, failure } = await replayWithProgress(request, { disclosure: reporting });
   try {
     if (failure === EXIT.interrupted) return failure;
     if (flags.explain && failure === undefined) {
       const { explainWithProgress } = await import("./explain.js");
       if (!(await explainWithProgress(stored, { jobs: flags.jobs }))) return EXIT.interrupted;
     }
-    await presentAudit(stored, contracts, { ...flags, quiet: failure !== undefined });
+    await presentAudit(stored, reporting, { json: flags.json, quiet: failure !== undefined });
     return failure ?? EXIT.done;
   } finally {
     stored.close();

@@ -1,5 +1,5 @@
-import { ladderContracts } from "../../audit/contracts.js";
 import { mergeShards } from "../../audit/merge.js";
+import { reportOptions } from "../../report/options.js";
 import type { MergeFlags } from "../commands/merge.js";
 import { EXIT } from "../exit-codes.js";
 import { presentAudit } from "./present-audit.js";
@@ -7,7 +7,7 @@ import { presentAudit } from "./present-audit.js";
 export async function merge(folders: string[], { out = "audit", json }: MergeFlags): Promise<number> {
   const merged = mergeShards(folders, out);
   try {
-    await presentAudit(merged, await ladderContracts(), { json, quiet: false });
+    await presentAudit(merged, await reportOptions(), { json, quiet: false });
     return EXIT.done;
   } finally {
     merged.close();

@@ -1,4 +1,5 @@
 import { type AuditRequest, runAudit } from "../../audit/audit.js";
+import type { Disclosure } from "../../report/text/veil.js";
 import type { StoredAudit } from "../../store/stored-audit.js";
 import { InputError, StoreError } from "../../support/errors.js";
 import { plural, shellCommand } from "../../support/text.js";
@@ -15,9 +16,12 @@ export interface Replayed {
 }
 
 /** Runs an audit with progress, warnings and Ctrl-C. The caller closes the audit. */
-export async function replayWithProgress(request: AuditRequest, { resumable = true } = {}): Promise<Replayed> {
+export async function replayWithProgress(
+  request: AuditRequest,
+  { resumable = true, disclosure = {} as Disclosure } = {},
+): Promise<Replayed> {
   const interruption = new AbortController();
-  const warn = earlyWarning();
+  const warn = earlyWarning(disclosure);
   const faults = new Map<string, boolean>();
   const goOn = `What has finished is kept. To go on:\n  ${shellCommand(["samerun", ...(request.command ?? []), "--resume"])}`;
   let anyObserved = false;
