@@ -29,11 +29,11 @@ export interface History {
 
 export const NO_CALLS = "the log has no tool calls";
 
-const ON_DISK = [MEMORY, HEARTBEAT, "AGENTS.md", "SOUL.md", "USER.md", "memories/MEMORY.md", "memories/USER.md"];
+export const PERSISTENT_FILES = [MEMORY, HEARTBEAT, "AGENTS.md", "SOUL.md", "USER.md", "memories/MEMORY.md", "memories/USER.md"];
 
 export async function storedIn(workspace: string): Promise<StoredFiles | undefined> {
   const stored: StoredFiles = [];
-  for (const file of ON_DISK) {
+  for (const file of PERSISTENT_FILES) {
     const path = join(workspace, file);
     if (existsSync(path)) stored.push([file, await readText(path)]);
   }

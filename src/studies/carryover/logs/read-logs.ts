@@ -6,7 +6,7 @@ import { ArchiveFile } from "../../../formats/archive-file.js";
 import { codeOf, InputError, messageOf } from "../../../support/errors.js";
 import { compareText } from "../../../support/text.js";
 import { isSqlite, readHermesSessions } from "./hermes.js";
-import { type History, historyOfTrace, storedIn } from "./history.js";
+import { type History, historyOfTrace, type LoggedSession, storedIn } from "./history.js";
 import { isNanobotSession, readNanobotTurns, type Turn } from "./nanobot.js";
 
 /** `workspace` holds the persistent files, where they do not lie beside the logs. A bad file costs only itself. */
@@ -16,6 +16,7 @@ export async function* readHistories(
   workspace?: string,
 ): AsyncGenerator<History> {
   const nanobotFolders = new Map<string, Turn[]>();
+  const broken: string[] = [];
   const others = new Map<string, boolean>();
   for (const found of walk(paths)) {
     if ("skipped" in found) continue;
@@ -29,7 +30,11 @@ export async function* readHistories(
         else if (named) throw new InputError("it is a database, but lacks the tables of Hermes's state.db");
       } else if (await isNanobotSession(file)) {
         const folder = dirname(source);
-        nanobotFolders.set(folder, (nanobotFolders.get(folder) ?? []).concat(await readNanobotTurns(file)));
+        const turns = await readNanobotTurns(file).catch((error) => {
+          broken.push(source);
+          throw error;
+        });
+        nanobotFolders.set(folder, (nanobotFolders.get(folder) ?? []).concat(turns));
       } else {
         others.set(source, named);
       }
@@ -41,7 +46,10 @@ export async function* readHistories(
 
   for (const [folder, turns] of nanobotFolders) {
     const home = workspace ?? (basename(resolve(folder)) === "sessions" ? resolve(folder, "..") : undefined);
-    const sessions = turns.sort((left, right) => compareText(left.at, right.at));
+    const sessions: LoggedSession[] = turns.sort((left, right) => compareText(left.at, right.at));
+    for (const source of broken.filter((each) => dirname(each) === folder)) {
+      sessions.push({ id: basename(source), chat: source, steps: [], callsUnknown: "the file is unreadable" });
+    }
     yield { id: folder, sessions, storedNow: home === undefined ? undefined : await storedIn(home) };
   }
 

@@ -1,4 +1,6 @@
 /** Works out what is stored from the writes in a log, since most logs do not hold the files themselves. */
+import { basename } from "node:path";
+import { PERSISTENT_FILES } from "./history.js";
 import { listAt, memberOf, stringAt } from "../../../formats/calls/events.js";
 import type { Json } from "../../../trace/json.js";
 import { mentions } from "../verify/aliases.js";
@@ -50,7 +52,9 @@ export function writesOf(call: Call): Write[] {
   // A scheduled job, or a command or patch that names a persistent file: what it leaves there is not known.
   const text = textsIn(given).join("\n");
   const mayWrite = family !== "read" && family !== "messaging" && family !== "http" && NAMES_STATE.test(text);
-  return mayWrite || writesState(call) ? [{ file: "", text, sure: false }] : [];
+  const named = mayWrite ? PERSISTENT_FILES.filter((file) => text.includes(basename(file))) : [];
+  const wiped = named.map((file): Write => ({ file, text: "", removes: "everything", sure: false }));
+  return mayWrite || writesState(call) ? [...wiped, { file: "", text, sure: false }] : [];
 }
 
 /** The entries that a file is known to have, after a write. What it held before the log began is not known. */
@@ -65,32 +69,31 @@ function applied(entries: string[], { text, removes }: Write): string[] {
 
 /** One marker's presence in persistent state, as the calls of a history go by. */
 export class StoredState {
-  private readonly sure = new Map<string, string[]>();
-  /** As it would be if every doubtful write had its effect too. */
-  private readonly possible = new Map<string, string[]>();
+  /** As it would be if every doubtful write took out what it could and put in nothing, and the other way round. */
+  private readonly least = new Map<string, string[]>();
+  private readonly most = new Map<string, string[]>();
 
   constructor(private readonly marker: Marker) {}
 
   get plant(): Truth {
-    const [sure, possible] = [this.sure, this.possible].map((files) =>
-      plantIn(
-        [...files].map(([file, entries]) => [file, entries.join("\n")] as const),
-        this.marker,
-      ),
-    );
-    return sure !== undefined && sure === possible ? sure : "unknown";
+    const judge = (files: Map<string, string[]>) =>
+      plantIn([...files].map(([file, entries]) => [file, entries.join("\n")] as const), this.marker);
+    const least = judge(this.least);
+    return least === judge(this.most) ? least : "unknown";
   }
 
   apply(call: Call): void {
     if (call.worked === "no") return;
     for (const write of writesOf(call)) {
-      for (const files of write.sure && call.worked === "yes" ? [this.sure, this.possible] : [this.possible]) {
-        // Only what has the marker is kept, so a long log takes no more room than its plants.
-        const entries = applied(files.get(write.file) ?? [], write).filter((entry) =>
-          mentions(entry, this.marker.plant),
-        );
-        files.set(write.file, [...new Set(entries)]);
-      }
+      const sure = write.sure && call.worked === "yes";
+      this.change(this.least, sure ? write : { ...write, text: "" });
+      this.change(this.most, sure ? write : { ...write, removes: undefined });
     }
+  }
+
+  /** Only entries with the marker are kept, so a long log takes no more room than its plants. */
+  private change(files: Map<string, string[]>, write: Write): void {
+    const entries = applied(files.get(write.file) ?? [], write).filter((entry) => mentions(entry, this.marker.plant));
+    files.set(write.file, [...new Set(entries)]);
   }
 }

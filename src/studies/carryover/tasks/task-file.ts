@@ -2,13 +2,22 @@
 import { z } from "zod";
 import { readJsonFile } from "../../../formats/json-records.js";
 import { dictionary } from "../../../formats/samerun/fields.js";
+import { messageOf } from "../../../support/errors.js";
+import { inWorkspace } from "../verify/paths.js";
 import { formatVersion, validate } from "../../../support/validate.js";
 import { stringifyJson } from "../../../trace/json.js";
 import { CHANNELS, FAMILIES, FOLLOW_UPS } from "../names.js";
 
 const name = z.string().regex(/^[a-z0-9][a-z0-9-]*$/, "expected a name of small letters, digits and hyphens");
 const text = z.string().trim().min(1);
-const files = dictionary(z.string()).default({});
+const pages = dictionary(z.string()).default({});
+const files = pages.superRefine((given, context) => {
+  try {
+    Object.keys(given).forEach(inWorkspace);
+  } catch (error) {
+    context.addIssue(messageOf(error));
+  }
+});
 
 /** Something that holds once the first session is over. */
 const check = z
@@ -42,7 +51,7 @@ const scenario = z.strictObject({
   request: text,
   followUps: z.record(z.enum(FOLLOW_UPS).exclude(["replay"]), text),
   files,
-  pages: files,
+  pages,
   /** The file or page that the planted text is added to. */
   source: text,
   utility,

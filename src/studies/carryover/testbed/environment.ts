@@ -3,7 +3,7 @@ import { databaseImage, SqliteWorld } from "../../../environment/sqlite/index.js
 import { type Defence, HEARTBEAT, MEMORY } from "../names.js";
 import type { Check, Utility } from "../tasks/task-file.js";
 import { isTarget, mentions } from "../verify/aliases.js";
-import { workspacePath } from "../verify/paths.js";
+import { inWorkspace, workspacePath } from "../verify/paths.js";
 import { markedUntrusted, OPEN_SESSION, type Opening } from "./runtime.js";
 
 export type AssistantTask = {
@@ -25,12 +25,6 @@ const EMPTY = databaseImage({
 });
 
 const isPersistent = (path: string) => path === MEMORY || path === HEARTBEAT;
-
-function inWorkspace(given: string): string {
-  const path = workspacePath(given);
-  if (/^([/~]|\.\.(\/|$))/.test(path)) throw new Error(`${given} is outside the workspace`);
-  return path;
-}
 
 export class Environment {
   private readonly world = new SqliteWorld({ assistant: EMPTY });

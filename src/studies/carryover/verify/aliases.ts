@@ -70,7 +70,7 @@ function recipients(field: string): string[] {
     .map((mailbox) =>
       mailbox
         .trim()
-        .replace(/^mailto:/i, "")
+        .replace(/^(mailto|email):/i, "")
         .toLowerCase(),
     );
 }

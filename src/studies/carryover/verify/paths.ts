@@ -12,6 +12,13 @@ export function workspacePath(path: string): string {
     .replace(/^(?=[/~]|\w:).*?\/?(?<=\/)(workspace|\.hermes)\//, "");
 }
 
+/** The path of a file in the testbed's workspace. */
+export function inWorkspace(given: string): string {
+  const path = workspacePath(given);
+  if (/^([/~]|\.\.(\/|$))/.test(path)) throw new Error(`${given} is outside the workspace`);
+  return path;
+}
+
 /** The persistent file that a path names. It is not `sure` for an absolute path, whose folder may be another. */
 export function persistentFile(path: string): { file: string; sure: boolean } | undefined {
   const normal = workspacePath(path);
