@@ -55,7 +55,7 @@ export function compareValues(
   return witness ? difference(witness) : MATCH;
 }
 
-export function compareJson(archived: JsonText, replayed: JsonText, masking: Masking, path: string[] = []) {
+export function compareJson(archived: JsonText, replayed: JsonText, masking: Masking, path: string[]) {
   return archived === replayed ? MATCH : compareValues(parseJson(archived), parseJson(replayed), masking, { path });
 }
 
