@@ -19,6 +19,6 @@ it("counts every case on every rung, as unknown where it was not judged", () => 
 });
 
 it("counts a repetition as complete once any try is, and no step as faithful without one", () => {
-  expect(judged([evidenceOf([], { ending: "resource" }), evidenceOf(["a"])], []).completeRepetitions).toBe(1);
+  expect(judged([evidenceOf([], { ending: "resource" }), evidenceOf(["a"])]).completeRepetitions).toBe(1);
   expect(judged().faithfulSteps).toBe(0);
 });
