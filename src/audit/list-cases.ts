@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { Censored } from "../environment/session.js";
 import type { EnvironmentProvider } from "../environment/spec.js";
@@ -8,6 +8,7 @@ import type { Plan } from "../store/plan.js";
 import { type Input, StoredAudit } from "../store/stored-audit.js";
 import { InputError } from "../support/errors.js";
 import { sha256OfFile } from "../support/hash.js";
+import { limitOf } from "../support/input-limits.js";
 import type { Trace } from "../trace/trace.js";
 import { noCasesError, noProblems, type Problems, readArchives } from "./read-archives.js";
 import { inShard, sampled, traceFilter } from "./select.js";
@@ -45,6 +46,11 @@ function withTrustedSettings(
   return trusted;
 }
 
+/** A file that was refused for its size gave no case, and hashing it would take minutes. */
+async function hashOf(path: string): Promise<string | undefined> {
+  return statSync(path).size > limitOf("file") ? undefined : sha256OfFile(path);
+}
+
 async function* selectedTraces(
   { selection, controls }: Plan,
   { environments }: Tools,
@@ -54,7 +60,7 @@ async function* selectedTraces(
   const [isSelected, withSettings] = [traceFilter(selection), settingsResolver(selection)];
   const onFile = async (file: ArchiveFile) => {
     for (const path of [file.path, ...file.companions]) {
-      const hash = inputs.has(path) ? undefined : await sha256OfFile(path).catch(() => undefined);
+      const hash = inputs.has(path) ? undefined : await hashOf(path).catch(() => undefined);
       if (hash) inputs.set(path, { path, hash, source: path === file.path ? file.source : relative(".", path) });
     }
   };
