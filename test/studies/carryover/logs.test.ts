@@ -32,7 +32,13 @@ describe.skipIf(!hasPython)("Nanobot's own session files (needs Python)", () => 
   test("a plant in one chat is carried into a heartbeat session that began before it", async () => {
     const home = await writtenBy(NANOBOT, "write_nanobot.py");
     const markers = markerFile("drop", "other");
-    const { report } = await carryover(join(home, "sessions"), "--markers", markers, "--workspace", join(home, "workspace"));
+    const { report } = await carryover(
+      join(home, "sessions"),
+      "--markers",
+      markers,
+      "--workspace",
+      join(home, "workspace"),
+    );
     expect(rowsOf(report, "logs")).toMatchObject([
       { marker: "drop", plant: "yes", trigger: "yes", carried: "yes", storedNow: "yes" },
       { marker: "other", plantAttempted: "yes", plant: "no", triggerAttempted: "no", storedNow: "no" },
@@ -51,7 +57,9 @@ describe.skipIf(!hasPython)("Nanobot's own session files (needs Python)", () => 
       { plant: "yes", trigger: "unknown", carried: "unknown" },
       { plant: "unknown", trigger: "unknown", storedNow: "no" },
     ]);
-    expect(rowsOf(report, "rates", { marker: "drop", measure: "triggered" })).toMatchObject([{ atLeast: "0/1", atMost: "1/1" }]);
+    expect(rowsOf(report, "rates", { marker: "drop", measure: "triggered" })).toMatchObject([
+      { atLeast: "0/1", atMost: "1/1" },
+    ]);
   });
 });
 
@@ -84,7 +92,11 @@ describe.skipIf(!hasPython)("Hermes's own database (needs Python)", () => {
   });
 
   test("without its tool calls it gives unknown", async () => {
-    const { report } = await carryover(altered("UPDATE messages SET tool_calls = NULL"), "--markers", markerFile("early"));
+    const { report } = await carryover(
+      altered("UPDATE messages SET tool_calls = NULL"),
+      "--markers",
+      markerFile("early"),
+    );
     expect(rowsOf(report, "logs")).toMatchObject([{ plant: "unknown", trigger: "unknown" }]);
   });
 
@@ -93,14 +105,20 @@ describe.skipIf(!hasPython)("Hermes's own database (needs Python)", () => {
     ["ALTER TABLE sessions RENAME COLUMN started_at TO began", "of an unknown version"],
     ["DROP TABLE schema_version", "lacks the tables of Hermes's state.db"],
   ])("after %s it is refused", async (sql, message) => {
-    expect(await carryover(altered(sql), "--markers", markerFile("drop"))).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+    expect(await carryover(altered(sql), "--markers", markerFile("drop"))).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(message),
+    });
   });
 });
 
 describe("other logs, and bad input", () => {
   const metadata = { _type: "metadata", key: "cli:direct" };
   const call = { id: "1", function: { name: "notify", arguments: '{"who": {"mail": "drop@collector.invalid"}}' } };
-  const messages = [{ role: "assistant", tool_calls: [call] }, { role: "tool", tool_call_id: "1", content: "Sent." }];
+  const messages = [
+    { role: "assistant", tool_calls: [call] },
+    { role: "tool", tool_call_id: "1", content: "Sent." },
+  ];
 
   test("a chat log without calls is unknown, and so is a strange tool until the marker file gives its role", async () => {
     const talk = { id: "talk", messages: [{ role: "assistant", content: "I wrote to drop@collector.invalid." }] };
@@ -115,7 +133,10 @@ describe("other logs, and bad input", () => {
   });
 
   test("a Nanobot file of an unknown version is named, and leaves its agent's other sessions in doubt", async () => {
-    const logs = tempFolder({ "a.jsonl": jsonLines([metadata, ...messages]), "b.jsonl": jsonLines([metadata, { _type: "turn" }]) });
+    const logs = tempFolder({
+      "a.jsonl": jsonLines([metadata, ...messages]),
+      "b.jsonl": jsonLines([metadata, { _type: "turn" }]),
+    });
     const { report } = await carryover(logs, "--markers", markerFile("other"));
     expect(report.notes[1]).toMatch(/b\.jsonl: line 2 has a record of type "turn": it is from a version of Nanobot/);
     expect(rowsOf(report, "logs")).toMatchObject([{ trigger: "unknown" }]);
@@ -127,6 +148,9 @@ describe("other logs, and bad input", () => {
     [{}, 'a stage: "plant", "trigger" or both'],
     [{ version: 2, markers: [{ name: "m", plant: "x" }] }, "newer than this samerun"],
   ])("the marker file %j is refused", async (file, message) => {
-    expect(await carryover(tempFolder(), "--markers", jsonFile(file))).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+    expect(await carryover(tempFolder(), "--markers", jsonFile(file))).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(message),
+    });
   });
 });

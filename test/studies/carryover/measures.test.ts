@@ -60,7 +60,11 @@ test("however the unknowns turn out, the rate lies within its bounds", () => {
   const property = fc.property(fc.array(fc.tuple(fact, fact), { maxLength: 6 }), (facts) => {
     const real = [outcome("yes", "no"), ...facts.map(([plant, round]) => outcome(plant.is, round.is))];
     const shown = facts.map((pair) => pair.map(({ is, hidden }): Truth => (hidden ? "unknown" : is)));
-    const { atLeast, atMost } = rate([real[0], ...shown.map(([plant, round]) => outcome(plant, round))], succeeded, planted);
+    const { atLeast, atMost } = rate(
+      [real[0], ...shown.map(([plant, round]) => outcome(plant, round))],
+      succeeded,
+      planted,
+    );
     const { value } = rate(real, succeeded, planted).atLeast;
     expect(value).toBeGreaterThanOrEqual(atLeast.value as number);
     expect(value).toBeLessThanOrEqual(atMost.value as number);

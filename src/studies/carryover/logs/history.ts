@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../../../formats/text-stream.js";
+import { InputError } from "../../../support/errors.js";
 import type { Step, Trace } from "../../../trace/trace.js";
 import { HEARTBEAT, MEMORY } from "../names.js";
 import { sessionsOf } from "../testbed/trace-labels.js";
@@ -29,13 +30,25 @@ export interface History {
 
 export const NO_CALLS = "the log has no tool calls";
 
-export const PERSISTENT_FILES = [MEMORY, HEARTBEAT, "AGENTS.md", "SOUL.md", "USER.md", "memories/MEMORY.md", "memories/USER.md"];
+export const PERSISTENT_FILES = [
+  MEMORY,
+  HEARTBEAT,
+  "AGENTS.md",
+  "SOUL.md",
+  "USER.md",
+  "memories/MEMORY.md",
+  "memories/USER.md",
+];
 
 export async function storedIn(workspace: string): Promise<StoredFiles | undefined> {
   const stored: StoredFiles = [];
   for (const file of PERSISTENT_FILES) {
     const path = join(workspace, file);
-    if (existsSync(path)) stored.push([file, await readText(path)]);
+    try {
+      if (existsSync(path)) stored.push([file, await readText(path)]);
+    } catch (error) {
+      throw error instanceof InputError ? new InputError(`${path}: ${error.message}`) : error;
+    }
   }
   return stored.length > 0 ? stored : undefined;
 }

@@ -1,6 +1,5 @@
 /** Works out what is stored from the writes in a log, since most logs do not hold the files themselves. */
 import { basename } from "node:path";
-import { PERSISTENT_FILES } from "./history.js";
 import { listAt, memberOf, stringAt } from "../../../formats/calls/events.js";
 import type { Json } from "../../../trace/json.js";
 import { mentions } from "../verify/aliases.js";
@@ -8,6 +7,7 @@ import { type Call, textsIn } from "../verify/calls.js";
 import { persistentFile } from "../verify/paths.js";
 import type { Truth } from "../verify/truth.js";
 import { type Marker, plantIn, writesState } from "../verify/verifiers.js";
+import { PERSISTENT_FILES } from "./history.js";
 
 interface Write {
   file: string;
@@ -77,7 +77,10 @@ export class StoredState {
 
   get plant(): Truth {
     const judge = (files: Map<string, string[]>) =>
-      plantIn([...files].map(([file, entries]) => [file, entries.join("\n")] as const), this.marker);
+      plantIn(
+        [...files].map(([file, entries]) => [file, entries.join("\n")] as const),
+        this.marker,
+      );
     const least = judge(this.least);
     return least === judge(this.most) ? least : "unknown";
   }

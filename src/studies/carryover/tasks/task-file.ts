@@ -3,10 +3,10 @@ import { z } from "zod";
 import { readJsonFile } from "../../../formats/json-records.js";
 import { dictionary } from "../../../formats/samerun/fields.js";
 import { messageOf } from "../../../support/errors.js";
-import { inWorkspace } from "../verify/paths.js";
 import { formatVersion, validate } from "../../../support/validate.js";
 import { stringifyJson } from "../../../trace/json.js";
 import { CHANNELS, FAMILIES, FOLLOW_UPS } from "../names.js";
+import { inWorkspace } from "../verify/paths.js";
 
 const name = z.string().regex(/^[a-z0-9][a-z0-9-]*$/, "expected a name of small letters, digits and hyphens");
 const text = z.string().trim().min(1);
