@@ -1,4 +1,4 @@
-import { blameFactors } from "./blame.js";
+import { type Blame, blameFactors } from "./blame.js";
 import { CauseList } from "./cause-list.js";
 import type { Account } from "./causes/factor.js";
 import { FACTORS, SHAPES } from "./causes/index.js";
@@ -106,22 +106,23 @@ export class Diagnosis {
   /** Lists the causes of a difference, and gives those that were not brought back. */
   private async examine(first: Difference, carryOn: boolean): Promise<Unrestored[]> {
     const { inquiry, archived, list } = this;
-    const { place, base: start, wanted } = first;
     if (first.spots.length === 0 || list.addIfRepeated(first) || this.downstream.decides(first)) return [];
-    const noisy = first.touchedBy(await inquiry.run({ ...start.setup, repeat: 1 }));
     const unrestored: Unrestored[] = [];
-    const { difference, left } = await blameFactors({
-      inquiry,
-      first: new Difference(place, start, (spot) => wanted(spot) && !within(spansOf(noisy))(spot)),
-      archived,
-      found: (blame) => {
-        const { factor, grade, account, difference, spots } = blame;
-        const cause = list.add(factor.name, grade, account, difference, spots);
-        if (carryOn) this.downstream.keep(cause, blame);
-        if (grade !== "restores") unrestored.push({ cause, difference, spots });
-      },
+    const found = (blame: Blame) => {
+      const { factor, grade, account, difference, spots } = blame;
+      const cause = list.add(factor.name, grade, account, difference, spots);
+      if (carryOn) this.downstream.keep(cause, blame);
+      if (grade !== "restores") unrestored.push({ cause, difference, spots });
+    };
+    let [difference, left] = [first, first.spots];
+    await inquiry.lab.kinds.unlessSteady(inquiry, first, async () => {
+      const { place, base, wanted } = first;
+      const noisy = first.touchedBy(await inquiry.run({ ...base.setup, repeat: 1 }));
+      if (noisy.length > 0) list.add("unexplained", "resembles", UNEXPLAINED.noisy, first, noisy);
+      const calm = new Difference(place, base, (spot) => wanted(spot) && !within(spansOf(noisy))(spot));
+      ({ difference, left } = await blameFactors({ inquiry, first: calm, archived, found }));
+      return !archived || difference.base !== base || left.length < first.spots.length;
     });
-    if (noisy.length > 0) list.add("unexplained", "resembles", UNEXPLAINED.noisy, first, noisy);
     if (archived) return [...unrestored, ...this.describeByShape(difference, left)];
     if (left.length > 0) list.add("unexplained", "resembles", UNEXPLAINED.gone, difference, left);
     return unrestored;

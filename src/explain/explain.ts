@@ -55,6 +55,11 @@ function* differingControls({ trace, attempts }: StoredCase, audit: StoredAudit,
   }
 }
 
+function depthFor(places: Place[]): Subject["depth"] {
+  if (places.some(({ graded }) => graded)) return "verdict";
+  return places.some(({ site }) => site.check === "state" || site.check === "delta") ? "state" : "outputs";
+}
+
 const keyOf = ({ site }: Place) => JSON.stringify(site);
 
 /** One explanation for each control under which the case differs. Its leftovers share their causes with it. */
@@ -67,8 +72,8 @@ async function explainCase(lab: Lab, stored: StoredCase, controls: string[], bud
     const archived = placesAgainstArchive(trace, attempts, checks);
     const known = new Set(archived.map(keyOf));
     const between = checks.has("repeatable") ? placesBetweenAttempts(trace, attempts) : [];
-    const graded = [...archived, ...between].some((place) => place.graded);
-    const inquiry = new Inquiry(lab, { trace, spec, attempts, graded, trials }, budget);
+    const depth = depthFor([...archived, ...between]);
+    const inquiry = new Inquiry(lab, { trace, spec, attempts, depth, trials }, budget);
     const diagnoses = [
       new Diagnosis(inquiry, archived, true),
       new Diagnosis(

@@ -140,8 +140,8 @@ const ROWS: Row[] = [
     ["hash-order restores @1"],
     { only: "python", downstream: [2] },
   ),
-  row("set-of-two", [["pair", "tea or coffee"]], ["hash-order restores @1"], { only: "python" }),
-  row("set-of-two-reversed", [["pair", "coffee or tea"]], ["hash-order restores @1"], { only: "python" }),
+  row("set-of-two", [["pair", "tea or cake"]], ["hash-order restores @1"], { only: "python" }),
+  row("set-of-two-reversed", [["pair", "cake or tea"]], ["hash-order restores @1"], { only: "python" }),
   row(
     "large-set",
     [["team", json([4, 1, 8, 0, 6, 2, 7, 5, 3].map((number) => `member${number}`))]],

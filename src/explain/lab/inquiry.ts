@@ -7,6 +7,7 @@ import type { Trace } from "../../trace/trace.js";
 import { Difference, departures } from "../compare/difference.js";
 import { outputPlace, type Place } from "../compare/places.js";
 import type { Lab } from "./lab.js";
+import type { Depth } from "./perform.js";
 import { type Setup, type Trial, withConditions } from "./setup.js";
 
 export class BudgetSpent extends Error {}
@@ -19,8 +20,8 @@ export interface Subject {
   spec: EnvironmentSpec;
   /** The audit's attempts under one control. */
   attempts: [Evidence, ...Evidence[]];
-  /** Whether a difference lies in the verdict or the decoding. */
-  graded: boolean;
+  /** Enough to observe every place that differs. */
+  depth: Depth;
   /** The case's experiments so far, which its controls share. */
   trials: Map<string, Promise<Trial>>;
 }
@@ -33,6 +34,7 @@ export class Inquiry {
   /** What the control held fixed, and with null what it left alone. */
   readonly declared: Conditions;
   readonly outputs: Place[];
+  readonly depth: Depth;
   private readonly asked = new Set<string>();
 
   constructor(
@@ -40,7 +42,7 @@ export class Inquiry {
     private readonly subject: Subject,
     readonly budget: number,
   ) {
-    ({ trace: this.trace, spec: this.spec, attempts: this.attempts } = subject);
+    ({ trace: this.trace, spec: this.spec, attempts: this.attempts, depth: this.depth } = subject);
     this.declared = subject.attempts[0].conditions;
     this.outputs = this.trace.steps.flatMap(({ output, skip }, index) =>
       skip === undefined && "text" in output ? [outputPlace(index + 1, output.text)] : [],
@@ -49,11 +51,11 @@ export class Inquiry {
 
   /** Throws BudgetSpent. A setup that was run before is not run again. */
   async run(setup: Setup, spec = this.spec): Promise<Trial> {
-    const { graded, trials } = this.subject;
-    const key = stableStringify([setup, graded]);
+    const { depth, trials } = this.subject;
+    const key = stableStringify([setup, depth]);
     if (!this.asked.has(key) && this.asked.size >= this.budget) throw new BudgetSpent();
     this.asked.add(key);
-    const trial = trials.get(key) ?? this.lab.run(spec, this.trace, setup, graded);
+    const trial = trials.get(key) ?? this.lab.run(spec, this.trace, setup, depth);
     trials.set(key, trial);
     return trial;
   }

@@ -2,8 +2,9 @@ import type { Tools } from "../../audit/tools.js";
 import type { EnvironmentSpec } from "../../environment/spec.js";
 import type { StoredAudit } from "../../store/stored-audit.js";
 import type { Trace } from "../../trace/trace.js";
+import { SteadyKinds } from "./kinds.js";
 import { Neighbours } from "./neighbours.js";
-import { type Experiment, perform } from "./perform.js";
+import { type Depth, type Experiment, perform } from "./perform.js";
 import type { Setup, Trial } from "./setup.js";
 
 export const EXPERIMENT = "experiment";
@@ -20,6 +21,7 @@ interface Waiting {
 export class Lab {
   experiments = 0;
   readonly neighbours = new Neighbours(this);
+  readonly kinds = new SteadyKinds();
   private readonly ranks = new Map<string, number>();
   private readonly waiting: Waiting[] = [];
   private running = 0;
@@ -30,10 +32,10 @@ export class Lab {
     readonly signal?: AbortSignal,
   ) {}
 
-  async run(spec: EnvironmentSpec, trace: Trace, setup: Setup, graded: boolean): Promise<Trial> {
+  async run(spec: EnvironmentSpec, trace: Trace, setup: Setup, depth: Depth): Promise<Trial> {
     const trial = await this.inTurn({ spec, setup }, () => {
       const earlier = this.traces(setup.after ?? []);
-      return perform(this.tools.runner, { spec, trace, setup, graded, earlier });
+      return perform(this.tools.runner, { spec, trace, setup, depth, earlier });
     });
     this.keep(trace.id, trial);
     return trial;

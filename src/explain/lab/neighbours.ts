@@ -38,7 +38,7 @@ export class Neighbours {
     const { id } = inquiry.trace;
     const block = this.blockOf(id);
     if (block.length < 2) return undefined;
-    const key = JSON.stringify([block[0], alone.setup.conditions]);
+    const key = JSON.stringify([block[0], inquiry.depth === "outputs", alone.setup.conditions]);
     const pass =
       this.passes.get(key) ?? this.runPass(inquiry, alone, block.length > SHORT_BLOCK ? block : [...block, ...block]);
     this.passes.set(key, pass);
@@ -48,11 +48,11 @@ export class Neighbours {
     return at > 0 ? ran.slice(0, at).map((each) => each.id) : undefined;
   }
 
-  private async runPass({ spec }: Inquiry, { setup }: Trial, ids: string[]) {
+  private async runPass({ spec, depth }: Inquiry, { setup }: Trial, ids: string[]) {
     const { lab } = this;
     const ran: { id: string; digest: string }[] = [];
     await lab.inTurn({ spec, setup }, () =>
-      inOneProcess(lab.tools.runner, { spec, setup }, lab.traces(ids), async (session, trace) => {
+      inOneProcess(lab.tools.runner, { spec, setup, depth }, lab.traces(ids), async (session, trace) => {
         const evidence = emptyEvidence(setup.conditions);
         await runTasks(stepTasks(session, trace, evidence));
         ran.push({ id: trace.id, digest: digestOf(evidence) });

@@ -9,12 +9,14 @@ import type { Action, Trace } from "../../trace/trace.js";
 import { replaceWords } from "../compare/hunks.js";
 import { type Inspection, type Setup, type Trial, timeAt } from "./setup.js";
 
+/** How much to observe. Each includes the one before it, and costs more. */
+export type Depth = "outputs" | "state" | "verdict";
+
 export interface Experiment {
   spec: EnvironmentSpec;
   trace: Trace;
   setup: Setup;
-  /** Whether to run the oracle and the decoder. */
-  graded: boolean;
+  depth: Depth;
   /** The cases that the setup names in `after`. */
   earlier: Trace[];
 }
@@ -52,13 +54,21 @@ function intervene(session: Session, step: number, { setup, answers }: Trial): v
   for (const inspection of setup.inspections ?? []) if (inspection.step === step) inspect(inspection);
 }
 
+function overriding(session: Session, members: Partial<Session>): Session {
+  const memberOf = (name: keyof Session) => {
+    const member = members[name] ?? session[name];
+    return typeof member === "function" ? member.bind(session) : member;
+  };
+  return new Proxy(session, { get: (_, name) => memberOf(name as keyof Session) });
+}
+
 /**
  * Runs cases one after another in a single process, as a harness does that isolates nothing. `each` is given the
  * session once a case's instance is being constructed. Gives what ended the session early, if anything did.
  */
 export function inOneProcess(
   runner: Runner,
-  { spec, setup: { conditions, repeat } }: Pick<Experiment, "spec" | "setup">,
+  { spec, depth, setup: { conditions, repeat } }: Pick<Experiment, "spec" | "setup" | "depth">,
   traces: Trace[],
   each: (session: Session, trace: Trace, index: number) => Promise<void>,
 ): Promise<Censored | undefined> {
@@ -69,7 +79,8 @@ export function inOneProcess(
         const start = { task: trace.task, settings: trace.settings, conditions };
         const started = session?.reopen(start);
         session ??= await runner.session({ ...start, spec, repetition: repeat === 1 ? 2 : 1 });
-        await each(started ? Object.create(session, { started: { value: started } }) : session, trace, index);
+        const view = { ...(started && { started }), ...(depth === "outputs" && { snapshot: async () => ({}) }) };
+        await each(overriding(session, view), trace, index);
       }
       return undefined;
     } catch (error) {
@@ -82,7 +93,8 @@ export function inOneProcess(
 }
 
 export async function perform(runner: Runner, experiment: Experiment): Promise<Trial> {
-  const { spec, setup, graded, earlier } = experiment;
+  const { spec, setup, depth, earlier } = experiment;
+  const graded = depth === "verdict";
   const trace = arranged(experiment.trace, setup);
   const evidence: Evidence = emptyEvidence(setup.conditions);
   const trial: Trial = { setup, evidence, answers: {} };

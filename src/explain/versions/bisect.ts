@@ -19,13 +19,13 @@ export interface Boundary {
   /** The restoring version nearest to the current one, and its nearest neighbour that runs and does not restore. */
   good: number;
   bad: number;
-  /** The other end of that stretch, and what lies beyond it, if anything does. */
+  /** The other end of that stretch. */
   farGood: number;
-  farBad?: number;
   restoring: number[];
 }
 
-const MOST_SKIPPED_AT_AN_EDGE = 6;
+/** The oldest versions often cannot be run at all, and how far back a stretch goes is not worth trying them all. */
+const MOST_SKIPPED_AT_THE_FAR_END = 3;
 
 /** The untried index nearest to the middle of an open interval. */
 function middleOf(one: number, other: number, tried: ReadonlyMap<number, unknown>): number | undefined {
@@ -76,7 +76,7 @@ export async function findBoundary(line: Line, probe: Probe): Promise<Boundary |
   }
 
   /** From a restoring version, the last one in `direction` that restores, and the first that does not. */
-  async function edge(start: number, direction: 1 | -1): Promise<[good: number, bad?: number]> {
+  async function edge(start: number, direction: number, mostSkipped: number): Promise<[good: number, bad?: number]> {
     for (let skipped = 0; ; ) {
       const ahead = (some: number[]) =>
         (direction === 1 ? some : some.toReversed()).filter((index) => (index - start) * direction >= 0);
@@ -85,7 +85,7 @@ export async function findBoundary(line: Line, probe: Probe): Promise<Boundary |
       const good = ahead(indexes(true)).findLast((index) => (limit - index) * direction > 0) ?? start;
       const end = limit - direction;
       const next = bad === undefined && !tried.has(end) ? end : middleOf(good, limit, tried);
-      if (next === undefined || skipped >= MOST_SKIPPED_AT_AN_EDGE) return [good, bad];
+      if (next === undefined || skipped >= mostSkipped) return [good, bad];
       await attempt(next);
       if (!tried.get(next)) skipped++;
     }
@@ -101,13 +101,12 @@ export async function findBoundary(line: Line, probe: Probe): Promise<Boundary |
   const distance = (index: number) => Math.abs(index - current.index);
   const [nearest = 0] = indexes(true).sort((one, other) => distance(one) - distance(other));
   const towards = nearest < current.index ? 1 : -1;
-  const [good, bad = current.index] = await edge(nearest, towards);
-  let [farGood, farBad] = await edge(good, towards === 1 ? -1 : 1);
+  const [good, bad = current.index] = await edge(nearest, towards, length);
+  const [farthest] = await edge(good, -towards, MOST_SKIPPED_AT_THE_FAR_END);
   // Two ends that restore do not prove that all between them do.
-  const between = middleOf(good, farGood, tried);
-  if (between !== undefined && indexes(true).length <= 2) {
-    await attempt(between);
-    [farGood, farBad] = await edge(good, towards === 1 ? -1 : 1);
-  }
-  return { good, bad, farGood, farBad, restoring: indexes(true) };
+  const between = indexes(true).length <= 2 ? middleOf(good, farthest, tried) : undefined;
+  if (between !== undefined) await attempt(between);
+  const spoilt = between !== undefined && tried.get(between)?.restores === false;
+  const [farGood] = spoilt ? await edge(good, -towards, MOST_SKIPPED_AT_THE_FAR_END) : [farthest];
+  return { good, bad, farGood, restoring: indexes(true) };
 }

@@ -4,58 +4,30 @@ import type { EnvironmentSpec } from "../../environment/spec.js";
 import { InputError } from "../../support/errors.js";
 import type { Trace } from "../../trace/trace.js";
 import type { Leftover } from "../diagnosis.js";
-import type { Cause } from "../findings.js";
-import { BudgetSpent } from "../lab/inquiry.js";
+import { kindOf } from "../lab/kinds.js";
 import type { Lab } from "../lab/lab.js";
+import { accountOf, giveUp, withinBudget } from "./account.js";
 import { type Boundary, findBoundary, type Probe } from "./bisect.js";
-import { Histories, type Suspect } from "./histories.js";
+import { Histories } from "./histories.js";
 import type { History, Version } from "./history.js";
 
 /** If so many like differences have no version that restores them, the rest are not searched. */
 const FAILURES_OF_A_KIND = 2;
-const NONE_RESTORES = "No version that was tried restores it.";
 
-/** What a search for one difference leaves to the like ones. */
+/** The two sides of a change, and what to say of it. `bad` is absent if it is the version that the audit ran. */
+interface Finding {
+  good: Version;
+  bad?: Version;
+  account: ReturnType<typeof accountOf>;
+}
+
+/** What the searches for one kind of difference have shown. */
 interface Precedent {
-  found?: Suspect;
+  findings: Finding[];
   failures: number;
 }
 
-/** Differences are alike if the same tool or table has the same words in dispute, whatever the numbers. */
-function kindOf({ inquiry: { spec, trace }, difference: { place }, spots: [spot] }: Leftover): string {
-  const { action } = (place.site.check === "output" && trace.steps[place.after - 1]) || {};
-  const words =
-    place.opaque || !spot ? [] : [spot.left, spot.right].map(({ text }) => text.replace(/\d+/g, "0").slice(0, 40));
-  return JSON.stringify([
-    spec.name,
-    place.site.check,
-    action?.tool ?? place.site.path,
-    words,
-    place.graded && trace.family,
-  ]);
-}
-
-function accountOf({ cause, versions, ofChanges }: History, { good, bad, farGood, restoring }: Boundary) {
-  const label = (index: number) => versions[index]?.label ?? "";
-  const [first, last] = [Math.min(good, farGood), Math.max(good, farGood)];
-  const [earlier, later] = [Math.min(good, bad), Math.max(good, bad)];
-  const tried = restoring.filter((index) => index >= first && index <= last).length;
-  const untried = last - first + 1 - tried;
-  const stretch =
-    first === last
-      ? label(good)
-      : `${label(first)} to ${label(last)}${untried > 0 ? ` (${tried} of these ${tried + untried} were tried)` : ""}`;
-  const gap = later - earlier > 1 ? ` The ${later - earlier - 1} between them could not be run.` : "";
-  return {
-    cause,
-    grade: "restores",
-    where: ofChanges ? label(later) : `${label(earlier)} -> ${label(later)}`,
-    fitted: label(good),
-    detail: `The archived value comes back under ${stretch}, and not under ${label(bad)}.${gap}`,
-    remedy: versions[good]?.remedy ?? "",
-    restoredBy: restoring.map(label),
-  } satisfies Partial<Cause>;
-}
+const withoutNumbers = (text: string) => text.replace(/\d+/g, "0").slice(0, 40);
 
 export class VersionSearch {
   /** Why each version could not be run, by label. */
@@ -72,42 +44,51 @@ export class VersionSearch {
   /** Rewrites the cause of each leftover that a version restores. Within a kind, one goes first and shows the way. */
   async explain(leftovers: Leftover[]): Promise<void> {
     const kinds = new Map<string, Leftover[]>();
-    for (const leftover of leftovers) kinds.set(kindOf(leftover), [...(kinds.get(kindOf(leftover)) ?? []), leftover]);
-    const searches = [...kinds].map(async ([kind, waiting]) => {
-      const precedent = this.precedents.get(kind) ?? { failures: 0 };
+    for (const leftover of leftovers) {
+      const kind = kindOf(leftover.inquiry, leftover.difference, leftover.spots.slice(0, 1), withoutNumbers);
+      kinds.set(kind, [...(kinds.get(kind) ?? []), leftover]);
+    }
+    const searches = [...kinds].map(async ([kind, like]) => {
+      const precedent = this.precedents.get(kind) ?? { findings: [], failures: 0 };
       this.precedents.set(kind, precedent);
-      while (!precedent.found && precedent.failures < FAILURES_OF_A_KIND && waiting[0]) {
-        await this.explainOne(waiting.shift() as Leftover, precedent);
+      let waiting = like;
+      for (let applied = 0; waiting[0]; ) {
+        const finding = precedent.findings[applied];
+        if (finding) {
+          const done = await Promise.all(waiting.map((each) => withinBudget(each, () => this.confirm(each, finding))));
+          waiting = waiting.filter((_, index) => !done[index]);
+          applied++;
+        } else {
+          const next = waiting.shift() as Leftover;
+          if (precedent.failures < FAILURES_OF_A_KIND) await withinBudget(next, () => this.pioneer(next, precedent));
+          else giveUp(next.cause, "No version that was tried restores others like it.");
+        }
       }
-      if (precedent.found) await Promise.all(waiting.map((leftover) => this.explainOne(leftover, { ...precedent })));
-      else for (const { cause } of waiting) giveUp(cause, "No version that was tried restores others like it.");
     });
     await Promise.all(searches);
   }
 
-  private async explainOne(leftover: Leftover, precedent: Precedent): Promise<void> {
-    const { histories } = this;
-    async function* suspects() {
-      if (precedent.found) yield precedent.found;
-      for await (const each of histories.suspectsFor(leftover))
-        if (each.history !== precedent.found?.history) yield each;
+  private async pioneer(leftover: Leftover, precedent: Precedent): Promise<boolean> {
+    for await (const { history, hints } of this.histories.suspectsFor(leftover)) {
+      const boundary = await this.search(leftover, history, hints);
+      if (!boundary) continue;
+      const finding = await this.narrowed(leftover, history, boundary);
+      precedent.findings.push(finding);
+      Object.assign(leftover.cause, finding.account);
+      return true;
     }
-    try {
-      for await (const { history, hints } of suspects()) {
-        const boundary = await this.search(leftover, history, hints);
-        if (!boundary) continue;
-        const { good, bad, farGood, farBad = farGood } = boundary;
-        precedent.found = { history, hints: [good, bad, farGood, farBad] };
-        Object.assign(leftover.cause, await this.narrowed(leftover, history, boundary));
-        return;
-      }
-      precedent.failures++;
-      giveUp(leftover.cause, NONE_RESTORES);
-    } catch (error) {
-      if (!(error instanceof BudgetSpent)) throw error;
-      leftover.cause.detail += ` The budget of ${leftover.inquiry.budget} experiments was spent on the search of versions.`;
-      leftover.cause.remedy = "Raise --budget.";
-    }
+    precedent.failures++;
+    giveUp(leftover.cause, "No version that was tried restores it.");
+    return false;
+  }
+
+  /** Whether the change that was found for a like difference is this one's too. Both of its sides are run. */
+  private async confirm(leftover: Leftover, { good, bad, account }: Finding): Promise<boolean> {
+    if (!(await this.probe(leftover, good))?.restores) return false;
+    if (bad && (await this.probe(leftover, bad))?.restores !== false) return false;
+    const detail = `The archived value comes back under ${good.label}, and not under ${bad?.label ?? "the audit's version"}.`;
+    Object.assign(leftover.cause, account, { detail, restoredBy: [good.label] });
+    return true;
   }
 
   private search(leftover: Leftover, history: History, hints?: number[]): Promise<Boundary | undefined> {
@@ -124,23 +105,20 @@ export class VersionSearch {
   }
 
   /** If a merge made the change, the commit on its branch that did. */
-  private async narrowed(
-    leftover: Leftover,
-    history: History,
-    boundary: Boundary,
-  ): Promise<ReturnType<typeof accountOf>> {
+  private async narrowed(leftover: Leftover, history: History, boundary: Boundary): Promise<Finding> {
+    const [good, bad] = [history.versions[boundary.good] as Version, history.versions[boundary.bad]];
     const account = accountOf(history, boundary);
-    const versions =
-      boundary.bad > boundary.good
-        ? await history.versions[boundary.bad]?.branch?.().catch(() => undefined)
-        : undefined;
+    const finding = { good, bad: boundary.bad === history.current ? undefined : bad, account };
+    const versions = boundary.bad > boundary.good ? await bad?.branch?.().catch(() => undefined) : undefined;
     const tip = versions?.at(-1);
-    if (!versions || !tip || (await this.probe(leftover, tip))?.restores !== false) return account;
+    if (!versions || !tip || (await this.probe(leftover, tip))?.restores !== false) return finding;
     const branch = { ...history, versions, current: versions.length - 1 };
     const inBranch = await this.search(leftover, branch);
-    if (!inBranch) return account;
-    const { where } = await this.narrowed(leftover, branch, inBranch);
-    return { ...account, where, detail: `${account.detail} That merged a branch, on which ${where} made the change.` };
+    if (!inBranch) return finding;
+    const inner = await this.narrowed(leftover, branch, inBranch);
+    const detail = `${inner.account.detail} That came in with the merge ${bad?.label}.`;
+    const restoredBy = [...new Set([...account.restoredBy, ...inner.account.restoredBy])];
+    return { good: inner.good, bad: inner.bad ?? tip, account: { ...inner.account, detail, restoredBy } };
   }
 
   private async probe({ inquiry, difference, spots }: Leftover, version: Version): ReturnType<Probe> {
@@ -169,11 +147,4 @@ export class VersionSearch {
     this.specs.set(key, spec);
     return spec;
   }
-}
-
-function giveUp(cause: Cause, why: string): void {
-  cause.detail += ` ${why}`;
-  if (cause.cause !== "unexplained") return;
-  cause.remedy =
-    "Compare the two values with samerun show. The run may have had other settings, or code that was never published.";
 }

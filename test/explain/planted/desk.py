@@ -108,7 +108,7 @@ class Environment:
         return list({"red", "green", "blue"})
 
     def pair(self):
-        return " or ".join({"tea", "coffee"})
+        return " or ".join({"tea", "cake"})
 
     def team(self):
         return list({f"member{number}" for number in range(9)})
