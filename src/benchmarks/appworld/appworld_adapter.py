@@ -15,7 +15,7 @@ from appworld.common.utils import import_models_module
 from appworld_requests import RequestWatcher
 from appworld_rows import Tables, rows_after, rows_of
 from appworld_tokens import SeedEvidence, fit_seed, unissued_token
-from samerun_host.endings import CapReached
+from samerun_host.endings import CapReached, Censor
 from samerun_host.processes import in_a_copy
 
 Result = dict[str, object]
@@ -40,12 +40,12 @@ class Environment:
         self._trackers = {app: database.tracker for app, database in bound.items()}
 
     def execute(self, code: str) -> str:
-        self._output = ""
         try:
             self._output = self._world.execute(code)
-        finally:
-            # If `execute` itself fails, it leaves `open`, `os.write` and others switched off.
+        except Exception as error:
+            # A cell's own errors come back as text. This one is AppWorld's, and may have left `open` switched off.
             self._world.safety_guard.disable()
+            raise Censor(f"AppWorld raised {type(error).__name__} while running or saving a cell") from None
         result = self._world.shell.last_execution_result
         if result is not None and isinstance(result.error_in_exec, MemoryError):
             raise CapReached("a cell ran out of memory")

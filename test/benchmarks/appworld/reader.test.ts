@@ -8,6 +8,7 @@ import { ArchiveFile } from "../../../src/formats/archive-file.js";
 import type { Trace } from "../../../src/trace/trace.js";
 import { stepsOf } from "../../formats/read.js";
 import { tempFolder } from "../../helpers/files.js";
+import { hasPython } from "../../helpers/machine.js";
 import { readWith } from "../read-archive.js";
 import { writeLog } from "./write-log.js";
 
@@ -169,7 +170,7 @@ describe("an AppWorld verdict", () => {
   });
 });
 
-describe("AppWorld's runtime", () => {
+describe.skipIf(!hasPython)("AppWorld's runtime (needs Python)", () => {
   const root = tempFolder({ "data/base_dbs/x": "", "data/tasks/x": "" });
 
   it.each([

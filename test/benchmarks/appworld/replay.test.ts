@@ -1,10 +1,10 @@
 import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
-import { findBubblewrap } from "../../../src/replay/sandbox.js";
 import { sha256 } from "../../../src/support/hash.js";
 import { auditJson, samerun } from "../../helpers/cli.js";
 import { tempFolder } from "../../helpers/files.js";
+import { hasPython, hasSandbox } from "../../helpers/machine.js";
 import { makeRoot, outputsOf, PAPER_RUNS, type Run, SHOWN_LOGIN, stored } from "./experiments.js";
 import { itGivesThePapersPatterns } from "./paper.js";
 
@@ -40,7 +40,7 @@ function contentsOf(folder: string): string[] {
     });
 }
 
-describe.skipIf(!("path" in findBubblewrap()))("AppWorld's real runtime and apps (needs bubblewrap)", () => {
+describe.skipIf(!hasPython || !hasSandbox)("AppWorld's real runtime and apps (needs Python and bubblewrap)", () => {
   let root: string;
   let untouched: string[];
   const audit = async (...args: string[]) => (await auditJson([...args, "--set", `root=${root}`])).out;
@@ -83,6 +83,7 @@ describe.skipIf(!("path" in findBubblewrap()))("AppWorld's real runtime and apps
       statement: ["dbs/spotify.jsonl", (text) => `${text}["DELETE FROM nowhere",[],false]\n`],
       stream: ["dbs/venmo.jsonl"],
       verdict: ["evaluation/report.md", (text) => text.replace("Passed Tests : 2", "Passed Tests : 1")],
+      crash: ["logs/environment_io.md", (text) => text.replace("print(token)", "apis.phone.logout(x=object())")],
       data: ["version/data.txt", () => "0.2.0"],
       older: ["version/code.txt", () => "0.1.2"],
       code: ["version/code.txt", () => "0.2.0"],
@@ -138,6 +139,7 @@ describe.skipIf(!("path" in findBubblewrap()))("AppWorld's real runtime and apps
       ["fences_1", /interaction 2 can be split into code and output in two ways/],
       ["data/tokens_1", /used AppWorld's data 0\.2\.0.*--runtime/],
       ["code/tokens_1", /made by AppWorld 0\.2\.0.*--runtime/],
+      ["crash/tokens_1", /AppWorld raised ValueError while running or saving a cell/],
       ["absent_1", /has no task 'absent_1'.*--set root=DIR/],
     ])("knows nothing of %s, and says why", (id, reason) => {
       const why = expect.stringMatching(reason);

@@ -5,6 +5,7 @@ import Database from "better-sqlite3";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { projectRoot, tempFolder } from "../../helpers/files.js";
+import { hasPython } from "../../helpers/machine.js";
 import { runtimePython } from "./experiments.js";
 
 const APPLY = `import json, sys
@@ -44,27 +45,30 @@ function allRows(statements: string[]): string {
   return JSON.stringify(rows);
 }
 
-it("two streams give the same difference from the base exactly if they give the same rows", async () => {
-  const cwd = tempFolder();
-  mkdirSync(join(cwd, "data/base_dbs"), { recursive: true });
-  new Database(join(cwd, "data/base_dbs/app.db")).exec(BASE).close();
-  const samples = [[], ...fc.sample(fc.array(statement, { minLength: 1, maxLength: 3 }), 600)];
-  const input = JSON.stringify(
-    samples.map((each) => each.map((sql) => `${JSON.stringify([sql, [], false])}\n`).join("")),
-  );
-  const env = { PYTHONPATH: join(projectRoot, "src/benchmarks/appworld") };
-  const output = execFileSync(await runtimePython(), ["-B", "-c", APPLY], { cwd, env, input, maxBuffer: 2 ** 28 });
-  const differences = (JSON.parse(output.toString()) as Record<string, { json: string }>[]).map((tables) =>
-    JSON.stringify(
-      Object.values(tables).map(({ json }) =>
-        json
-          .slice(1, -1)
-          .split(/(?<=}), (?={)/)
-          .sort(),
+it.skipIf(!hasPython)(
+  "two streams differ from the base alike exactly if their rows are equal (needs Python)",
+  async () => {
+    const cwd = tempFolder();
+    mkdirSync(join(cwd, "data/base_dbs"), { recursive: true });
+    new Database(join(cwd, "data/base_dbs/app.db")).exec(BASE).close();
+    const samples = [[], ...fc.sample(fc.array(statement, { minLength: 1, maxLength: 3 }), 600)];
+    const input = JSON.stringify(
+      samples.map((each) => each.map((sql) => `${JSON.stringify([sql, [], false])}\n`).join("")),
+    );
+    const env = { PYTHONPATH: join(projectRoot, "src/benchmarks/appworld") };
+    const output = execFileSync(await runtimePython(), ["-B", "-c", APPLY], { cwd, env, input, maxBuffer: 2 ** 28 });
+    const differences = (JSON.parse(output.toString()) as Record<string, { json: string }>[]).map((tables) =>
+      JSON.stringify(
+        Object.values(tables).map(({ json }) =>
+          json
+            .slice(1, -1)
+            .split(/(?<=}), (?={)/)
+            .sort(),
+        ),
       ),
-    ),
-  );
-  const classes = (texts: string[]) => texts.map((text) => texts.indexOf(text));
-  expect(classes(differences)).toEqual(classes(samples.map(allRows)));
-  expect(new Set(differences).size).toBeGreaterThan(100);
-});
+    );
+    const classes = (texts: string[]) => texts.map((text) => texts.indexOf(text));
+    expect(classes(differences)).toEqual(classes(samples.map(allRows)));
+    expect(new Set(differences).size).toBeGreaterThan(100);
+  },
+);

@@ -5,6 +5,7 @@ import { tauBenchProvider } from "../../../src/benchmarks/tau-bench/provider.js"
 import { tauBenchFormat } from "../../../src/benchmarks/tau-bench/reader.js";
 import { answers, asks, stepsOf, user } from "../../formats/read.js";
 import { jsonLines, shared, tempFolder } from "../../helpers/files.js";
+import { hasPython } from "../../helpers/machine.js";
 import { readWith } from "../read-archive.js";
 
 const policy = (domain: string) => ({ role: "system", content: `# ${domain} Agent Policy` });
@@ -119,7 +120,7 @@ describe("the tau-bench reader", () => {
     expect((await read([{ task_id: 1, reward: 1, messages: [] }])).detected).toBeUndefined();
   });
 
-  it("asks for a checkout", async () => {
+  it.skipIf(!hasPython)("asks for a checkout (needs Python)", async () => {
     await expect(tauBenchProvider.resolve({ settings: {} }, {})).rejects.toThrow(/--runtime DIR/);
     await expect(tauBenchProvider.resolve({ settings: {} }, { runtime: tempFolder() })).rejects.toThrow(/no folder/);
   });
