@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { type AuditRequest, runAudit } from "../../audit/audit.js";
 import type { Disclosure } from "../../report/text/veil.js";
 import type { StoredAudit } from "../../store/stored-audit.js";
@@ -20,6 +21,8 @@ export async function replayWithProgress(
   request: AuditRequest,
   { resumable = true, disclosure = {} as Disclosure } = {},
 ): Promise<Replayed> {
+  // Left alone, V8 lets the heap grow to four times what is in use, and a large audit would keep all of that.
+  setFlagsFromString("--heap-growing-percent=25");
   const interruption = new AbortController();
   const warn = earlyWarning(disclosure);
   const faults = new Map<string, boolean>();

@@ -41,14 +41,22 @@ export function veiledVerdict({ success, passed, failed, total, parts }: Verdict
   return { success, passed, failed, total, parts: veiled };
 }
 
-/** Summarizes cases. Equal results are one object, since most of an audit's results are alike. */
+/** Gives the first value that it saw in place of each equal one. */
+function sharing<Value>(keyOf: (value: Value) => string = JSON.stringify): (value: Value) => Value {
+  const known = new Map<string, Value>();
+  return (value) => {
+    const key = keyOf(value);
+    if (!known.has(key)) known.set(key, value);
+    return known.get(key) ?? value;
+  };
+}
+
+/** Summarizes cases. Equal parts are one object, since most of an audit's results are alike. */
 export function summarizer(tools: readonly string[]): (judged: JudgedCase, veil: Veil) => CaseSummary {
-  const known = new Map<string, Result>();
-  function shared(result: Result): Result {
-    const key = JSON.stringify(result);
-    if (!known.has(key)) known.set(key, result);
-    return known.get(key) ?? result;
-  }
+  const shared = sharing<Result>();
+  const sharedSummary = sharing<ControlSummary>();
+  const sharedCalls = sharing<Map<string, number>>((calls) => [...calls.values()].join());
+  const sharedVerdict = sharing<CaseSummary["archivedVerdict"]>();
 
   return ({ trace, controls }, veil) => {
     function brief(result: CheckResult, check: CheckName): Result {
@@ -68,7 +76,9 @@ export function summarizer(tools: readonly string[]): (judged: JudgedCase, veil:
         return checks[check];
       });
       const { faithfulSteps, completeRepetitions } = judgement;
-      return { checks, contracts, faithfulSteps, completeRepetitions };
+      const summary = { checks, contracts, faithfulSteps, completeRepetitions };
+      // A witness is rarely met twice, and would make the key longer than what it saves.
+      return Object.values(checks).some(({ outcome }) => outcome === "difference") ? summary : sharedSummary(summary);
     }
 
     const stepsKnown = trace.stepsUnknown === undefined;
@@ -81,8 +91,8 @@ export function summarizer(tools: readonly string[]): (judged: JudgedCase, veil:
       steps: trace.steps.length,
       stepsKnown,
       apps: trace.apps?.length,
-      calls: new Map(stepsKnown ? tools.map((tool) => [tool, countCalls(trace, tool)]) : []),
-      archivedVerdict: trace.archived.verdict && veiledVerdict(trace.archived.verdict, veil),
+      calls: sharedCalls(new Map(stepsKnown ? tools.map((tool) => [tool, countCalls(trace, tool)]) : [])),
+      archivedVerdict: trace.archived.verdict && sharedVerdict(veiledVerdict(trace.archived.verdict, veil)),
       opaque: veil.opaque,
       controls: mapValues(controls, summarize),
     };
