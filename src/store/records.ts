@@ -2,6 +2,7 @@ import Database from "better-sqlite3";
 import { LRUCache } from "lru-cache";
 import { codeOf, InputError, messageOf, StoreError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
+import { seal, sealIsBroken, unseal } from "./seal.js";
 
 const STORE_VERSION = 1;
 const APPLICATION_ID = 0x53_52_55_4e;
@@ -43,6 +44,7 @@ export class Records {
   private rows: Omit<Row, "seq">[] = [];
   private readonly blobs = new Map<string, string>();
   private waitingBytes = 0;
+  private written = false;
   private lastFlush = performance.now();
 
   constructor(
@@ -150,6 +152,7 @@ export class Records {
         else if (lacksValue) found.push(`a value of the ${name} is gone`);
         previous = row.seq;
       }
+      if (found.length === 0 && sealIsBroken(this.db)) found.push("the file has changed since it was last written");
     } catch (error) {
       found.push(messageOf(error));
     }
@@ -159,6 +162,7 @@ export class Records {
   close(): void {
     try {
       this.flush();
+      if (this.written) seal(this.db);
     } finally {
       this.db.close();
     }
@@ -225,7 +229,12 @@ export class Records {
 
   private writing<Result>(work: () => Result): Result {
     try {
-      return this.db.transaction(work).immediate();
+      const unsealed = () => {
+        unseal(this.db);
+        this.written = true;
+        return work();
+      };
+      return this.db.transaction(unsealed).immediate();
     } catch (error) {
       if (codeOf(error) === "SQLITE_NOTADB") throw this.damaged(messageOf(error));
       if (!codeOf(error)?.startsWith("SQLITE_")) throw error;

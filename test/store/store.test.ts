@@ -71,6 +71,28 @@ describe("the evidence store", () => {
     expect(() => opened(folder, (audit) => [...audit.cases()])).toThrow(/samerun verify/);
   });
 
+  it("notices a changed byte anywhere in the file, once its last writer has closed it", () => {
+    const folder = tempFolder();
+    const writing = StoredAudit.create(folder, {} as Plan);
+    const path = store(folder, ["a"]);
+    writing.freeze(listing);
+    expect(storeDamage(folder)).toEqual([]);
+    writing.close();
+    expect(storeDamage(folder)).toEqual([]);
+    const bytes = readFileSync(path);
+    for (const at of fc.sample(fc.nat(bytes.length - 1), 60)) {
+      writeFileSync(path, bytes.with(at, bytes[at] ^ 1));
+      expect(storeDamage(folder), `byte ${at}`).not.toEqual([]);
+    }
+  });
+
+  it("says that a file which its audit never wrote to holds none", () => {
+    const folder = tempFolder({ [STORE_FILE]: "" });
+    expect(() => StoredAudit.open(folder)).toThrow(/holds no audit/);
+    store(folder, ["a"]);
+    expect(opened(folder, (audit) => audit.caseIds())).toEqual(["run"]);
+  });
+
   it("refuses a newer format, and a file that is no store, by name", () => {
     const folder = tempFolder();
     const database = new Database(store(folder, []));
