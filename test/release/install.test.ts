@@ -4,7 +4,7 @@ import { delimiter, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { beforeAll, describe, expect, it } from "vitest";
-import { rung } from "../helpers/cli.js";
+import { type AuditJson, auditJson, rung } from "../helpers/cli.js";
 import { jsonLines, projectRoot, shared, tempFolder } from "../helpers/files.js";
 import { sandboxFlags } from "../helpers/machine.js";
 import { chat } from "../helpers/runs.js";
@@ -73,6 +73,8 @@ const NODES = {
   "another Node (needs SAMERUN_OTHER_NODE)": process.env.SAMERUN_OTHER_NODE,
 };
 
+let inCheckout: Promise<AuditJson> | undefined;
+
 beforeAll(() => keepPrebuild(process.execPath, projectRoot));
 
 for (const [title, node = ""] of Object.entries(NODES)) {
@@ -101,11 +103,9 @@ for (const [title, node = ""] of Object.entries(NODES)) {
     });
 
     it("audits its own traces", async () => {
-      const result = await audit("node_modules/samerun/traces");
-      const [match, difference, unknown] = rung(result, "primary", "C");
-      expect({ unknown, unreadable: result.unreadable }).toEqual({ unknown: 0, unreadable: [] });
-      expect(match).toBeGreaterThan(difference);
-      expect(rung(result, "primary", "N")[0]).toBeLessThan(match);
+      const { ladder, unreadable } = await audit("node_modules/samerun/traces");
+      inCheckout ??= auditJson([join(projectRoot, "traces")]);
+      expect({ ladder, unreadable }).toEqual({ ladder: (await inCheckout).ladder, unreadable: [] });
     });
 
     it.skipIf(!shared)("audits a BFCL archive (needs SAMERUN_ARCHIVES)", async () => {
