@@ -6,7 +6,7 @@ import { compareText } from "../support/text.js";
 
 const NEVER_ARCHIVES =
   /^(\..*|node_modules|__MACOSX|(licen[cs]e|copying|notice|readme|provenance)(\.(md|txt|rst))?|samerun\.json)$/i;
-const OUR_OUTPUT = /^(evidence\.sqlite(-journal)?|AUDIT\.md|audit\.json|report\.html)$/;
+const OUR_OUTPUT = /^(evidence\.sqlite(-journal|\.sha256)?|AUDIT\.md|audit\.json|report\.html)$/;
 
 export type Found = { source: string; named: boolean; problem?: string } | { skipped: true };
 
