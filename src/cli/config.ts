@@ -6,6 +6,7 @@ import { readJsonFile } from "../formats/json-records.js";
 import type { Execution, Plan, Selection } from "../store/plan.js";
 import { withoutPassword } from "../support/text.js";
 import { formatVersion, validate } from "../support/validate.js";
+import { isJsonObject, type Json } from "../trace/json.js";
 import { jsonNumber } from "../trace/json-schemas.js";
 import type { EnvironmentFlags, ExecutionFlags, ReplayFlags } from "./options.js";
 
@@ -18,6 +19,14 @@ const settings = z.record(
   z.string(),
   z.union([z.string(), z.boolean(), jsonNumber], "expected text, a number or a flag"),
 );
+
+/** `attempt-timeout` may stand for `attemptTimeout`, since that is how its flag is spelled. */
+function withCamelCaseKeys(value: Json): unknown {
+  const camel = (key: string) => key.replace(/[-_]([a-z])/g, (_, letter: string) => letter.toUpperCase());
+  return isJsonObject(value)
+    ? Object.fromEntries(Object.entries(value).map(([key, member]) => [camel(key), member]))
+    : value;
+}
 
 const options = z
   .strictObject({
@@ -47,6 +56,14 @@ const options = z
     sandbox: z.boolean(),
     allowNetwork: z.boolean(),
     passEnv: list,
+    queue: z.string(),
+    workerWait: seconds,
+    explain: z.boolean(),
+    json: z.boolean(),
+    redact: z.boolean(),
+    showSecrets: z.boolean(),
+    showRestricted: z.boolean(),
+    tool: list,
   })
   .partial();
 
@@ -65,7 +82,7 @@ export async function configured<Flags extends EnvironmentFlags & ExecutionFlags
   const path = flags.config ?? (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined);
   if (path === undefined) return Object.fromEntries(given) as Configured<Flags>;
 
-  const { paths = {}, ...file } = validate(configFile, await readJsonFile(path), path);
+  const { paths = {}, ...file } = validate(configFile, withCamelCaseKeys(await readJsonFile(path)), path);
   const beside = (name: string) => resolve(dirname(path), name);
   const ifThere = (name: string) => (existsSync(beside(name)) ? beside(name) : name);
   for (const key of ["env", "mcpFolder", "out"] as const) if (file[key]) file[key] = beside(file[key]);

@@ -108,6 +108,7 @@ describe("choosing cases and settings", () => {
       env: "shop.mjs",
       control: "N",
       repeat: 1,
+      "attempt-timeout": 200,
       sandbox: false,
       paths: { "runs/us*": { currency: "USD" } },
     };
