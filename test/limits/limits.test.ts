@@ -6,7 +6,8 @@ import { projectRoot } from "../helpers/files.js";
 import { expectRefusal, PAST_LIMITS } from "./past-limits.js";
 
 describe("with a limit set low, input past it is refused by name", () => {
-  it.each(PAST_LIMITS)("$limit: $what", (past) => {
+  it.for(PAST_LIMITS)("$limit: $what", (past, { skip }) => {
+    skip(past.skip === true);
     const unit = theLimit(past.limit).includes("MiB") ? 2 ** 20 : 1;
     return expectRefusal(past, past.lowered * unit, ["--limit", `${past.limit}=${past.lowered}`]);
   });

@@ -7,7 +7,7 @@ import { expect } from "vitest";
 import type { LimitName } from "../../src/support/input-limits.js";
 import { type CliResult, cliPath } from "../helpers/cli.js";
 import { jsonLines, projectRoot, tempFolder } from "../helpers/files.js";
-import { sandboxFlags } from "../helpers/machine.js";
+import { hasPython, sandboxFlags } from "../helpers/machine.js";
 import { chat } from "../helpers/runs.js";
 
 const MIB = 2 ** 20;
@@ -16,13 +16,16 @@ const MEMORY_KIB = 1_000_000;
 const CPU_SECONDS = 20;
 
 const ENVIRONMENT = `export class Environment {
-  size = 0;
-  call(tool, { size = 0 }) {
-    if (tool === "store") this.size = size;
-    return tool === "print" ? "x".repeat(size) : "ok";
-  }
-  state() { return { text: ["x".repeat(this.size)] }; }
+  call(tool, { size }) { return tool === "print" ? "x".repeat(size) : "ok"; }
 }`;
+
+// A JavaScript environment needs more than the memory cap just to send this much.
+const STORING = `class Environment:
+    def call(self, tool, arguments):
+        self.size = arguments.get("size", 0)
+        return "ok"
+    def state(self): return {"text": ["x" * self.size]}
+`;
 
 const run = (id: string, ...call: Parameters<typeof chat>[1][number]) => jsonLines([chat(id, [call])]);
 const GOOD = run("good", "look", "ok");
@@ -51,6 +54,7 @@ interface Past {
   write(path: string, limit: number, folder: string): unknown;
   /** It is no fault of one file or run, so the whole command is refused. */
   refusesAll?: boolean;
+  skip?: boolean;
 }
 
 export const PAST_LIMITS: Past[] = [
@@ -129,9 +133,14 @@ export const PAST_LIMITS: Past[] = [
   },
   {
     limit: "state",
-    what: "a snapshot",
+    what: "a snapshot (needs Python)",
     lowered: 1,
-    write: (path, limit) => writeFileSync(path, run("big", "store", "ok", { size: limit + MIB })),
+    skip: !hasPython,
+    write(path, limit, folder) {
+      writeFileSync(path, run("big", "store", "ok", { size: limit + MIB }));
+      writeFileSync(join(folder, "storing.py"), STORING);
+      return ["--env", "storing.py"];
+    },
   },
   {
     limit: "folder",
