@@ -1,17 +1,13 @@
 /** The library behind `samerun explain`. */
-import { repetitionsOf } from "../audit/results.js";
 import { type Tools, toolsFor } from "../audit/tools.js";
-import { judge } from "../contract/judge.js";
 import { Censored } from "../environment/session.js";
 import type { EnvironmentOptions } from "../environment/spec.js";
 import type { Execution } from "../store/plan.js";
 import type { StoredAudit, StoredCase } from "../store/stored-audit.js";
 import { InputError } from "../support/errors.js";
 import { withoutRepeats } from "./cause-list.js";
-import { type Place, placesAgainstArchive, placesBetweenAttempts } from "./compare/places.js";
-import { Diagnosis, type Leftover } from "./diagnosis.js";
+import { differingControls, explainCase } from "./explain-case.js";
 import { EXPLANATION, type Explanation } from "./findings.js";
-import { Inquiry, type Subject } from "./lab/inquiry.js";
 import { Lab } from "./lab/lab.js";
 import { compareVersions } from "./versions/history.js";
 import { VersionSearch } from "./versions/search.js";
@@ -43,53 +39,6 @@ export interface Explained {
   /** Versions that would not install or import. */
   skipped: { version: string; reason: string }[];
   warnings: string[];
-}
-
-function* differingControls({ trace, attempts }: StoredCase, audit: StoredAudit, controls: string[]) {
-  for (const control of controls) {
-    const repetitions = repetitionsOf(attempts, control, audit.plan.repeat);
-    const results = Object.entries(judge(trace, repetitions, []).checks);
-    const checks = new Set(results.flatMap(([name, { outcome }]) => (outcome === "difference" ? [name] : [])));
-    const [first, ...others] = repetitions.flat();
-    if (first && checks.size > 0) yield { control, checks, attempts: [first, ...others] as Subject["attempts"] };
-  }
-}
-
-function depthFor(places: Place[]): Subject["depth"] {
-  if (places.some(({ graded }) => graded)) return "verdict";
-  return places.some(({ site }) => site.check === "state" || site.check === "delta") ? "state" : "outputs";
-}
-
-const keyOf = ({ site }: Place) => JSON.stringify(site);
-
-/** One explanation for each control under which the case differs. Its leftovers share their causes with it. */
-async function explainCase(lab: Lab, stored: StoredCase, controls: string[], budget: number) {
-  const { trace } = stored;
-  const spec = await lab.tools.environments.specFor(trace);
-  const trials: Subject["trials"] = new Map();
-  const explained: { explanation: Explanation; leftovers: Leftover[] }[] = [];
-  for (const { control, checks, attempts } of differingControls(stored, lab.audit, controls)) {
-    const archived = placesAgainstArchive(trace, attempts, checks);
-    const known = new Set(archived.map(keyOf));
-    const between = checks.has("repeatable") ? placesBetweenAttempts(trace, attempts) : [];
-    const depth = depthFor([...archived, ...between]);
-    const inquiry = new Inquiry(lab, { trace, spec, attempts, depth, trials }, budget);
-    const diagnoses = [
-      new Diagnosis(inquiry, archived, true),
-      new Diagnosis(
-        inquiry,
-        between.filter((place) => !known.has(keyOf(place))),
-        false,
-      ),
-    ];
-    for (const diagnosis of diagnoses) await diagnosis.run();
-    const causes = diagnoses.flatMap(({ list }) => list.causes);
-    explained.push({
-      explanation: { id: trace.id, source: trace.source, control, causes },
-      leftovers: diagnoses.flatMap(({ leftovers }) => leftovers),
-    });
-  }
-  return explained;
 }
 
 /** Experiments on other code than the audit ran would explain nothing of the audit. */

@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { incompleteTrace } from "../../src/explain/causes/shapes.js";
 import { clockShifts } from "../../src/explain/causes/times.js";
+import { Difference } from "../../src/explain/compare/difference.js";
 import { hunksOf } from "../../src/explain/compare/hunks.js";
-import { placesAgainstArchive } from "../../src/explain/compare/places.js";
+import { outputPlace, placesAgainstArchive } from "../../src/explain/compare/places.js";
 import { findBoundary } from "../../src/explain/versions/bisect.js";
 import { evidenceOf, traceOf } from "../helpers/runs.js";
 
@@ -62,6 +64,16 @@ describe("places", () => {
     const evidence = evidenceOf([], { snapshots: [{ after: 0, tables: rows('[{"a":3},{"a":1},{"a":7}]') }] });
     const [place] = placesAgainstArchive(trace, [evidence], new Set(["state"]));
     expect(pairs(place?.expected ?? "", place?.observe(evidence) ?? "")).toEqual([["2", "7"]]);
+  });
+});
+
+describe("an incomplete trace", () => {
+  it("is suspected only where the archive is known to lack something", () => {
+    const evidence = evidenceOf(["1 left"]);
+    const difference = new Difference(outputPlace(1, "2 left"), { setup: evidence, evidence, answers: {} });
+    const find = (more = {}) => incompleteTrace.find(traceOf(["2 left"], more), difference, difference.spots);
+    expect(find({ incomplete: "it was retried" })?.account.detail).toContain("it was retried");
+    expect(find()).toBeUndefined();
   });
 });
 

@@ -5,13 +5,17 @@ import { varied } from "./origin.js";
 import { withConditions } from "./setup.js";
 
 const PIONEERS = 2;
+/** Two hashes say no more than that something differs. */
+const HASH = /^[0-9a-f]{32,}$/;
 
 /** The same for differences in which the same tool or table has the same words in dispute, as `spell` gives them. */
 export function kindOf({ spec, trace }: Inquiry, { place }: Difference, spots: Spot[], spell = (text: string) => text) {
-  const { site, after, opaque, graded } = place;
+  const { site, after, opaque } = place;
   const tool = site.check === "output" ? trace.steps[after - 1]?.action.tool : undefined;
-  const words = opaque ? [] : spots.map(({ left, right }) => [spell(left.text), spell(right.text)]);
-  return JSON.stringify([spec.name, site.check, tool ?? site.path, words, graded && trace.family]);
+  const words = opaque
+    ? []
+    : spots.map(({ left, right }) => [left, right].map(({ text }) => spell(text.replace(HASH, "#"))));
+  return JSON.stringify([spec.name, site.check, tool ?? site.path, words, site.check === "verdict" && trace.family]);
 }
 
 /** Whether varying the clock, the seed, entropy and the hash seed all at once changes a difference. */

@@ -77,6 +77,8 @@ export const variantsOf = (source: Source) => (source === "clock" ? LEAPS.length
  * step fail outright. One is enough where no read was seen, to cover the import and the oracle.
  */
 export function variationsOf({ base, place }: Difference, source: Source): Setup[] {
+  // The clock was left running only because the environment hangs without it.
+  if (source === "clock" && base.setup.conditions.clock === null) return [];
   const reads = readsOf(base, source, place.after);
   const last = reads.at(-1)?.step ?? 0;
   const starts = [0, ...(reads.some(({ step }) => step < last) ? [last] : [])];
