@@ -82,9 +82,20 @@ describe.skipIf(!shared)("BFCL v3 (needs SAMERUN_ARCHIVES)", () => {
   it(
     "is restored by the releases of its time",
     async () => {
-      const { out } = await audited("bfcl/v3", "--runtime", "bfcl-eval==2025.12.17", "--case", "multi_turn_base_1?");
+      const { out } = await audited(
+        "bfcl/v3",
+        "--runtime",
+        "bfcl-eval==2025.12.17",
+        "--case",
+        "multi_turn_base_*",
+        "--sample",
+        "24",
+      );
       const restored = having((await explainJson([out, "--versions"])).cases, "environment-version restores");
-      expect(restored.length).toBeGreaterThan(0);
+      expect(restored).toHaveLength(15);
+      expect(restored.flatMap(({ causes }) => causes.flatMap(({ restoredBy = [] }) => restoredBy))).toContain(
+        "bfcl-eval==2025.8.6.2",
+      );
     },
     HOUR,
   );

@@ -22,7 +22,7 @@ function title({ cause, grade, where }: Cause): Span[] {
 }
 
 function account(audit: StoredAudit, id: string, cause: Cause, lead: string): Block[] {
-  const { check, detail, example, fitted, downstream, remedy } = cause;
+  const { check, detail, example, fitted, downstream, remedy, restoredBy = [] } = cause;
   const stored = audit.case(id);
   const veil = stored ? veilFor(stored, {}) : new Veil();
   const labels = check === "repeatable" ? ["one replay", "another"] : ["archive", "replay"];
@@ -33,6 +33,7 @@ function account(audit: StoredAudit, id: string, cause: Cause, lead: string): Bl
   return [
     paragraph(`${lead}${siteText(cause)}. ${veil.label(detail)}`),
     ...(sides.length > 0 ? [{ kind: "sides", sides } as const] : []),
+    ...(restoredBy.length > 1 ? [paragraph(`Tried, and restored by: ${restoredBy.join(", ")}.`)] : []),
     ...(fitted ? [paragraph(`Fitted, so it admits nothing: ${fitted}.`)] : []),
     ...(later ? [paragraph(`${cause.cause === "unexplained" ? "Likewise" : "Downstream"}: ${later}.`)] : []),
     paragraph(styled("strong", "Remedy: "), remedy),

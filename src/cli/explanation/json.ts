@@ -14,8 +14,8 @@ export function explanationJson({ explanations, experiments, skipped, warnings }
       againstArchive.length > 0 ? [againstArchive, causes.slice(againstArchive.length)] : [causes, []];
     return { ...identity, causes: main.map(causeJson), alsoUnrepeatable: besides.map(causeJson) };
   });
-  const groups = groupCauses(explanations).map(({ control, cause, grade, where, remedy, cases: ids }) => {
-    return { control, cause, grade, where, remedy, cases: ids };
+  const groups = groupCauses(explanations).map(({ control, cause, grade, where, remedy, restoredBy, cases: ids }) => {
+    return { control, cause, grade, where, remedy, restoredBy, cases: ids };
   });
   return { version: 1, cases, groups, experiments, skipped, warnings };
 }

@@ -1,6 +1,7 @@
 /** Which histories could lie behind a difference. */
 import { dirname } from "node:path";
 import { z } from "zod";
+import { Environments } from "../../audit/environments.js";
 import type { EnvironmentSpec } from "../../environment/spec.js";
 import { projectRoot } from "../../environment/user/project.js";
 import { messageOf } from "../../support/errors.js";
@@ -29,6 +30,7 @@ export class Histories {
   readonly warnings: string[] = [];
   private readonly known = new Map<string, Promise<History | undefined>>();
   private readonly installed = new Map<EnvironmentSpec, Promise<Record<string, string>>>();
+  private defaults?: Environments;
 
   constructor(private readonly lab: Lab) {}
 
@@ -42,7 +44,7 @@ export class Histories {
     if (spec.origin && "distribution" in spec.origin) delete packages[spec.origin.distribution];
     if (python) yield* this.namedInOutput(leftover, packages);
     const own = await this.once(spec, "the environment", () => this.ownHistory(spec));
-    if (own) yield { history: own };
+    if (own) yield { history: own, hints: await this.defaultRelease(leftover, own) };
     if (!python) return;
     const pythons = await this.once(spec, "Python", () => pythonHistory(spec, this.options));
     if (pythons) yield { history: pythons };
@@ -56,6 +58,14 @@ export class Histories {
 
   private get options() {
     return this.lab.tools.environments.options;
+  }
+
+  /** If the user chose another release than we would have for this archive, ours is the first to try. */
+  private async defaultRelease({ inquiry }: Leftover, { versions, ofChanges }: History): Promise<number[]> {
+    if (ofChanges || this.options.runtime === undefined) return [];
+    this.defaults ??= new Environments({ ...this.options, runtime: undefined });
+    const spec = await this.defaults.specFor(inquiry.trace).catch(() => undefined);
+    return versions.flatMap(({ label }, index) => (label === spec?.name ? [index] : []));
   }
 
   /** A dependency whose installed version stands where the archive has another. */
