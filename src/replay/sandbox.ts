@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { Conditions } from "../environment/protocol.js";
 import type { EnvironmentSpec } from "../environment/spec.js";
 import { packagePath } from "../support/package.js";
@@ -58,6 +58,19 @@ function ownFolders(): string[] {
     folders.push(join(folder, "node_modules"));
   }
   return folders;
+}
+
+let nodeLibraries: string[] | undefined;
+
+/** The shared libraries that a program needs, if it is our Node: conda's and Homebrew's lie outside the system's. */
+function librariesOf(program: string): string[] {
+  if (program !== process.execPath || SYSTEM.some((folder) => isInside(program, folder))) return [];
+  if (!nodeLibraries) {
+    // Or the report would look up the name of every open socket's peer.
+    Object.assign(process.report, { excludeNetwork: true });
+    nodeLibraries = (process.report.getReport() as { sharedObjects: string[] }).sharedObjects.filter(isAbsolute);
+  }
+  return nodeLibraries;
 }
 
 /** The links on the way from `path` to its file, such as ~/.local/bin/python3 between a virtualenv and its Python. */
@@ -123,10 +136,11 @@ export function launchFor(
     const env = variables(spec, conditions, isolation, scratch.root);
     return { command: spec.command, cwd, env, outsidePath: (path) => path, shows: () => true };
   }
-  const mounts = mountsFor([...ownFolders(), spec.command[0] ?? "", spec.file, ...spec.readable]);
+  const [program = ""] = spec.command;
+  const mounts = mountsFor([...ownFolders(), program, ...librariesOf(program), spec.file, ...spec.readable]);
   const copy = spec.workingCopy;
   const standIns = copy && canStandAt(copy.path, spec, mounts) ? [copy.path] : [];
-  const links = linksFrom(spec.command[0] ?? "").filter(
+  const links = linksFrom(program).filter(
     (link) => ![...SYSTEM, ...inEtc(ETC), ...mounts].some((shown) => isInside(link, shown)),
   );
   for (const mount of [...mounts, ...standIns, ...links]) if (mount.startsWith("/tmp/")) scratch.keep(mount.slice(1));
