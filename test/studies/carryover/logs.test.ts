@@ -132,6 +132,11 @@ describe("other logs, and bad input", () => {
     expect(await triggers({ notify: { family: "messaging", fields: ["who.mail"] } })).toEqual(["yes", "unknown"]);
   });
 
+  test("a Nanobot session saved again as one JSON array is still read by turns", async () => {
+    const { report } = await carryover(jsonFile([metadata, ...messages]), "--markers", markerFile("drop"));
+    expect(rowsOf(report, "sessions")).toMatchObject([{ session: "cli:direct, turn 1" }]);
+  });
+
   test("a Nanobot file of an unknown version is named, and leaves its agent's other sessions in doubt", async () => {
     const logs = tempFolder({
       "a.jsonl": jsonLines([metadata, ...messages]),

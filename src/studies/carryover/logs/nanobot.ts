@@ -15,7 +15,9 @@ const UNKNOWN_VERSION =
   "it is from a version of Nanobot that this samerun does not know (it reads up to 0.3.5); upgrade samerun";
 
 export async function isNanobotSession(file: ArchiveFile): Promise<boolean> {
-  return /^\s*\{[^\n]*"_type"\s*:/.test(await file.head()) && stringAt(await file.first(), "_type") !== undefined;
+  if (!(await file.head()).includes('"_type"')) return false;
+  const first = await file.first();
+  return stringAt(Array.isArray(first) ? first[0] : first, "_type") !== undefined;
 }
 
 /** Nanobot loads its memory anew for each user message, and its chats overlap in time, so each turn stands alone. */
@@ -23,7 +25,7 @@ export async function readNanobotTurns(file: ArchiveFile): Promise<Turn[]> {
   const turns: { at: string; events: LogEvent[]; namesOnly?: boolean }[] = [];
   let chat = file.stem;
   let at = "";
-  for await (const record of file.records()) {
+  for await (const record of file.rows()) {
     if ("error" in record) throw new InputError(`${record.error}. Mend or remove that line.`);
     const { value, line } = record;
     const [type, role] = [stringAt(value, "_type"), stringAt(value, "role")];
