@@ -157,7 +157,7 @@ const ROWS: Row[] = [
     [["receipt", json({ id: ID, at: TIME })]],
     ["clock restores @1 now", "entropy sensitive @1 order"],
   ),
-  row("time-and-zone", [["local_now", "2024-07-15 12:03:07 +0200"]], ["timezone restores @1", "clock restores @1 now"]),
+  row("time-and-zone", [["local_now", "2024-07-15T12:03:07+0200"]], ["timezone restores @1", "clock restores @1 now"]),
   row(
     "time-and-set",
     [["stamped_tags", json({ tags: ["blue", "green", "red"], at: TIME })]],

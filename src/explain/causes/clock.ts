@@ -82,7 +82,7 @@ export const clock: Factor = {
     // Whether something has expired changes only near the times that the run itself speaks of.
     const last = readsOf(base, "clock", place.after).at(-1);
     const spoken = last ? timesIn(`${place.expected} ${trace.task}`).slice(0, 3) : [];
-    for (const { time } of spoken) yield withTime(base.setup, { step: last?.step ?? 0, read: 0 }, time - 1e6);
+    for (const time of spoken) yield withTime(base.setup, { step: last?.step ?? 0, read: 0 }, time - 1e6);
   },
 
   fit,

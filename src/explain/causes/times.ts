@@ -1,6 +1,6 @@
 /** Reads the time that a spot is part of, however it is written. */
 import { en } from "chrono-node";
-import { lacksOffset, parseTime } from "../../trace/time.js";
+import { parseTime } from "../../trace/time.js";
 import { type Hunk, overlap, type Span } from "../compare/hunks.js";
 
 const REACH = 48;
@@ -65,9 +65,9 @@ export function clockShifts(archived: string, replayed: string, hunk: Hunk, now:
 }
 
 /** The full times that a text holds, in order. */
-export function timesIn(text: string): { time: number; zoned: boolean }[] {
+export function timesIn(text: string): number[] {
   return [...text.matchAll(ISO)].flatMap(([found]) => {
     const time = parseTime(found.replace(",", "."));
-    return time && time > 0 && Number.isSafeInteger(time) ? [{ time, zoned: !lacksOffset(found) }] : [];
+    return time && time > 0 && Number.isSafeInteger(time) ? [time] : [];
   });
 }

@@ -59,7 +59,7 @@ export const timezone: Factor = {
     const { inquiry, difference, spots } = lead;
     const { base, place } = difference;
     const [archived] = timesIn(place.expected);
-    const time = archived?.time ?? base.setup.conditions.clock ?? 0;
+    const time = archived ?? base.setup.conditions.clock ?? 0;
     // Summer time shows only in summer. An hour off, the clock is still left for its own factor to fit.
     const inSeason = archived && inquiry.declared.clock === null && readsOf(base, "clock", place.after).length > 0;
     const start: Setup = inSeason ? withConditions(base.setup, { clock: time + 3607e6 }) : base.setup;

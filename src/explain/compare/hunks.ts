@@ -21,6 +21,7 @@ const LETTERS = String.raw`[\p{L}\p{N}_]`;
 /** A zone's offset is a word of its own, since it has another cause than the time before it. */
 const OFFSET = String.raw`(?<=:\d\d(?:\.\d+)? ?)[+-]\d\d:?\d\d(?![\d:])`;
 const WORD = new RegExp(`${OFFSET}|${LETTERS}+(?:(?!${OFFSET})[.:@+-]${LETTERS}+)*`, "gu");
+const LONE_OFFSET = /^[+-]\d\d:?\d\d$/;
 const BREAK = /[\s",]/;
 /** Past this many edits, everything between the first and the last difference is one hunk. */
 const MOST_EDITS = 600;
@@ -30,7 +31,7 @@ export function wordsOf(text: string): string[] {
 }
 
 export function isWord(text: string): boolean {
-  return text.length < 2000 && wordsOf(text)[0] === text;
+  return text.length < 2000 && (wordsOf(text)[0] === text || LONE_OFFSET.test(text));
 }
 
 export function replaceWords(text: string, replace: (word: string) => string): string {
@@ -113,6 +114,22 @@ function edits(left: string, right: string): { length: number; removed?: boolean
   return (changes ?? whole).map(({ value, ...kind }) => ({ ...kind, length: value.join("").length }));
 }
 
+/** Nothing stands between a time and its offset, so a diff takes them for one change. */
+function offsetApart(hunk: Hunk): Hunk[] {
+  const [left, right] = [hunk.left, hunk.right].map(({ start, end, text }) => {
+    const [time = "", offset = ""] = wordsOf(text);
+    const middle = start + time.length;
+    return offset && time + offset === text
+      ? [
+          { start, end: middle, text: time },
+          { start: middle, end, text: offset },
+        ]
+      : [];
+  });
+  const halves = (left ?? []).flatMap((piece, at) => (right?.[at] ? [{ left: piece, right: right[at] }] : []));
+  return halves.length > 0 ? halves : [hunk];
+}
+
 export function hunksOf(left: string, right: string): Hunk[] {
   if (left === right) return [];
   const [head, tail] = sharedEnds(left, right);
@@ -135,7 +152,7 @@ export function hunksOf(left: string, right: string): Hunk[] {
   }
   // Shared punctuation between two rewritten stretches is an accident.
   const merged: Hunk[] = [];
-  for (const hunk of found) {
+  for (const hunk of found.flatMap(offsetApart)) {
     const last = merged.at(-1);
     const apart = !last || (isSwap(last) && isSwap(hunk)) || wordsOf(left.slice(last.left.end, hunk.left.start)).length;
     merged.push(apart ? hunk : joined(merged.pop() ?? hunk, hunk));

@@ -52,7 +52,7 @@ export class Environment {
   local = () => localTime(new Date(1_700_000_000_000)).slice(0, 16);
   local_now() {
     const now = this.now();
-    return `${localTime(now)} ${/GMT(\S+)/.exec(now.toString())[1]}`;
+    return `${localTime(now).replace(" ", "T")}${/GMT(\S+)/.exec(now.toString())[1]}`;
   }
 
   code() {

@@ -79,7 +79,7 @@ class Environment:
         return datetime.fromtimestamp(1_700_000_000).strftime("%Y-%m-%d %H:%M")
 
     def local_now(self):
-        return self.now().astimezone().strftime("%Y-%m-%d %H:%M:%S %z")
+        return self.now().astimezone().strftime("%Y-%m-%dT%H:%M:%S%z")
 
     def code(self):
         self.last = draw()
