@@ -3,12 +3,22 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
+import { StoredAudit } from "../../src/store/stored-audit.js";
 import { cliPath, samerun } from "../helpers/cli.js";
 import { sandboxFlags } from "../helpers/machine.js";
 import { Running } from "../helpers/processes.js";
 import { ENVIRONMENTS, expectNothingFalse, Leftovers, ledgerWith, MARK } from "./ledger.js";
 
-const NO_AUDIT = /holds no audit/;
+/** A store either opens, or says that its audit ended before listing its cases. */
+function holdsListedAudit(folder: string): boolean {
+  try {
+    StoredAudit.open(folder).close();
+    return true;
+  } catch (error) {
+    expect(error.message).toMatch(/holds no audit/);
+    return false;
+  }
+}
 
 export class LedgerAudit {
   readonly cwd: string;
@@ -36,8 +46,7 @@ export class LedgerAudit {
   async expectRecovery(): Promise<"resumed" | "begun again"> {
     const out = join(this.cwd, "audit");
     await this.leftovers.expectNoProcess();
-    const listed = await samerun(["admit", "audit@1", "--contract", "output"], { cwd: this.cwd });
-    const wasListed = !NO_AUDIT.test(listed.stderr);
+    const wasListed = holdsListedAudit(out);
     if (wasListed) await expectNothingFalse(out, this.cases);
     expect(await this.run(...(wasListed ? ["--resume"] : []))).toMatchObject({ code: 0 });
     expect(await expectNothingFalse(out, this.cases)).toBe(0);

@@ -5,7 +5,9 @@ import { everyFault, type Setup, sweep } from "./sweep.js";
 describe("a fault at a message of the protocol makes nothing false, and loses nothing", () => {
   async function sample(setup: Setup, count: number) {
     const seed = JSON.stringify(setup);
-    expect(await sweep(setup, everyFault(setup, seed).slice(0, count), seed)).toBeGreaterThan(0);
+    // A wrong digit in a step's output is the shortest way to a false difference, so it is always among them.
+    const faults = [{ kind: "garble", direction: "reply", at: 2 }, ...everyFault(setup, seed).slice(1, count)];
+    expect(await sweep(setup, faults, seed)).toBeGreaterThan(0);
   }
 
   it.skipIf(!hasPython)("on the Python host (needs Python)", () =>
