@@ -10,9 +10,10 @@ import {
   type RunEnd,
   type RunStart,
 } from "../formats/samerun/encode.js";
-import { defined, mapValues } from "../formats/samerun/members.js";
+import { defined } from "../formats/samerun/members.js";
 import { annotate, type Note } from "../formats/samerun/run-builder.js";
 import { InputError } from "../support/errors.js";
+import { mapValues } from "../support/map-values.js";
 import { isJsonObject, type Json, type JsonText } from "../trace/json.js";
 import { tryParseJson } from "../trace/parse-json.js";
 import { fingerprintOf } from "../trace/state.js";

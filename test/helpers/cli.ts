@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { join } from "node:path";
+import type { AuditResult } from "../../src/index.js";
 import { projectRoot, tempFolder } from "./files.js";
 
 export const cliPath = join(projectRoot, "dist/cli/main.js");
@@ -29,20 +30,7 @@ export function samerun(args: string[], options: CliOptions = {}): Promise<CliRe
   return new Promise((resolve) => child.on("close", (code) => resolve({ ...result, code })));
 }
 
-export interface AuditJson {
-  cases: {
-    id: string;
-    source: string;
-    family: string;
-    steps: number;
-    controls: Record<
-      string,
-      { checks: Record<string, string>; contracts: Record<string, string>; faithfulSteps: number }
-    >;
-  }[];
-  ladder: { contract: string; control: string; match: number; difference: number; unknown: number }[];
-  unreadable: { source: string; message: string }[];
-}
+export type AuditJson = AuditResult;
 
 /** Runs `samerun audit --json` into a new folder, and fails unless it exits 0. */
 export async function auditJson(args: string[], options: CliOptions = {}): Promise<AuditJson & { out: string }> {

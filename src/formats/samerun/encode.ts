@@ -1,9 +1,11 @@
 /** Traces, or their parts as a run yields them, as lines of text. */
+
+import { mapValues } from "../../support/map-values.js";
 import { type Json, type JsonObject, type JsonText, stringifyJson } from "../../trace/json.js";
 import type { ArchivedState, Step, Trace, Verdict } from "../../trace/trace.js";
 import { embed } from "./fields.js";
 import { TRACE_VERSION } from "./lines.js";
-import { defined, mapValues } from "./members.js";
+import { defined } from "./members.js";
 
 /** What is known of a run before its first step. */
 export type RunStart = Omit<Trace, "source" | "steps" | keyof RunEnd>;

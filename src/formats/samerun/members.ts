@@ -4,7 +4,3 @@ export function defined<Value extends object>(object: Value): Value {
   for (const key in object) if (object[key] !== undefined) kept[key] = object[key];
   return kept as Value;
 }
-
-export function mapValues<From, To>(object: Record<string, From>, map: (value: From) => To): Record<string, To> {
-  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value)]));
-}

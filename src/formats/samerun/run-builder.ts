@@ -1,12 +1,13 @@
 import type { z } from "zod";
 import { InputError } from "../../support/errors.js";
 import { limitOf, theLimit } from "../../support/input-limits.js";
+import { mapValues } from "../../support/map-values.js";
 import { isJsonObject, type Json, type JsonObject, type JsonText, setMember, stringifyJson } from "../../trace/json.js";
 import { parseJson, tryParseJson } from "../../trace/parse-json.js";
 import type { Action, ArchivedOutput, ArchivedState, Step, Trace } from "../../trace/trace.js";
 import { NOT_AN_OBJECT } from "./fields.js";
 import type { endLine, noteLine, runLine, stateLine, stepLine } from "./lines.js";
-import { defined, mapValues } from "./members.js";
+import { defined } from "./members.js";
 
 type StepLine = z.output<typeof stepLine>;
 

@@ -1,4 +1,5 @@
-import { type CaseSummary, mapValues, type Result } from "../model/case-summary.js";
+import { mapValues } from "../../support/map-values.js";
+import type { CaseSummary, Result } from "../model/case-summary.js";
 import { veiledReason } from "../model/case-veil.js";
 import type { CaseInFull, Report } from "../model/report.js";
 import { veiledDifference } from "../model/witness.js";

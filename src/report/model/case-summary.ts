@@ -2,6 +2,7 @@ import type { JudgedCase } from "../../audit/results.js";
 import type { CheckName } from "../../contract/checks/index.js";
 import type { Judgement } from "../../contract/judge.js";
 import { type CheckResult, MATCH, type UnknownKind } from "../../contract/outcome.js";
+import { mapValues } from "../../support/map-values.js";
 import type { Trace, Verdict } from "../../trace/trace.js";
 import type { Veil } from "../text/veil.js";
 import { excerpt } from "../text/word-diff.js";
@@ -29,11 +30,6 @@ export interface CaseSummary extends Pick<Trace, "id" | "source" | "family" | "i
   /** Its text was withheld. */
   opaque: boolean;
   controls: Record<string, ControlSummary>;
-}
-
-export function mapValues<Key extends string, From, To>(record: Record<Key, From>, map: (value: From, key: Key) => To) {
-  const entries = Object.entries<From>(record).map(([key, value]) => [key, map(value, key as Key)]);
-  return Object.fromEntries(entries) as Record<Key, To>;
 }
 
 export function veiledVerdict({ success, passed, failed, total, parts }: Verdict, veil: Veil) {
