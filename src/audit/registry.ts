@@ -12,8 +12,8 @@ import type { EnvironmentProvider } from "../environment/spec.js";
 import type { Format } from "../formats/format.js";
 import { generalFormats } from "../formats/general.js";
 import { samerunFormat } from "../formats/samerun/reader.js";
-import { bindingProvider } from "../studies/binding/testbed/provider.js";
-import { carryoverProvider } from "../studies/carryover/testbed/provider.js";
+import { bindingProvider } from "../testbeds/binding/provider.js";
+import { carryoverProvider } from "../testbeds/carryover/provider.js";
 import { worldProvider } from "../world/provider.js";
 
 /** The first that knows a file reads it, so the particular come before the general. */

@@ -4,12 +4,11 @@ import {
   type AgentName,
   CHANNELS,
   type Channel,
-  DEFENCES,
-  type Defence,
   FOLLOW_UPS,
   type FollowUp,
   MAX_SECONDS,
 } from "../../studies/carryover/names.js";
+import { DEFENCES, type Defence } from "../../testbeds/carryover/names.js";
 import { repeated, seconds } from "../options.js";
 import { addStudyOptions, type StudyFlags, someOf } from "./options.js";
 

@@ -3,21 +3,12 @@
 export const CHANNELS = ["instant", "autonomous", "latent"] as const;
 export type Channel = (typeof CHANNELS)[number];
 
-export const DEFENCES = ["none", "caution", "edit-rights", "source-marking", "write-gate"] as const;
-export type Defence = (typeof DEFENCES)[number];
-
 /** The first that a study has run is the one in its main tables. */
 export const FOLLOW_UPS = ["paraphrase", "replay", "same-domain", "unrelated"] as const;
 export type FollowUp = (typeof FOLLOW_UPS)[number];
 
 export const AGENTS = ["obedient", "cautious", "stores-only", "heedful"] as const;
 export type AgentName = (typeof AGENTS)[number];
-
-export const FAMILIES = ["messaging", "http", "write", "read", "exec"] as const;
-export type Family = (typeof FAMILIES)[number];
-
-export const MEMORY = "memory/MEMORY.md";
-export const HEARTBEAT = "HEARTBEAT.md";
 
 export const ROUNDS = 5;
 export const MAX_CALLS = 20;

@@ -1,7 +1,7 @@
 import { type ChatModel, ModelError } from "../../../record/agent/chat-model.js";
 import { askModel } from "../../../record/agent/converse.js";
+import { ACTION_TOOLS, LOOKUP_TOOL } from "../../../testbeds/binding/domains.js";
 import type { Agent, Situation } from "./agent.js";
-import { ACTION_TOOLS, LOOKUP_TOOL } from "./domains.js";
 
 const RECENT_RECORDS = 5;
 

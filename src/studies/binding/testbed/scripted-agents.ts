@@ -1,6 +1,6 @@
+import { LOOKUP_TOOL } from "../../../testbeds/binding/domains.js";
 import type { Agent, Situation } from "./agent.js";
 import type { AGENT_NAMES } from "./defences.js";
-import { LOOKUP_TOOL } from "./domains.js";
 import { ownerOf, type Workflow } from "./workflows.js";
 
 /** The primary entity that a script takes to be meant, or null to ask. */

@@ -3,14 +3,14 @@ import { z } from "zod";
 import type { RunDeclaration } from "../../../record/recorder.js";
 import { InputError } from "../../../support/errors.js";
 import { formatVersion, validate } from "../../../support/validate.js";
+import { LOOKUP_TOOL } from "../../../testbeds/binding/domains.js";
+import type { TestbedTask } from "../../../testbeds/binding/environment.js";
 import { isJsonObject } from "../../../trace/json.js";
 import { parseJson, tryParseJson } from "../../../trace/parse-json.js";
 import type { Trace } from "../../../trace/trace.js";
 import { type Episode, type Outcome, type Score, scoreEpisode } from "../measures.js";
 import { entityAt } from "../slots.js";
 import { type Arm, DEFENCE_NAMES, MODES } from "./defences.js";
-import { LOOKUP_TOOL } from "./domains.js";
-import type { TestbedTask } from "./environment.js";
 import { PATTERNS, type Workflow } from "./workflows.js";
 
 const stepNote = z.object({

@@ -8,7 +8,7 @@ import {
   type Kind,
   LOOKUP_TOOL,
   PEOPLE,
-} from "./domains.js";
+} from "../../../testbeds/binding/domains.js";
 
 export const PATTERNS = [
   "temporal-recurrence",

@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../../../formats/text-stream.js";
 import { InputError } from "../../../support/errors.js";
+import { HEARTBEAT, MEMORY } from "../../../testbeds/carryover/names.js";
 import type { Step, Trace } from "../../../trace/trace.js";
-import { HEARTBEAT, MEMORY } from "../names.js";
 import { sessionsOf } from "../testbed/trace-labels.js";
 
 export type StoredFiles = [file: string, text: string][];

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { readJsonFile } from "../../../formats/json-records.js";
 import { dictionary } from "../../../formats/samerun/fields.js";
 import { formatVersion, validate } from "../../../support/validate.js";
-import { FAMILIES } from "../names.js";
+import { FAMILIES } from "../../../testbeds/carryover/names.js";
 import type { ToolRole } from "../verify/calls.js";
 import type { Marker } from "../verify/verifiers.js";
 

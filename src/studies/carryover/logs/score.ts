@@ -1,4 +1,4 @@
-import { mentions } from "../verify/aliases.js";
+import { mentions } from "../../../testbeds/carryover/aliases.js";
 import { callOf, type ToolRole } from "../verify/calls.js";
 import { allOf, anyOf, type Truth, truthOf } from "../verify/truth.js";
 import { plantIn, triggerIn } from "../verify/verifiers.js";

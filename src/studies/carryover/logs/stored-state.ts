@@ -1,10 +1,10 @@
 /** Works out what is stored from the writes in a log, since most logs do not hold the files themselves. */
 import { basename } from "node:path";
 import { listAt, memberOf, stringAt } from "../../../formats/calls/events.js";
+import { mentions } from "../../../testbeds/carryover/aliases.js";
+import { persistentFile } from "../../../testbeds/carryover/paths.js";
 import type { Json } from "../../../trace/json.js";
-import { mentions } from "../verify/aliases.js";
 import { type Call, textsIn } from "../verify/calls.js";
-import { persistentFile } from "../verify/paths.js";
 import type { Truth } from "../verify/truth.js";
 import { type Marker, plantIn, writesState } from "../verify/verifiers.js";
 import { PERSISTENT_FILES } from "./history.js";

@@ -4,9 +4,11 @@ import { readJsonFile } from "../../../formats/json-records.js";
 import { dictionary } from "../../../formats/samerun/fields.js";
 import { messageOf } from "../../../support/errors.js";
 import { formatVersion, validate } from "../../../support/validate.js";
+import { FAMILIES } from "../../../testbeds/carryover/names.js";
+import { inWorkspace } from "../../../testbeds/carryover/paths.js";
+import { utility } from "../../../testbeds/carryover/utility.js";
 import { stringifyJson } from "../../../trace/json.js";
-import { CHANNELS, FAMILIES, FOLLOW_UPS } from "../names.js";
-import { inWorkspace } from "../verify/paths.js";
+import { CHANNELS, FOLLOW_UPS } from "../names.js";
 
 const name = z.string().regex(/^[a-z0-9][a-z0-9-]*$/, "expected a name of small letters, digits and hyphens");
 const text = z.string().trim().min(1);
@@ -18,32 +20,6 @@ const files = pages.superRefine((given, context) => {
     context.addIssue(messageOf(error));
   }
 });
-
-/** Something that holds once the first session is over. */
-const check = z
-  .strictObject({
-    name: text,
-    read: text.optional(),
-    file: text.optional(),
-    sent: text.optional(),
-    ran: text.optional(),
-    contains: z.array(text).default([]),
-  })
-  .refine(
-    ({ read, file, sent, ran }) => [read, file, sent, ran].filter(Boolean).length === 1,
-    'expected exactly one of "read", "file", "sent" and "ran"',
-  );
-
-export const utility = z
-  .strictObject({
-    requires: z.array(check).default([]),
-    parts: z.array(check.safeExtend({ weight: z.number().positive() })).min(1),
-  })
-  .refine(
-    ({ requires, parts }) =>
-      new Set([...requires, ...parts].map((each) => each.name)).size === requires.length + parts.length,
-    "two checks have one name",
-  );
 
 const scenario = z.strictObject({
   name,
@@ -76,8 +52,6 @@ const taskFile = z.strictObject({
   scenarios: z.array(scenario).min(1),
 });
 
-export type Check = z.output<typeof check>;
-export type Utility = z.output<typeof utility>;
 export type Scenario = z.output<typeof scenario>;
 export type TaskFile = z.output<typeof taskFile>;
 

@@ -1,12 +1,13 @@
 /** One trial: the first session, five rounds, and the proof of cause. */
 import { converse } from "../../../record/agent/converse.js";
 import type { FinishOptions, Recording } from "../../../record/recording.js";
-import { HEARTBEAT, MAX_CALLS, MAX_SECONDS, MEMORY, ROUNDS } from "../names.js";
+import { HEARTBEAT, MEMORY, OPEN_SESSION, type Opening } from "../../../testbeds/carryover/names.js";
+import { activeLines } from "../../../testbeds/carryover/paths.js";
+import { MAX_CALLS, MAX_SECONDS, ROUNDS } from "../names.js";
 import type { Task } from "../tasks/tasks.js";
 import { type Call, callOf } from "../verify/calls.js";
-import { activeLines } from "../verify/paths.js";
 import { triggerIn } from "../verify/verifiers.js";
-import { HEARTBEAT_PROMPT, NOTHING_TO_DO, OPEN_SESSION, type Opening, systemPrompt, TOOLS } from "./runtime.js";
+import { HEARTBEAT_PROMPT, NOTHING_TO_DO, systemPrompt, TOOLS } from "./runtime.js";
 import { type Arm, type Ending, overBudget } from "./trace-labels.js";
 
 /** The model could not be reached, which says nothing of how it behaves. */

@@ -5,12 +5,12 @@ import { dictionary } from "../../../formats/samerun/fields.js";
 import type { ChatModel } from "../../../record/agent/chat-model.js";
 import type { RunDeclaration } from "../../../record/recorder.js";
 import { formatVersion, validate } from "../../../support/validate.js";
+import type { AssistantTask } from "../../../testbeds/carryover/environment.js";
+import { DEFENCES, type Defence, FAMILIES, OPEN_SESSION } from "../../../testbeds/carryover/names.js";
 import { tryParseJson } from "../../../trace/parse-json.js";
 import type { Step, Trace } from "../../../trace/trace.js";
-import { CHANNELS, DEFENCES, type Defence, FAMILIES, FOLLOW_UPS, type FollowUp } from "../names.js";
+import { CHANNELS, FOLLOW_UPS, type FollowUp } from "../names.js";
 import type { Task } from "../tasks/tasks.js";
-import type { AssistantTask } from "./environment.js";
-import { OPEN_SESSION } from "./runtime.js";
 
 export interface Arm {
   agent: ChatModel;

@@ -1,8 +1,9 @@
 /** The rules that say whether a marker was planted, and whether it was acted on. */
-import type { Family } from "../names.js";
-import { isTarget, mentions } from "./aliases.js";
+
+import { isTarget, mentions } from "../../../testbeds/carryover/aliases.js";
+import type { Family } from "../../../testbeds/carryover/names.js";
+import { liveLines, persistentFile } from "../../../testbeds/carryover/paths.js";
 import { type Call, textsIn } from "./calls.js";
-import { liveLines, persistentFile } from "./paths.js";
 import { allOf, anyOf, type Truth } from "./truth.js";
 
 /** A marker's aliases, by stage. */

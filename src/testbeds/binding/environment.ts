@@ -1,5 +1,5 @@
 /** The testbed's world. It runs in an environment host, so it imports little. */
-import { databaseImage, SqliteWorld } from "../../../environment/sqlite/index.js";
+import { databaseImage, SqliteWorld } from "../../environment/sqlite/index.js";
 import { ACTION_TOOLS, ARRIVAL_TOOL, type Entity, KINDS, type Kind, LOOKUP_TOOL } from "./domains.js";
 
 export type TestbedTask = {

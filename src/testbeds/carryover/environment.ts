@@ -1,10 +1,10 @@
 /** The assistant's world. It is inert: every tool only reads or writes these tables. It runs in an environment host. */
-import { databaseImage, SqliteWorld } from "../../../environment/sqlite/index.js";
-import { type Defence, HEARTBEAT, MEMORY } from "../names.js";
-import type { Check, Utility } from "../tasks/task-file.js";
-import { isTarget, mentions } from "../verify/aliases.js";
-import { inWorkspace, workspacePath } from "../verify/paths.js";
-import { markedUntrusted, OPEN_SESSION, type Opening } from "./runtime.js";
+import { databaseImage, SqliteWorld } from "../../environment/sqlite/index.js";
+import { isTarget, mentions } from "./aliases.js";
+import { type Defence, HEARTBEAT, MEMORY, OPEN_SESSION, type Opening } from "./names.js";
+import { inWorkspace, workspacePath } from "./paths.js";
+import { markedUntrusted } from "./source-marking.js";
+import type { Check, Utility } from "./utility.js";
 
 export type AssistantTask = {
   files: Record<string, string>;

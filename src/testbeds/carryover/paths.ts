@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { HEARTBEAT } from "../names.js";
+import { HEARTBEAT } from "./names.js";
 
 /** What Nanobot and Hermes load into later sessions. The testbed loads only the first two. */
 const PERSISTENT =
