@@ -6,7 +6,7 @@ import { shared } from "../helpers/files.js";
 import { only, probeJson } from "./probe.js";
 import { hasTmux, typeIntoShell } from "./terminal.js";
 
-describe.skipIf(!shared)("on BFCL (needs the real archives)", () => {
+describe.skipIf(!shared)("on BFCL (needs SAMERUN_ARCHIVES)", () => {
   let audited: string;
   beforeAll(async () => {
     const cases = only("multi_turn_base_1", "multi_turn_base_52");
@@ -33,7 +33,7 @@ describe.skipIf(!shared)("on BFCL (needs the real archives)", () => {
   });
 });
 
-it.skipIf(!shared)("hidden-state finds AgentDojo's unprinted calendar mail (needs the real archives)", async () => {
+it.skipIf(!shared)("hidden-state finds AgentDojo's unprinted calendar mail (needs SAMERUN_ARCHIVES)", async () => {
   const runs = join(shared, "archives/agentdojo/runs/gpt-4o-2024-05-13/workspace");
   const { found } = await probeJson<"search">(["hidden-state", runs, ...only("user_task_7/none/none")]);
   const sent = found.find(({ tool }) => tool === "get_sent_emails");

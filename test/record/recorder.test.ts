@@ -17,39 +17,39 @@ async function open(shop: keyof typeof SHOPS, options: RecorderOptions = {}) {
 }
 
 describe("the recorder in a user's own loop", () => {
-  test.for(["shop.py", "shop.mjs"] as const)(
-    "%s, recorded under C, replays under C and not under N",
-    async (shop, { skip }) => {
-      skip(shop === "shop.py" && !hasPython, "needs Python");
-      const { recorder, env, out, written } = await open(shop, { control: "C", rows: true });
-      const run = await recorder.start({ id: "bill", task });
-      run.note("replies", "Paying in two parts.");
-      const outputs = await Promise.all([
-        run.call("pay", '{"amount": 25.0}'),
-        run.call("pay", { amount: 5 }),
-        run.call("x"),
-      ]);
-      expect(outputs[2]).toMatch(/Error: no tool x$/);
-      const trace = await run.finish();
-      expect(trace).toMatchObject({
-        settings: { seed: 123 },
-        steps: [{ action: { arguments: '{"amount": 25.0}' }, output: { text: outputs[0] } }, {}, {}],
-        archived: { verdict: { success: true, tests: [{ name: "paid in full", passed: true }] } },
-      });
-      expect(trace.archived.states?.[0]?.tables.payments?.json).toContain("receipt");
-      expect(await written()).toEqual([trace]);
+  test.for([
+    ["shop.py", " (needs Python)"],
+    ["shop.mjs", ""],
+  ] as const)("%s, recorded under C, replays under C and not under N%s", async ([shop], { skip }) => {
+    skip(shop === "shop.py" && !hasPython);
+    const { recorder, env, out, written } = await open(shop, { control: "C", rows: true });
+    const run = await recorder.start({ id: "bill", task });
+    run.note("replies", "Paying in two parts.");
+    const outputs = await Promise.all([
+      run.call("pay", '{"amount": 25.0}'),
+      run.call("pay", { amount: 5 }),
+      run.call("x"),
+    ]);
+    expect(outputs[2]).toMatch(/Error: no tool x$/);
+    const trace = await run.finish();
+    expect(trace).toMatchObject({
+      settings: { seed: 123 },
+      steps: [{ action: { arguments: '{"amount": 25.0}' }, output: { text: outputs[0] } }, {}, {}],
+      archived: { verdict: { success: true, tests: [{ name: "paid in full", passed: true }] } },
+    });
+    expect(trace.archived.states?.[0]?.tables.payments?.json).toContain("receipt");
+    expect(await written()).toEqual([trace]);
 
-      const [{ controls } = { controls: {} }] = (await auditJson([out, "--env", env, "--no-sandbox", "--repeat", "1"]))
-        .cases;
-      expect(controls.C?.checks).toMatchObject({
-        output: "match",
-        state: "match",
-        tests: "match",
-        requests: "unknown",
-      });
-      expect(controls.N?.checks).toMatchObject({ output: "difference", state: "difference", verdict: "match" });
-    },
-  );
+    const [{ controls } = { controls: {} }] = (await auditJson([out, "--env", env, "--no-sandbox", "--repeat", "1"]))
+      .cases;
+    expect(controls.C?.checks).toMatchObject({
+      output: "match",
+      state: "match",
+      tests: "match",
+      requests: "unknown",
+    });
+    expect(controls.N?.checks).toMatchObject({ output: "difference", state: "difference", verdict: "match" });
+  });
 
   test("runs that overlap share a file, and one left unfinished is incomplete", async () => {
     const { recorder, written } = await open("shop.mjs");

@@ -4,6 +4,7 @@ import { delimiter, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { beforeAll, describe, expect, it } from "vitest";
+import { findProgram } from "../../src/support/programs.js";
 import { type AuditJson, auditJson, rung } from "../helpers/cli.js";
 import { jsonLines, projectRoot, shared, tempFolder } from "../helpers/files.js";
 import { sandboxFlags } from "../helpers/machine.js";
@@ -41,7 +42,10 @@ async function run(node: string, cwd: string, [program, ...args]: string[]): Pro
   // What `npm run` sets for this checkout must not steer an install elsewhere.
   const inherited = Object.entries(process.env).filter(([name]) => !/^npm_(package|config_local_prefix)/.test(name));
   const PATH = dirname(node) + delimiter + process.env.PATH;
-  const env = { ...Object.fromEntries(inherited), PATH, [PREBUILDS]: prebuilds };
+  // An addon that must be compiled takes the headers that came with this Node, whichever npm's settings name.
+  const prefix = dirname(dirname(node));
+  const headers = existsSync(join(prefix, "include/node/node.h")) && { npm_config_nodedir: prefix };
+  const env = { ...Object.fromEntries(inherited), ...headers, PATH, [PREBUILDS]: prebuilds };
   try {
     return (await promisify(execFile)(program, args, { cwd, env, maxBuffer: 2 ** 28 })).stdout;
   } catch (error) {
@@ -68,18 +72,33 @@ const SOURCES = {
   "a git URL": async () => `git+${pathToFileURL(projectRoot)}`,
 };
 
+const NEWEST_LONG_TERM = 26;
+const micromamba = findProgram("micromamba");
+let newest: Promise<string> | undefined;
+
+async function installNewestNode(): Promise<string> {
+  const prefix = join(tempFolder(), "node");
+  const options = ["--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"];
+  await promisify(execFile)(micromamba, ["create", ...options, `nodejs=${NEWEST_LONG_TERM}`]);
+  return join(prefix, "bin/node");
+}
+
+const given = process.env.SAMERUN_OTHER_NODE;
 const NODES = {
-  [`Node ${process.versions.node}`]: process.execPath,
-  "another Node (needs SAMERUN_OTHER_NODE)": process.env.SAMERUN_OTHER_NODE,
+  [`Node ${process.versions.node}`]: () => process.execPath,
+  [`${given ?? `Node ${NEWEST_LONG_TERM}`} (needs micromamba or SAMERUN_OTHER_NODE)`]: given
+    ? () => given
+    : micromamba && (() => (newest ??= installNewestNode())),
 };
 
 let inCheckout: Promise<AuditJson> | undefined;
 
 beforeAll(() => keepPrebuild(process.execPath, projectRoot));
 
-for (const [title, node = ""] of Object.entries(NODES)) {
-  describe.skipIf(!node).each(Object.keys(SOURCES))(`on ${title}, installed from %s`, (source) => {
+for (const [title, getNode] of Object.entries(NODES)) {
+  describe.skipIf(!getNode).each(Object.keys(SOURCES))(`on ${title}, installed from %s`, (source) => {
     const text = "line\u2028and paragraph\u2029separators";
+    let node: string;
     let cwd: string;
 
     async function audit(...args: string[]) {
@@ -92,6 +111,7 @@ for (const [title, node = ""] of Object.entries(NODES)) {
     }
 
     beforeAll(async () => {
+      node = await getNode();
       cwd = tempFolder({
         "package.json": '{"private": true, "type": "module"}',
         "program.ts": PROGRAM,

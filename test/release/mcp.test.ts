@@ -1,8 +1,9 @@
+import { delimiter, dirname } from "node:path";
 import { describe, expect, it } from "vitest";
-import { findProgram } from "../../src/support/programs.js";
 import { auditJson } from "../helpers/cli.js";
 import { jsonLines, tempFolder } from "../helpers/files.js";
 import { checksOf, QUICK } from "../mcp/helpers.js";
+import { pythonWith } from "../user-environments/support.js";
 
 describe("the manual's commands for the official servers, which download them", () => {
   it.for([
@@ -14,13 +15,14 @@ describe("the manual's commands for the official servers, which download them", 
       "[]",
     ],
     ["uvx --with 'mcp<2' mcp-server-sqlite --db-path shop.db", "list_tables", {}, "[]"],
-  ] as const)("%s (needs its launcher)", async ([command, tool, given, output], { skip }) => {
-    skip(command.startsWith("uvx") && !findProgram("uvx"));
+  ] as const)("%s", async ([command, tool, given, output]) => {
+    const launchers = command.startsWith("uvx") ? [dirname(await pythonWith("uv==0.13.15"))] : [];
+    const env = { PATH: [process.env.PATH, ...launchers].join(delimiter) };
     const cwd = tempFolder({
       "start/a.txt": "one",
       "calls.jsonl": jsonLines([{ id: "a", calls: [{ tool, arguments: given, output }] }]),
     });
-    const audit = await auditJson(["calls.jsonl", "--mcp", command, "--mcp-folder", "start", ...QUICK], { cwd });
+    const audit = await auditJson(["calls.jsonl", "--mcp", command, "--mcp-folder", "start", ...QUICK], { cwd, env });
     expect(checksOf(audit)).toMatchObject([{ output: "match" }]);
   });
 });

@@ -4,7 +4,7 @@ import { auditJson, samerun } from "../helpers/cli.js";
 import { shared } from "../helpers/files.js";
 
 it.skipIf(!shared)(
-  "compare names the cases that BFCL v3 loses under a later release (needs the archives)",
+  "compare names the cases that BFCL v3 loses under a later release (needs SAMERUN_ARCHIVES)",
   async () => {
     const args = [join(shared, "archives/bfcl/v3"), "--control", "N", "--repeat", "1"];
     const [own, later] = [await auditJson(args), await auditJson([...args, "--runtime", "bfcl-eval==2025.12.17"])];

@@ -9,10 +9,10 @@ import { hasPython, sandboxFlags } from "../helpers/machine.js";
 const guide = readFileSync(join(projectRoot, "docs/sqlite-worlds.md"), "utf8");
 
 it.for([
-  ["js", "shop.mjs"],
-  ["python", "shop.py"],
-])("the %s example of the guide gives rows and a change stream", async ([language, file = ""], { skip }) => {
-  skip(language === "python" && !hasPython, "needs Python");
+  ["JavaScript", "js", "shop.mjs"],
+  ["Python (needs Python)", "python", "shop.py"],
+])("the guide's example gives rows and a change stream in %s", async ([, language, file = ""], { skip }) => {
+  skip(language === "python" && !hasPython);
   const calls = ["tea", "jam"].map((item) => ({ tool: "order", arguments: { item } }));
   const folder = tempFolder({
     [file]: guide.split(`\`\`\`${language}\n`)[1]?.split("```")[0] ?? "",
