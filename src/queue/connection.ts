@@ -3,6 +3,7 @@ import { InputError, messageOf } from "../support/errors.js";
 import { withoutPassword } from "../support/text.js";
 
 const CONNECT_TIMEOUT_MS = 10_000;
+const SILENCE_MS = 30_000;
 const RECONNECT_MS = 1000;
 
 function parseAddress(address: string): URL {
@@ -18,10 +19,14 @@ export function queueError(address: string, error: unknown): InputError {
   if (/WRONGPASS|NOAUTH|invalid password/i.test(cause)) {
     return new InputError(`${where} refused the password. Give it in the address, or in SAMERUN_QUEUE_PASSWORD.`);
   }
+  if (/\bOOM\b/.test(cause)) return new InputError(`${where} is full. Raise its maxmemory, or lower --jobs.`);
   return new InputError(`cannot use the queue at ${where}: ${cause}. Check that Redis or Valkey runs there.`);
 }
 
-/** Connects now, or throws an InputError. With `reconnect`, a connection that is lost later is tried for ever. */
+/**
+ * Connects now, or throws an InputError. With `reconnect`, a connection that is lost later is tried for ever. Without
+ * it, a server that stops answering counts as lost.
+ */
 export async function connect(address: string, { reconnect }: { reconnect: boolean }): Promise<Redis> {
   const url = parseAddress(address);
   let connected = false;
@@ -30,6 +35,7 @@ export async function connect(address: string, { reconnect }: { reconnect: boole
     password: process.env.SAMERUN_QUEUE_PASSWORD || undefined,
     lazyConnect: true,
     connectTimeout: CONNECT_TIMEOUT_MS,
+    socketTimeout: reconnect ? undefined : SILENCE_MS,
     maxRetriesPerRequest: null,
     retryStrategy: () => (connected && reconnect ? RECONNECT_MS : null),
   });

@@ -4,7 +4,7 @@ import type { Redis } from "ioredis";
 import { InputError } from "../support/errors.js";
 import { withoutPassword } from "../support/text.js";
 import { queueError } from "./connection.js";
-import { OFFERS, type Offer, PREFIX, queueName, refusalsKey, type Work } from "./messages.js";
+import { heartbeatKey, OFFERS, type Offer, PREFIX, queueName, refusalsKey, type Work } from "./messages.js";
 
 const COLLECT_MS = 50;
 const CHECK_MS = 2000;
@@ -42,7 +42,7 @@ export class Dispatch {
       streams: { events: { maxLen: 10 } },
     });
     this.queue.on("error", () => {});
-    redis.once("end", () => this.fail(new Error("the connection was lost, as when it restarts")));
+    redis.once("end", () => this.fail(new Error("the connection was lost, as when it restarts or hangs")));
     this.collecting = this.collect().catch((error) => this.fail(error));
   }
 
@@ -102,7 +102,7 @@ export class Dispatch {
     await this.redis.hset(OFFERS, this.runtimeHash, JSON.stringify(this.offer));
     const [oldest] = this.waiting.keys();
     if (oldest !== undefined && !(await this.queue.getJob(oldest))) throw new Error("work has vanished from it");
-    if (oldest === undefined || (await this.queue.getWorkersCount()) > 0) {
+    if (oldest === undefined || (await this.redis.exists(heartbeatKey(this.runtimeHash)))) {
       this.secondsAlone = 0;
       return;
     }

@@ -11,6 +11,8 @@ export const PREFIX = "samerun";
 /** A hash of the runtimes for which audits have work, by runtime hash. */
 export const OFFERS = `${PREFIX}:offers`;
 export const refusalsKey = (runtimeHash: string) => `${PREFIX}:refusals:${runtimeHash}`;
+/** Exists while some worker serves the runtime. A connection would not do, since it outlives a machine that hangs. */
+export const heartbeatKey = (runtimeHash: string) => `${PREFIX}:heartbeat:${runtimeHash}`;
 
 /** Each runtime has a queue of its own, so that a worker never takes work that it would have to hand back. */
 export const queueName = (runtimeHash: string) => `v${QUEUE_VERSION}-${runtimeHash.slice(0, 32)}`;

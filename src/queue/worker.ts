@@ -10,7 +10,17 @@ import { withoutPassword } from "../support/text.js";
 import { tryParseJson } from "../trace/parse-json.js";
 import type { Settings } from "../trace/trace.js";
 import { connect } from "./connection.js";
-import { OFFERS, type Offer, offer, PREFIX, QUEUE_VERSION, queueName, refusalsKey, type Work } from "./messages.js";
+import {
+  heartbeatKey,
+  OFFERS,
+  type Offer,
+  offer,
+  PREFIX,
+  QUEUE_VERSION,
+  queueName,
+  refusalsKey,
+  type Work,
+} from "./messages.js";
 
 const LOOK_MS = 500;
 /** A killed worker's attempts go to another after about twice this time. */
@@ -27,8 +37,11 @@ export interface WorkerOptions {
   log: (message: string) => void;
 }
 
-/** The environment for an offer, from this worker's own options. Throws the reason for refusing it. */
-async function accept(hash: string, offered: Offer, tools: Tools, options: WorkerOptions): Promise<EnvironmentSpec> {
+/** Gives this worker's environment for a run with these settings. */
+type SpecFor = (settings: Settings) => Promise<EnvironmentSpec>;
+
+/** Checks an offer against this worker's own options and runtime. Throws the reason for refusing it. */
+async function accept(hash: string, offered: Offer, tools: Tools, options: WorkerOptions): Promise<SpecFor> {
   if (offered.version !== QUEUE_VERSION || offered.samerun !== packageVersion()) {
     throw new Error(`it has samerun ${packageVersion()}, and the audit has ${offered.samerun}`);
   }
@@ -38,19 +51,24 @@ async function accept(hash: string, offered: Offer, tools: Tools, options: Worke
   if (!isAllowed || provider?.name !== offered.provider) {
     throw new Error(`its command line does not allow ${offered.provider} (see --allow, --env and --mcp)`);
   }
-  // Text could name a folder to import from, which only this worker's command line may do.
-  const harmless = Object.entries(offered.settings).filter(([, value]) => typeof value !== "string");
-  const settings = { ...Object.fromEntries(harmless), ...options.settings };
-  const spec = await tools.environments.specFor({ environment: offered.provider, release: offered.release, settings });
-  const own = await tools.runner.describe(spec);
-  if (own.hash === hash) return spec;
+  const specFor: SpecFor = (given) => {
+    // As in an archive: text could name a folder to import from, which only this worker's command line may do.
+    const harmless = Object.entries(given).filter(
+      ([key, value]) => typeof value !== "string" || provider.archivedSettings?.includes(key),
+    );
+    const settings = { ...Object.fromEntries(harmless), ...options.settings };
+    return tools.environments.specFor({ environment: offered.provider, release: offered.release, settings });
+  };
+  const own = await tools.runner.describe(await specFor(offered.settings));
+  if (own.hash === hash) return specFor;
   throw new Error(`its ${own.name} has the runtime hash ${own.hash.slice(0, 12)}, not ${hash.slice(0, 12)}`);
 }
 
-function work(redis: Redis, hash: string, spec: EnvironmentSpec, { runner }: Tools, options: WorkerOptions): Worker {
+function work(redis: Redis, hash: string, specFor: SpecFor, { runner }: Tools, options: WorkerOptions): Worker {
   const worker = new Worker<Work>(
     queueName(hash),
-    ({ data: { trace, conditions, repetition, stopEarly, limits } }) => {
+    async ({ data: { trace, conditions, repetition, stopEarly, limits } }) => {
+      const spec = await specFor(trace.settings);
       const settings = { ...trace.settings, ...options.settings };
       return runner.attempt({ spec, trace: { ...trace, settings }, conditions, repetition, stopEarly, limits });
     },
@@ -98,6 +116,11 @@ export async function serveQueue(tools: Tools, options: WorkerOptions): Promise<
     }
   }
 
+  // On a timer of its own, since considering an offer may install a runtime.
+  const heartbeat = setInterval(() => {
+    if (connected) for (const hash of workers.keys()) redis.set(heartbeatKey(hash), 1, "PX", LOCK_MS).catch(() => {});
+  }, LOOK_MS).unref();
+
   const stopped = new Promise<Record<string, string>>((done) => signal.addEventListener("abort", () => done({})));
   while (!signal.aborted) {
     const offers = connected ? await Promise.race([redis.hgetall(OFFERS), stopped]) : {};
@@ -106,5 +129,6 @@ export async function serveQueue(tools: Tools, options: WorkerOptions): Promise<
   }
   // Attempts under way are finished, unless there is nobody to give them to.
   await Promise.all([...workers.values()].map((worker) => worker.close(!connected)));
+  clearInterval(heartbeat);
   redis.disconnect();
 }

@@ -125,7 +125,8 @@ export class Injector {
 }
 
 function strike(host: HostProcess, kind: Fault["kind"]): void {
-  const pids = processTree(host.pid).flatMap(({ pid, name }) => (name === "bwrap" ? [] : [pid]));
+  // Neither the sandbox nor the MCP host's guard against orphans is a host or an attempt.
+  const pids = processTree(host.pid).flatMap(({ pid, name }) => (name === "bwrap" || name === "sh" ? [] : [pid]));
   // A sandbox that is still starting has nothing inside it yet.
   if (pids.length === 0) pids.push(host.pid);
   if (kind === "hang") for (const pid of pids) signalQuietly(pid, "SIGSTOP");

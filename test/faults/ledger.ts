@@ -1,10 +1,11 @@
-/** A tiny environment in both languages, an archive for it, and what must hold of its audit after any fault. */
+/** A tiny environment for each host, an archive for it, and what must hold of its audit after any fault. */
 import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { readAudit } from "../../src/library/audit.js";
 import { StoredAudit, storeDamage } from "../../src/store/stored-audit.js";
+import { sha256 } from "../../src/support/hash.js";
 import { jsonLines, tempFolder } from "../helpers/files.js";
 
 // Every output depends on all earlier calls, so a step that is lost, repeated or out of order shows.
@@ -30,40 +31,75 @@ export class Environment {
   verdict() { return { success: this.balance === 7, tests: { three: this.entries.length === 3 } }; }
 }`;
 
-export const ENVIRONMENTS = { Python: "ledger.py", JavaScript: "ledger.mjs" };
-export type Language = keyof typeof ENVIRONMENTS;
+// Like a server with a pool of connections, it does not end when its client has gone.
+const MCP = `
+import { readFileSync, writeFileSync } from "node:fs";
+import { createInterface } from "node:readline";
+const methods = {
+  initialize({ protocolVersion }) {
+    setInterval(() => {}, 1000);
+    return { protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "ledger", version: "1" } };
+  },
+  "tools/call"({ arguments: { amount } }) {
+    const entries = [...JSON.parse(readFileSync("entries.json", "utf8")), amount];
+    writeFileSync("entries.json", JSON.stringify(entries));
+    return { content: [{ type: "text", text: "balance " + entries.reduce((sum, each) => sum + each) }] };
+  },
+};
+for await (const line of createInterface({ input: process.stdin })) {
+  const { id, method, params } = JSON.parse(line);
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result: methods[method](params) }));
+}`;
+
+export const ENVIRONMENTS = { Python: "ledger.py", JavaScript: "ledger.mjs", MCP: "server.mjs" };
+export type HostKind = keyof typeof ENVIRONMENTS;
+
+/** The one table of the state. An MCP server's is the list of its files. */
+function tableFor(host: HostKind, entries: number[]): [name: string, rows: unknown[]] {
+  if (host !== "MCP") return ["entries", entries];
+  const text = JSON.stringify(entries);
+  return ["files", [{ path: "entries.json", kind: "file", size: text.length, sha256: sha256(text) }]];
+}
 
 /** By case in turn, the checks that its archive was written to differ in. */
 const DIFFERING = [[], ["output", "output-exceptions", "output-json"], ["state"], ["verdict", "tests"]];
 const NOT_ARCHIVED = ["decode", "requests", "delta"];
+const OF_THE_ORACLE = ["verdict", "tests"];
 
-function run(index: number): object[] {
+function run(host: HostKind, index: number): object[] {
   const differs = (check: string) => DIFFERING[index % DIFFERING.length]?.includes(check);
   const balances = [1, 3, differs("output") ? 8 : 7];
   const passed = !differs("verdict");
+  const [table, content] = tableFor(host, differs("state") ? [1, 2] : [1, 2, 4]);
   return [
     { samerun: 1, type: "run", id: `run-${index}` },
     ...balances.map((balance, at) => {
       return { type: "step", step: at + 1, tool: "add", arguments: { amount: 2 ** at }, output: `balance ${balance}` };
     }),
-    { type: "state", after: 3, tables: { entries: { form: "rows", content: differs("state") ? [1, 2] : [1, 2, 4] } } },
+    { type: "state", after: 3, tables: { [table]: { form: "rows", content } } },
     { type: "end", steps: 3, verdict: { success: passed, tests: [{ name: "three", passed }] } },
   ];
 }
 
-/** A folder with both environments and `runs.jsonl`. */
-export function ledgerWith(cases: number): string {
-  const runs = jsonLines(Array.from({ length: cases }, (_, index) => run(index)).flat());
-  return tempFolder({ [ENVIRONMENTS.Python]: PYTHON, [ENVIRONMENTS.JavaScript]: JAVASCRIPT, "runs.jsonl": runs });
+/** A folder with the environments, the MCP server's `start` and `runs.jsonl`. */
+export function ledgerWith(cases: number, host: HostKind = "Python"): string {
+  const runs = jsonLines(Array.from({ length: cases }, (_, index) => run(host, index)).flat());
+  return tempFolder({
+    [ENVIRONMENTS.Python]: PYTHON,
+    [ENVIRONMENTS.JavaScript]: JAVASCRIPT,
+    [ENVIRONMENTS.MCP]: MCP,
+    "start/entries.json": "[]",
+    "runs.jsonl": runs,
+  });
 }
 
-function truthOf(index: number, check: string): string {
-  if (NOT_ARCHIVED.includes(check)) return "unknown";
+function truthOf(host: HostKind, index: number, check: string): string {
+  if (NOT_ARCHIVED.includes(check) || (host === "MCP" && OF_THE_ORACLE.includes(check))) return "unknown";
   return DIFFERING[index % DIFFERING.length]?.includes(check) ? "difference" : "match";
 }
 
 /** No case is lost, the store is sound, and each check is true or unknown. Gives how many the fault made unknown. */
-export async function expectNothingFalse(audit: string, cases: number): Promise<number> {
+export async function expectNothingFalse(audit: string, cases: number, host: HostKind = "Python"): Promise<number> {
   expect(storeDamage(audit)).toEqual([]);
   const result = await readAudit(audit);
   expect(result.cases.map(({ id }) => id)).toEqual(Array.from({ length: cases }, (_, index) => `run-${index}`));
@@ -71,7 +107,7 @@ export async function expectNothingFalse(audit: string, cases: number): Promise<
   const untrue = result.cases.flatMap(({ id, controls }, index) =>
     Object.values(controls)
       .flatMap(({ checks }) => Object.entries(checks))
-      .filter(([check, outcome]) => outcome !== truthOf(index, check))
+      .filter(([check, outcome]) => outcome !== truthOf(host, index, check))
       .map(([check, outcome]) => ({ id, check, outcome })),
   );
   expect(untrue.filter(({ outcome }) => outcome !== "unknown")).toEqual([]);
@@ -79,9 +115,10 @@ export async function expectNothingFalse(audit: string, cases: number): Promise<
   const stored = StoredAudit.open(audit);
   const attempts = [...stored.cases()].flatMap((each) => each.attempts);
   stored.close();
+  const [table, rows] = tableFor(host, [1, 2, 4]);
   for (const { steps, snapshots, verdict } of attempts.map(({ evidence }) => evidence)) {
     expect(steps.map((step) => step?.output)).toEqual(["balance 1", "balance 3", "balance 7"].slice(0, steps.length));
-    for (const { tables } of snapshots) expect(JSON.parse(tables?.entries?.json ?? "null")).toEqual([1, 2, 4]);
+    for (const { tables } of snapshots) expect(JSON.parse(tables?.[table]?.json ?? "null")).toEqual(rows);
     if (verdict) expect(verdict).toMatchObject({ success: true, tests: [{ name: "three", passed: true }] });
   }
   return untrue.length;

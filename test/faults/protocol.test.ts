@@ -11,12 +11,19 @@ describe("a fault at a message of the protocol makes nothing false, and loses no
   }
 
   it.skipIf(!hasPython)("on the Python host (needs Python)", () =>
-    sample({ language: "Python", sandbox: hasSandbox, fresh: false }, 24),
+    sample({ host: "Python", sandbox: hasSandbox, fresh: false }, 24),
   );
 
   it.skipIf(!hasPython)("on a Python host that serves one attempt, without a sandbox (needs Python)", () =>
-    sample({ language: "Python", sandbox: false, fresh: true }, 6),
+    sample({ host: "Python", sandbox: false, fresh: true }, 6),
   );
 
-  it("on the JavaScript host", () => sample({ language: "JavaScript", sandbox: hasSandbox, fresh: false }, 8));
+  it("on the JavaScript host", () => sample({ host: "JavaScript", sandbox: hasSandbox, fresh: false }, 8));
+
+  it("on the MCP host", () => sample({ host: "MCP", sandbox: hasSandbox, fresh: false }, 6));
+
+  it("on an MCP host that dies without a sandbox to take its server along", async () => {
+    const faults = (["kill the host", "garble"] as const).map((kind) => ({ kind, direction: "request", at: 3 }));
+    expect(await sweep({ host: "MCP", sandbox: false, fresh: false }, faults, "orphans")).toBeGreaterThan(0);
+  });
 });

@@ -26,8 +26,16 @@ export class Running {
     }
   }
 
-  kill(signal: NodeJS.Signals = "SIGKILL"): Promise<number | null> {
+  get pid(): number {
+    return this.child.pid as number;
+  }
+
+  signal(signal: NodeJS.Signals): void {
     this.child.kill(signal);
+  }
+
+  kill(signal: NodeJS.Signals = "SIGKILL"): Promise<number | null> {
+    this.signal(signal);
     return this.exitCode;
   }
 }

@@ -134,6 +134,16 @@ describe("the starting folder", () => {
     expect(await pathFor({ recorded_folder: join(project, "data") })).toBe(join(project, "data"));
   });
 
+  it("is part of the runtime: its content, and its path unless the archive gives that", async () => {
+    const [start, copy, changed] = ["a", "a", "b"].map((text) => tempFolder({ "log.txt": text }));
+    const hashOf = async (mcpFolder: string, settings = {}) =>
+      (await runner.describe(await mcpSpec(settings, { mcp: `node ${oddServer}`, mcpFolder }))).hash;
+    const declared = { mcp_folder: start };
+    const own = await hashOf(start);
+    expect(await hashOf(copy, declared)).toBe(own);
+    expect([await hashOf(copy), await hashOf(changed, declared)]).not.toContain(own);
+  });
+
   it("is state, with a database's committed rows in place of its bytes", () => {
     const stateOf = (sql: string) => {
       const folder = tempFolder({ "a/b.txt": "text" });

@@ -4,24 +4,28 @@ import { describe, expect, it } from "vitest";
 import { auditSideBySide, fillDisk, interrupt, LedgerAudit } from "../faults/command.js";
 import { expectPinned, MACHINES } from "../faults/invariance.js";
 import { matchingCases, plantChanges } from "../faults/planted.js";
+import { QUEUE_FAULTS, strikeQueue } from "../faults/queue.js";
 import { everyFault, type Setup, sweep } from "../faults/sweep.js";
 import { auditJson, cliPath, samerun } from "../helpers/cli.js";
 import { projectRoot, tempFolder } from "../helpers/files.js";
 import { Running } from "../helpers/processes.js";
+import { hasRedis } from "../helpers/redis.js";
 
 const SWEEPS: (Setup & { seed: string })[] = [
-  { language: "Python", sandbox: true, fresh: false, seed: "1" },
-  { language: "Python", sandbox: true, fresh: false, seed: "2" },
-  { language: "Python", sandbox: false, fresh: false, seed: "3" },
-  { language: "Python", sandbox: false, fresh: false, seed: "4" },
-  { language: "Python", sandbox: true, fresh: true, seed: "5" },
-  { language: "Python", sandbox: false, fresh: true, seed: "6" },
-  { language: "JavaScript", sandbox: true, fresh: false, seed: "7" },
-  { language: "JavaScript", sandbox: false, fresh: true, seed: "8" },
+  { host: "Python", sandbox: true, fresh: false, seed: "1" },
+  { host: "Python", sandbox: true, fresh: false, seed: "2" },
+  { host: "Python", sandbox: false, fresh: false, seed: "3" },
+  { host: "Python", sandbox: false, fresh: false, seed: "4" },
+  { host: "Python", sandbox: true, fresh: true, seed: "5" },
+  { host: "Python", sandbox: false, fresh: true, seed: "6" },
+  { host: "JavaScript", sandbox: true, fresh: false, seed: "7" },
+  { host: "JavaScript", sandbox: false, fresh: true, seed: "8" },
+  { host: "MCP", sandbox: true, fresh: false, seed: "9" },
+  { host: "MCP", sandbox: false, fresh: true, seed: "10" },
 ];
 
 describe("every fault at every message of the protocol", () => {
-  it.each(SWEEPS)("$language, sandbox $sandbox, fresh $fresh, seed $seed", async ({ seed, ...setup }) => {
+  it.each(SWEEPS)("$host, sandbox $sandbox, fresh $fresh, seed $seed", async ({ seed, ...setup }) => {
     const faults = everyFault(setup, seed);
     const unknown = await sweep(setup, faults, seed);
     console.log(`${faults.length} faults made ${unknown} checks unknown`);
@@ -53,6 +57,10 @@ describe("faults from outside", () => {
   });
 
   it("four audits into one folder at once", () => auditSideBySide(4, 12));
+});
+
+describe.skipIf(!hasRedis).each(["1", "2"])("a fault in a queue, with seed %s (needs Redis or Valkey)", (seed) => {
+  it.each(Object.keys(QUEUE_FAULTS))("%s", (name) => strikeQueue(name, seed));
 });
 
 it("sees each of 20,000 planted changes in exactly the checks of its channel", async () => {

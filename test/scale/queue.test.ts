@@ -3,16 +3,16 @@ import { join } from "node:path";
 import { Redis } from "ioredis";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { StoredAudit } from "../../src/store/stored-audit.js";
-import { findProgram } from "../../src/support/programs.js";
 import { withoutPassword } from "../../src/support/text.js";
 import { bad, good, SHOP_FLAGS, shopWith, ungraded } from "../audit/shop.js";
 import { auditJson, cliPath, rung } from "../helpers/cli.js";
-import { tempFolder } from "../helpers/files.js";
+import { jsonLines, tempFolder } from "../helpers/files.js";
 import { sandboxFlags } from "../helpers/machine.js";
 import { freePort, Running } from "../helpers/processes.js";
+import { hasRedis, startRedis } from "../helpers/redis.js";
 import { chat } from "../helpers/runs.js";
+import { oddServer, QUICK } from "../mcp/helpers.js";
 
-const server = findProgram("redis-server") ?? findProgram("valkey-server");
 const PASSWORD = "made-up-password";
 
 it.each([
@@ -22,7 +22,7 @@ it.each([
   ["runs@2", "runs@2"],
 ])("%s is shown as %s", (word, shown) => expect(withoutPassword(word)).toBe(shown));
 
-describe.skipIf(!server)("a queue (needs redis-server or valkey-server)", () => {
+describe.skipIf(!hasRedis)("a queue (needs Redis or Valkey)", () => {
   const started: Running[] = [];
   let port: number;
   let address: string;
@@ -33,10 +33,9 @@ describe.skipIf(!server)("a queue (needs redis-server or valkey-server)", () => 
     return started.at(-1) as Running;
   }
 
-  async function startRedis(): Promise<void> {
-    const options = ["--bind", "127.0.0.1", "--port", String(port), "--save", "", "--requirepass", PASSWORD];
-    redis = start(server as string, options, tempFolder());
-    await redis.printed("Ready to accept connections");
+  async function startServer(): Promise<void> {
+    redis = await startRedis(port, "--requirepass", PASSWORD);
+    started.push(redis);
   }
 
   /** In a folder of its own, without the archive. */
@@ -61,7 +60,7 @@ describe.skipIf(!server)("a queue (needs redis-server or valkey-server)", () => 
   beforeEach(async () => {
     port = await freePort();
     address = `redis://:${PASSWORD}@127.0.0.1:${port}`;
-    await startRedis();
+    await startServer();
   });
 
   afterEach(async () => {
@@ -99,7 +98,7 @@ describe.skipIf(!server)("a queue (needs redis-server or valkey-server)", () => 
     await redis.kill();
     expect(await first.exitCode).toBe(2);
     expect(first.output).toMatch(/cannot use the queue at redis:\/\/127.0.0.1.*--resume/s);
-    await startRedis();
+    await startServer();
     const second = audit(cwd, "--resume");
     expect(await second.exitCode).toBe(0);
     expect(rung(JSON.parse(second.stdout), "output")).toEqual([10, 1, 0]);
@@ -115,6 +114,20 @@ describe.skipIf(!server)("a queue (needs redis-server or valkey-server)", () => 
     for (const part of [/no worker .* serves shop.mjs/, /does not allow --env/, /runtime hash/, /--resume/]) {
       expect(refused.output).toMatch(part);
     }
+  });
+
+  it("gives an MCP server its folder at each recorded path, and only a worker with the same folder serves", async () => {
+    const folders = ["/recorded/one", "/recorded/two"];
+    const sessions = folders.map((folder, index) =>
+      chat(`session${index}`, [["append", `${folder}: start x`]], { settings: { recorded_folder: folder } }),
+    );
+    const flags = ["--mcp", `node ${oddServer}`, "--mcp-folder", "start"];
+    const [other, same] = ["other ", "start "].map((text) => worker(flags, tempFolder({ "start/log.txt": text })));
+    await Promise.all([other.printed("Waiting"), same.printed("Waiting")]);
+    const cwd = tempFolder({ "a.jsonl": jsonLines(sessions), "start/log.txt": "start " });
+    const queued = await auditJson(["a.jsonl", ...flags, ...QUICK, "--queue", address], { cwd });
+    expect(rung(queued, "output")).toEqual([2, 0, 0]);
+    expect(other.output).not.toContain("Serving");
   });
 
   it("names a wrong password, an absent server and absent workers", async () => {

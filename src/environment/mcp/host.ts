@@ -1,20 +1,11 @@
 /** The MCP host: a child process that speaks the runner's protocol, and starts a new server for each attempt. */
-import { Socket } from "node:net";
 import { InputError, messageOf } from "../../support/errors.js";
 import { sha256OfFile } from "../../support/hash.js";
 import { setLimit } from "../../support/input-limits.js";
-import { linesOf } from "../../support/lines.js";
+import { Channel } from "../javascript/channel.js";
 import { censorOf } from "../javascript/faults.js";
-import {
-  type Censor,
-  decodeLine,
-  encodeLine,
-  type Load,
-  type Loaded,
-  PROTOCOL_VERSION,
-  type Reply,
-  type Request,
-} from "../protocol.js";
+import { type Censor, type Load, type Loaded, PROTOCOL_VERSION, type Request } from "../protocol.js";
+import { OrphanGuard } from "./orphan-guard.js";
 import type { ServerPlan } from "./plan.js";
 import { Server } from "./server.js";
 import { WorkingCopy } from "./working-copy.js";
@@ -22,21 +13,19 @@ import { WorkingCopy } from "./working-copy.js";
 const plan = JSON.parse(process.argv[2] ?? "") as ServerPlan;
 for (const [name, value] of Object.entries(plan.limits)) setLimit(name, value);
 const copy = new WorkingCopy(plan.folder);
-const replies = new Socket({ fd: 4, readable: false }).on("error", () => {});
+const channel = new Channel();
+const guard = new OrphanGuard();
 let server: Server | undefined;
-
-function send(reply: Reply): void {
-  replies.write(encodeLine(reply));
-}
 
 async function load(): Promise<Loaded> {
   const hashes = plan.sources.map(async (path) => [path, await sha256OfFile(path).catch(() => undefined)]);
   const sources = Object.fromEntries((await Promise.all(hashes)).filter(([, hash]) => hash));
   const fresh = { importDrew: false, importReadClock: false, importUsedEntropy: false, reusable: true };
   const methods = plan.folder ? ["call", "state"] : ["call"];
+  const versions = { node: process.versions.node, ...(plan.folder && { "starting folder": copy.startingHash() }) };
   return {
     version: PROTOCOL_VERSION,
-    provenance: { versions: { node: process.versions.node }, sources },
+    provenance: { versions, sources },
     methods,
     ...fresh,
   };
@@ -69,36 +58,24 @@ function censorFor(error: unknown): Censor {
 }
 
 async function handle(request: Load | Request): Promise<void> {
-  if (request.op === "load") return send({ id: 0, result: await load() });
+  if (request.op === "load") return channel.send({ id: 0, result: await load() });
   if (request.op === "open" && (request.first || server)) {
     await server?.close();
-    server = new Server(plan, copy);
+    server = new Server(plan, copy, guard);
   }
   if (!server) return;
   try {
-    send({ id: request.id, result: await perform(request, server) });
+    channel.send({ id: request.id, result: await perform(request, server) });
     if (request.op !== "end") return;
   } catch (error) {
-    send({ id: request.id, censor: censorFor(error) });
+    channel.send({ id: request.id, censor: censorFor(error) });
   }
   await server.close();
   server = undefined;
-  send({ idle: "its server stopped" });
+  channel.send({ idle: "its server stopped" });
 }
 
-function shutDown(): void {
+channel.serve(handle, () => {
   server?.kill();
   process.exit(0);
-}
-
-let queue = Promise.resolve();
-linesOf(new Socket({ fd: 3, writable: false }))
-  .on("data", (line: string) => {
-    if (line === "") return;
-    const request = decodeLine(line) as Load | Request | undefined;
-    if (!request) throw new Error("a request was damaged");
-    queue = queue.then(() => handle(request));
-  })
-  .on("close", shutDown)
-  .on("error", shutDown);
-process.on("SIGTERM", shutDown);
+});

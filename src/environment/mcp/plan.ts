@@ -9,7 +9,7 @@ export interface ServerPlan {
   words: string[];
   variables: Record<string, string>;
   /** The starting folder, and the path at which the server and the archive know its copy. */
-  folder?: { start: string; path: string };
+  folder?: { start: string; path: string; pathIsArchived: boolean };
   /** The program and the scripts that the command names. */
   sources: string[];
   /** As `--limit` takes them. */

@@ -60,6 +60,10 @@ export class ServerProcess implements Transport {
     });
   }
 
+  get group(): number | undefined {
+    return this.child.pid;
+  }
+
   async start(): Promise<void> {
     linesOf(this.child.stdout).on("data", (line: string) => line.trim() && this.receive(line));
   }
@@ -85,7 +89,7 @@ export class ServerProcess implements Transport {
 
   kill(): void {
     try {
-      if (this.child.pid) process.kill(-this.child.pid, "SIGKILL");
+      if (this.group) process.kill(-this.group, "SIGKILL");
     } catch {
       // It has already gone.
     }

@@ -10,6 +10,7 @@ import { Fault, setupFault } from "../javascript/faults.js";
 import type { Opened, Operations, SnapshotResult, StepResult, Usage } from "../protocol.js";
 import { ControlLink } from "./control-link.js";
 import { folderState } from "./folder-state.js";
+import type { OrphanGuard } from "./orphan-guard.js";
 import type { ServerPlan } from "./plan.js";
 import { ServerProcess } from "./server-process.js";
 import type { WorkingCopy } from "./working-copy.js";
@@ -29,6 +30,7 @@ export class Server {
   constructor(
     private readonly plan: ServerPlan,
     private readonly copy: WorkingCopy,
+    private readonly guard: OrphanGuard,
   ) {}
 
   async open({ conditions, settings }: Operations["open"]["request"]): Promise<Opened> {
@@ -40,6 +42,7 @@ export class Server {
     const env = { ...inherited, ...(await this.link.listen(conditions, inherited)) };
     const server = new ServerProcess({ words: plan.words.map((word) => copy.toServer(word)), cwd: copy.path, env });
     this.process = server;
+    this.guard.watch(server.group);
     await this.watched(
       this.client.connect(server, NO_TIMEOUT).catch((error) => {
         throw setupFault("the MCP server", `its handshake failed: ${messageOf(error)}`);
@@ -103,6 +106,7 @@ export class Server {
 
   kill(): void {
     this.process?.kill();
+    this.guard.watch();
   }
 
   private watched<Result>(work: Promise<Result>): Promise<Result> {

@@ -37,7 +37,7 @@ export function folderOf(given: string | undefined, settings: Settings): Folder 
   if (!isAbsolute(path) || resolve(path) === "/" || path.includes("\0")) {
     throw new InputError(`"${path}" is not a folder's absolute path. Give one with --set ${DECLARED_FOLDER}=PATH.`);
   }
-  return { start, path: resolve(path) };
+  return { start, path: resolve(path), pathIsArchived: known !== undefined && settings[DECLARED_FOLDER] === undefined };
 }
 
 /**

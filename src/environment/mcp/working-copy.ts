@@ -13,8 +13,9 @@ import {
   symlinkSync,
 } from "node:fs";
 import { join } from "node:path";
+import { sha256 } from "../../support/hash.js";
 import { isInside } from "../../support/paths.js";
-import { listFolder } from "./folder-state.js";
+import { folderState, listFolder } from "./folder-state.js";
 import type { ServerPlan } from "./plan.js";
 
 function isSameFolder(left: string, right: string): boolean {
@@ -51,6 +52,12 @@ export class WorkingCopy {
   get deviations(): string[] {
     if (this.rewritten === undefined) return [];
     return [`the folder's copy could not be put at ${this.rewritten}, so that path was rewritten in calls and outputs`];
+  }
+
+  /** Of what the user chose, so that a resumed audit, a shard or a worker with another folder is refused. */
+  startingHash(): string {
+    const path = this.folder?.pathIsArchived ? null : this.folder?.path;
+    return sha256(JSON.stringify([path, this.start && folderState(this.start)])).slice(0, 16);
   }
 
   /** Makes it equal to the starting folder again, modes and times included. */
