@@ -135,7 +135,7 @@ describe("the published schema", () => {
   const published = JSON.parse(readFileSync(join(projectRoot, "schemas/trace.schema.json"), "utf8"));
   const accepts = new Ajv2020({ allowUnionTypes: true }).compile(published);
 
-  test("is current (docs/trace-format.md has the command that renews it)", () => {
+  test("is current (docs/testing.md has the command that renews it)", () => {
     expect(published).toEqual(traceJsonSchema());
   });
 
