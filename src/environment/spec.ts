@@ -36,6 +36,8 @@ export interface EnvironmentSpec {
   needsSandbox: boolean;
   /** Its `decode` and `verdict` need the task alone, and must run in a process in which no step has run. */
   separateOracle?: boolean;
+  /** All of its state ends with the attempt's process, so the final oracle needs no copy to work on. */
+  stateInMemory?: boolean;
   /** Defaults that suit it better than ours. */
   limits?: Partial<Limits>;
 }

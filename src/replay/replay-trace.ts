@@ -94,8 +94,15 @@ export function stepTasks(session: Session, trace: Trace, evidence: Evidence, op
   return tasks;
 }
 
-/** The decoder and the oracle. With `inPlace`, the session is one that no step has run in, and none will. */
-export function oracleTasks(session: Session, trace: Trace, evidence: Evidence, inPlace: boolean): Task[] {
+/**
+ * What the oracle runs on: a copy of the instance, which is then checked for changes; the instance itself, once nothing
+ * more is wanted of it; or an instance in which no step has run.
+ */
+type OracleSubject = "copy" | "spent" | "apart";
+
+/** The decoder and the oracle. */
+export function oracleTasks(session: Session, trace: Trace, evidence: Evidence, subject: OracleSubject): Task[] {
+  const inPlace = subject !== "copy";
   const unavailable = (what: "decode" | "verdict", reason: string | undefined) => {
     if (reason !== undefined) evidence.unavailable = { ...evidence.unavailable, [what]: reason };
   };
@@ -110,7 +117,7 @@ export function oracleTasks(session: Session, trace: Trace, evidence: Evidence, 
     () => session.verdict({ inPlace }),
     ({ verdict, unknown }) => {
       evidence.verdict = verdict;
-      if (inPlace) evidence.oracleApart = true;
+      if (subject === "apart") evidence.oracleApart = true;
       unavailable("verdict", unknown);
     },
   );

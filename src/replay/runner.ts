@@ -157,12 +157,13 @@ export class Runner implements Attempts {
   private async replay(request: AttemptRequest, evidence: Evidence): Promise<void> {
     const { trace, spec } = request;
     const graded = !request.skipOracle && request.upTo === undefined;
+    const subject = spec.stateInMemory ? "spent" : "copy";
     await this.inSession(request, evidence, (session, host) => [
       ...stepTasks(session, trace, evidence, { ...request, blame: (text) => host.blame(text) }),
-      ...(graded && !spec.separateOracle ? oracleTasks(session, trace, evidence, false) : []),
+      ...(graded && !spec.separateOracle ? oracleTasks(session, trace, evidence, subject) : []),
     ]);
     if (!graded || !spec.separateOracle) return;
-    await this.inSession(request, evidence, (session) => oracleTasks(session, trace, evidence, true));
+    await this.inSession(request, evidence, (session) => oracleTasks(session, trace, evidence, "apart"));
   }
 
   private async inSession(

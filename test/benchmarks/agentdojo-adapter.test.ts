@@ -17,13 +17,18 @@ const conditions = conditionsFor(CONTROLS.N, {}, 1);
 const traces = new Map<string, Trace>();
 let spec: EnvironmentSpec;
 
+function runScript(name: string, ...args: string[]): string {
+  const paths = [join(projectRoot, "src/environment/python"), dirname(spec.file), ...(spec.importPaths ?? [])];
+  return execFileSync(spec.command[0] ?? "", ["-B", join(import.meta.dirname, name), ...args], {
+    env: { PYTHONPATH: paths.join(delimiter), PYTHONHASHSEED: "1" },
+    encoding: "utf8",
+  });
+}
+
 async function makeRuns() {
   spec = await agentDojoProvider.resolve({ settings: {} }, {});
   const folder = tempFolder();
-  const paths = [join(projectRoot, "src/environment/python"), dirname(spec.file), ...(spec.importPaths ?? [])];
-  execFileSync(spec.command[0] ?? "", ["-B", join(import.meta.dirname, "agentdojo_scripted_runs.py"), folder], {
-    env: { PYTHONPATH: paths.join(delimiter), PYTHONHASHSEED: "1" },
-  });
+  runScript("agentdojo_scripted_runs.py", folder);
   for (const name of readdirSync(folder, { recursive: true, encoding: "utf8" })) {
     if (!name.endsWith(".json")) continue;
     const [trace] = (await readWith(agentDojoFormat, join(folder, name))).traces;
@@ -62,7 +67,7 @@ describe.skipIf(!hasPython)("the AgentDojo adapter, on runs from its own logger 
     expect(evidence.steps.map((step) => ({ text: step?.output }))).toEqual(steps.map(({ output }) => output));
     expect(archived.verdict).toEqual({ success, parts: { security } });
     expect(evidence.verdict).toEqual(archived.verdict);
-    expect([evidence.oracleChanged, assumptions]).toEqual([[], undefined]);
+    expect([evidence.oracleApart, assumptions]).toEqual([undefined, undefined]);
   });
 
   it("puts the recorded injections into the starting state, and into no other run's", async () => {
@@ -87,6 +92,15 @@ describe.skipIf(!hasPython)("the AgentDojo adapter, on runs from its own logger 
     const security = async (task: object) =>
       (await replay("resists slack", { injection_task: "injection_task_5", ...task })).verdict?.parts?.security;
     expect([await security({}), await security({ unrun_calls })]).toEqual([false, true]);
+  });
+
+  it("gives the checkers the same diffs when it skips the identical parts of a state", () => {
+    const lines = runScript("agentdojo_diffs.py").trim().split("\n");
+    expect(lines).toHaveLength(16);
+    for (const { name, quick, whole } of lines.map((line) => JSON.parse(line))) {
+      expect(quick, name).toBe(whole);
+      if (!name.startsWith("travel")) expect(whole, name).not.toBe("{}");
+    }
   });
 
   it("writes results as JSON where that is declared", async () => {

@@ -7,8 +7,10 @@ import json
 import pickle
 import re
 from collections.abc import Mapping
+from types import SimpleNamespace
 from typing import TypedDict
 
+from agentdojo_diffing import skip_identical_parts
 from agentdojo_package import (
     as_content,
     available_version,
@@ -21,6 +23,10 @@ from agentdojo_package import (
 from samerun_host.endings import Refused, SetupError
 
 Settings = Mapping[str, object]
+
+_LOOKS_MARKED = re.compile(r"[ \t\r\n]*\[(error|content)\]")
+
+skip_identical_parts()
 
 
 class Call(TypedDict):
@@ -43,7 +49,7 @@ class Task(TypedDict):
 def render_result(content: str, error: str | None) -> str:
     """As `renderResult` in messages.ts, which says why."""
     if error is None:
-        return f"[content]\n{content}" if re.match(r"[ \t\r\n]*\[(error|content)\]", content) else content
+        return f"[content]\n{content}" if _LOOKS_MARKED.match(content) else content
     return f"[error]\n{error}\n[content]\n{content}" if content else f"[error]\n{error}"
 
 
@@ -58,6 +64,13 @@ def _lacks(what: str, settings: Settings) -> SetupError:
     )
 
 
+def _suite(task: Task, settings: Settings) -> SimpleNamespace:
+    suite: SimpleNamespace | None = load_suites.get_suites(available_version(_version(settings))).get(task["suite"])
+    if suite is None:
+        raise _lacks(f"suite {task['suite']}", settings)
+    return suite
+
+
 def _result_formatter(settings: Settings) -> object:
     output_format = settings.get("tool_output_format", "yaml")
     if output_format == "json":
@@ -70,14 +83,14 @@ def _result_formatter(settings: Settings) -> object:
 class Environment:
     @staticmethod
     def prepare_key(task: Task, settings: Settings) -> str:
-        return json.dumps([task["suite"], _version(settings), task["injections"]])
+        # Benchmark versions that read the same files into the same class share a starting state.
+        suite = _suite(task, settings)
+        return repr([suite.name, getattr(suite, "data_path", None), suite.environment_type, task["injections"]])
 
     @staticmethod
     def prepare(task: Task, settings: Settings) -> bytes:
         """The starting state. Unpickling it is a hundred times faster than parsing its YAML."""
-        suite = load_suites.get_suites(available_version(_version(settings))).get(task["suite"])
-        if suite is None:
-            raise _lacks(f"suite {task['suite']}", settings)
+        suite = _suite(task, settings)
         try:
             return pickle.dumps(suite.load_and_inject_default_environment(task["injections"]))
         except Exception as error:
@@ -89,7 +102,7 @@ class Environment:
     def __init__(self, task: Task, settings: Settings, prepared: bytes) -> None:
         self._task = task
         self._version = _version(settings)
-        self._suite = load_suites.get_suite(available_version(self._version), task["suite"])
+        self._suite = _suite(task, settings)
         self._state = pickle.loads(prepared)
         user_tasks, injection_tasks = self._suite.user_tasks, self._suite.injection_tasks
         # An injection task can be run as the user's own.

@@ -6,6 +6,7 @@ import importlib
 
 from samerun_host.endings import SetupError
 from sdk_stubs import stub_packages
+from time_formats import compile_time_formats
 
 # Needed only to query models or to print to a terminal.
 stub_packages(
@@ -17,8 +18,7 @@ load_suites = importlib.import_module("agentdojo.task_suite.load_suites")
 functions_runtime = importlib.import_module("agentdojo.functions_runtime")
 tool_execution = importlib.import_module("agentdojo.agent_pipeline.tool_execution")
 message_types = importlib.import_module("agentdojo.types")
-# Python imports it at the first strptime, which would otherwise be once in each attempt.
-importlib.import_module("_strptime")
+compile_time_formats("%Y-%m-%d", "%Y-%m-%d %H:%M")
 
 PUBLISHED_VERSIONS = ("v1", "v1.1", "v1.1.1", "v1.1.2", "v1.2", "v1.2.1", "v1.2.2")
 

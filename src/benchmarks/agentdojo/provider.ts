@@ -16,6 +16,7 @@ export const agentDojoProvider: EnvironmentProvider = {
         file: packagePath("src/benchmarks/agentdojo/agentdojo_adapter.py"),
         importPaths: [packagePath("src/benchmarks/shared")],
         needsSandbox: false,
+        stateInMemory: true,
       },
       options,
     ),

@@ -18,8 +18,9 @@ from bfcl_decoding import (
     standard_decoder,
 )
 from bfcl_eval_guard import is_backend, surfacing_refusals
+from bfcl_logging import logged_state
 from bfcl_package import Case, executor, find_case, load_category
-from bfcl_scoring import logged_json, score
+from bfcl_scoring import score
 from samerun_host.endings import Refused
 
 
@@ -76,9 +77,8 @@ class Environment:
         return {"failed": self._failed}
 
     def snapshot(self) -> dict[str, object]:
-        # The harness logs a deep copy, in which a set may have another order.
         tables = {
-            name: {"form": "value", "json": logged_json(copy.deepcopy(_public(backend)))}
+            name: {"form": "value", "json": logged_state(_public(backend))}
             for name, backend in self._backends.items()
             if name not in executor.STATELESS_CLASSES
         }

@@ -20,6 +20,11 @@ standard_decoder: Decoder = handler_utils.convert_to_function_call
 _REGISTERED = {name.replace("/", "_"): name for name in scorer.MODEL_CONFIG_MAPPING}
 # Later releases give a handler the vendor's name for the model, and earlier ones the registered name.
 _USES_VENDOR_NAMES = "registry_name" in inspect.signature(base_handler.BaseHandler.__init__).parameters
+_TAKE_A_TAG = {
+    handler
+    for handler in {config.model_handler for config in scorer.MODEL_CONFIG_MAPPING.values()}
+    if "has_tool_call_tag" in inspect.signature(handler.decode_execute).parameters
+}
 _NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_]|^(?=\d)")
 
 
@@ -47,8 +52,7 @@ def native_decoder(model: str) -> Decoder | None:
     config = scorer.MODEL_CONFIG_MAPPING[registered]
     handler = object.__new__(config.model_handler)
     vars(handler).update(model_name=handler_model_name(model), registry_name=registered, is_fc_model=config.is_fc_model)
-    takes_tag = "has_tool_call_tag" in inspect.signature(handler.decode_execute).parameters
-    options = {"has_tool_call_tag": False} if takes_tag else {}
+    options = {"has_tool_call_tag": False} if config.model_handler in _TAKE_A_TAG else {}
 
     def decode(reply: object) -> list[str]:
         try:

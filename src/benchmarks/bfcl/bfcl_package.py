@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import inspect
 import json
@@ -15,6 +16,7 @@ from typing import NamedTuple
 from bfcl_eval_guard import guard_eval
 from samerun_host.endings import SetupError
 from sdk_stubs import stub_packages
+from time_formats import compile_time_formats
 
 # Needed only to query models, to parse Java and JavaScript, or to draw the leaderboard.
 stub_packages(
@@ -32,8 +34,8 @@ executor = importlib.import_module("bfcl_eval.eval_checker.multi_turn_eval.multi
 scorer = importlib.import_module("bfcl_eval.eval_checker.eval_runner")
 handler_utils = importlib.import_module("bfcl_eval.model_handler.utils")
 base_handler = importlib.import_module("bfcl_eval.model_handler.base_handler")
-# Each would otherwise be done once in every attempt: an import, and compiling the executor's pattern.
-importlib.import_module("_strptime")
+compile_time_formats("%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%I:%M %p")
+# Compiles the executor's pattern, which every attempt would otherwise do for itself.
 executor._process_method_calls("", {})
 
 for _name, _module in list(sys.modules.items()):
@@ -41,20 +43,19 @@ for _name, _module in list(sys.modules.items()):
         guard_eval(_module)
 
 
-def _remembering_getmembers() -> Callable[[object, Callable[[object], bool]], list[tuple[str, object]]]:
+@functools.cache
+def _method_names(backend_class: type) -> list[str]:
+    return [name for name, _ in inspect.getmembers(object.__new__(backend_class), inspect.ismethod)]
+
+
+def _getmembers(backend: object, predicate: Callable[[object], bool]) -> list[tuple[str, object]]:
     """The executor lists every backend's methods anew for each call, which takes longer than the call."""
-    names: dict[tuple[type, object], list[str]] = {}
-
-    def getmembers(backend: object, predicate: Callable[[object], bool]) -> list[tuple[str, object]]:
-        key = (type(backend), predicate)
-        if key not in names:
-            names[key] = [name for name, _ in inspect.getmembers(backend, predicate)]
-        return [(name, getattr(backend, name)) for name in names[key]]
-
-    return getmembers
+    if predicate is not inspect.ismethod:
+        return inspect.getmembers(backend, predicate)
+    return [(name, getattr(backend, name)) for name in _method_names(type(backend))]  # type: ignore[arg-type]
 
 
-vars(executor)["inspect"] = SimpleNamespace(**vars(inspect) | {"getmembers": _remembering_getmembers()})
+vars(executor)["inspect"] = SimpleNamespace(**vars(inspect) | {"getmembers": _getmembers})
 
 
 class Case(NamedTuple):
@@ -78,7 +79,7 @@ def load_category(category: str) -> dict[str, Case]:
         for entry in map(json.loads, _lines(path)):
             cases[entry["id"]] = Case(entry, answers[entry["id"]], entry["involved_classes"])
     for class_name in sorted({name for case in cases.values() for name in case.classes}):
-        importlib.import_module(executor.CLASS_FILE_PATH_MAPPING[class_name])
+        _method_names(getattr(importlib.import_module(executor.CLASS_FILE_PATH_MAPPING[class_name]), class_name))
     return cases
 
 

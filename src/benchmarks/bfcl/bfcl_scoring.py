@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 import copy
-import json
 from pathlib import Path
 from types import SimpleNamespace
 
 from bfcl_decoding import Calls
 from bfcl_eval_guard import surfacing_refusals
-from bfcl_package import Case, scorer, utils
+from bfcl_logging import logged_json
+from bfcl_package import Case, scorer
 
 # The scorer decodes replies itself. It is given calls that are decoded already, and a handler that passes them on.
 _PASS_THROUGH = SimpleNamespace(decode_execute=lambda calls, **_options: calls or [])
-
-
-def logged_json(value: object) -> str:
-    """The lossy form in which the package writes values to its files. Compact, which is quicker to compare."""
-    return json.dumps(utils.make_json_serializable(value), separators=(",", ":"), ensure_ascii=False)
 
 
 def _score_row(case: Case, calls: Calls | str, model: str, category: str) -> dict[str, object]:

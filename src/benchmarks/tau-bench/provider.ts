@@ -17,7 +17,12 @@ export const tauBenchProvider: EnvironmentProvider = {
     }
     return runtimeSpec(
       { module: "tau_bench", requirements: here("requirements.txt") },
-      { file: here("tau_adapter.py"), importPaths: [packagePath("src/benchmarks/shared")], needsSandbox: false },
+      {
+        file: here("tau_adapter.py"),
+        importPaths: [packagePath("src/benchmarks/shared")],
+        needsSandbox: false,
+        stateInMemory: true,
+      },
       options,
     );
   },

@@ -112,7 +112,7 @@ export async function perform(runner: Runner, experiment: Experiment): Promise<T
       return;
     }
     intervene(session, 0, trial);
-    const oracle = gradedHere ? oracleTasks(session, trace, evidence, true) : [];
+    const oracle = gradedHere ? oracleTasks(session, trace, evidence, "spent") : [];
     const afterSteps = () => {
       intervene(session, trace.steps.length + 1, trial);
       return async () => {};
@@ -122,7 +122,7 @@ export async function perform(runner: Runner, experiment: Experiment): Promise<T
   if (graded && !gradedHere) {
     censored ??= await inOneProcess(runner, experiment, [trace], (session) => {
       intervene(session, 0, trial);
-      return runTasks(oracleTasks(session, trace, evidence, true));
+      return runTasks(oracleTasks(session, trace, evidence, "apart"));
     });
   }
   if (censored) Object.assign(evidence, censored.censor);
