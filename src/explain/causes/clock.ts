@@ -3,7 +3,7 @@ import { overlap } from "../compare/hunks.js";
 import { type Origin, originOf, readsOf, variationsOf } from "../lab/origin.js";
 import { type Setup, type Trial, timeAt, withConditions, withMark } from "../lab/setup.js";
 import type { Factor, Fit, Lead } from "./factor.js";
-import { describeRead, doubtedOrigin } from "./reads.js";
+import { accountAt, describeRead, throughReads } from "./reads.js";
 import { clockShifts, timesIn } from "./times.js";
 
 const REMEDY =
@@ -60,21 +60,22 @@ async function fit(lead: Lead): Promise<Fit | undefined> {
     else failures++;
   }
   if (!fitted) return undefined;
-  const account = {
-    where: fitted.where,
-    origin: fitted.step,
+  const account = accountAt(fitted, {
     fitted: `the clock at ${new Date(timeAt(trial.setup, fitted) / 1000).toISOString()}`,
     detail: `The value comes from ${describeRead(fitted)}, and comes back when that read gives the archived time.`,
     remedy: REMEDY,
-  };
+  });
   return { trial, spots: spots.filter((spot) => difference.mendedBy(trial, [spot])), account };
 }
 
 export const clock: Factor = {
   name: "clock",
-  source: "clock",
+  ...throughReads("clock", {
+    isFree: ({ declared }) => declared.clock === null,
+    follows: (read) => `the time that ${read} gives`,
+    remedy: REMEDY,
+  }),
   conclusive: true,
-  isFree: ({ declared }) => declared.clock === null,
 
   *variations({ trace }, difference) {
     const { base, place } = difference;
@@ -86,10 +87,4 @@ export const clock: Factor = {
   },
 
   fit,
-
-  async account(lead) {
-    const origin = await doubtedOrigin(lead, "clock", !clock.isFree(lead.inquiry));
-    const detail = origin && `The value changes with the time that ${describeRead(origin)} gives.`;
-    return origin && detail ? { where: origin.where, origin: origin.step, detail, remedy: REMEDY } : undefined;
-  },
 };

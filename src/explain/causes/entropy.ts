@@ -1,13 +1,17 @@
 import { originOf, variationsOf } from "../lab/origin.js";
 import { withConditions } from "../lab/setup.js";
 import { type Factor, firstToRestore } from "./factor.js";
-import { describeRead, doubtedOrigin } from "./reads.js";
+import { accountAt, describeRead, throughReads } from "./reads.js";
 
 export const entropy: Factor = {
   name: "entropy",
-  source: "entropy",
+  ...throughReads("entropy", {
+    isFree: ({ declared }) => declared.entropySeed === null,
+    follows: (read) => `the entropy that ${read} draws`,
+    remedy:
+      "Make the value from a counter or a seeded generator, or mask it in a contract. --control H pins it for new runs.",
+  }),
   conclusive: true,
-  isFree: ({ declared }) => declared.entropySeed === null,
   variations: (_, difference) => variationsOf(difference, "entropy"),
 
   /** Real entropy cannot be had again; that of a run recorded under H can. */
@@ -19,23 +23,6 @@ export const entropy: Factor = {
     if (!trial || spots.every(({ left }) => left.text.length < 4)) return undefined;
     const origin = await originOf(inquiry, difference, spots, "entropy");
     const detail = `The value comes from ${describeRead(origin)}, and comes back with the seeded entropy of control H.`;
-    return {
-      trial,
-      spots,
-      account: { where: origin.where, origin: origin.step, detail, remedy: "Audit with --control H." },
-    };
-  },
-
-  async account(lead) {
-    const origin = await doubtedOrigin(lead, "entropy", !entropy.isFree(lead.inquiry));
-    return (
-      origin && {
-        where: origin.where,
-        origin: origin.step,
-        detail: `The value changes with the entropy that ${describeRead(origin)} draws.`,
-        remedy:
-          "Make the value from a counter or a seeded generator, or mask it in a contract. --control H pins it for new runs.",
-      }
-    );
+    return { trial, spots, account: accountAt(origin, { detail, remedy: "Audit with --control H." }) };
   },
 };

@@ -1,8 +1,7 @@
 import { originOf, readsOf, variationsOf } from "../lab/origin.js";
 import { type Setup, type Trial, withConditions, withInspection } from "../lab/setup.js";
-import type { Account, Factor, Fit, Lead } from "./factor.js";
-import { firstToRestore } from "./factor.js";
-import { describeRead, doubtedOrigin } from "./reads.js";
+import { type Account, type Factor, type Fit, firstToRestore, type Lead } from "./factor.js";
+import { accountAt, describeRead, throughReads } from "./reads.js";
 
 const USUAL_SEEDS = [0, 1, 42, 100, 1234, 7, 1337, 12345];
 const FARTHEST_SHIFT = 8;
@@ -67,15 +66,18 @@ async function fit(lead: Lead): Promise<Fit | undefined> {
     const earlier = origin === drawn ? "" : ` Positions part before that, at ${describeRead(origin)}.`;
     const line = origin === drawn ? "" : ` (${drawn.where})`;
     const detail = `The value is drawn by ${describeRead(drawn)}${line}, and comes back when ${change}.${earlier}`;
-    return { trial, spots, account: { where: origin.where, origin: origin.step, detail, fitted, remedy } };
+    return { trial, spots, account: accountAt(origin, { detail, fitted, remedy }) };
   }
   return undefined;
 }
 
 export const rng: Factor = {
   name: "rng",
-  source: "rng",
-  isFree: ({ declared }) => declared.seed === null,
+  ...throughReads("rng", {
+    isFree: ({ declared }) => declared.seed === null,
+    follows: (read) => `the seed, through ${read}`,
+    remedy: "Seed the generator when recording, and declare that seed with --set seed=N.",
+  }),
 
   *variations(_, difference) {
     const { base, place } = difference;
@@ -86,16 +88,4 @@ export const rng: Factor = {
   },
 
   fit,
-
-  async account(lead) {
-    const origin = await doubtedOrigin(lead, "rng", !rng.isFree(lead.inquiry));
-    return (
-      origin && {
-        where: origin.where,
-        origin: origin.step,
-        detail: `The value changes with the seed, through ${describeRead(origin)}.`,
-        remedy: "Seed the generator when recording, and declare that seed with --set seed=N.",
-      }
-    );
-  },
 };
