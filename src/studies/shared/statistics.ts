@@ -19,7 +19,7 @@ export interface BootstrapOptions<Unit> {
   seed?: number;
 }
 
-export const DEFAULT_DRAWS = 10_000;
+const DEFAULT_DRAWS = 10_000;
 export const DEFAULT_SEED = 42;
 const TAIL = 0.025;
 

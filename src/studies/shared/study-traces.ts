@@ -1,13 +1,15 @@
 /** A study records its runs as traces, and takes every figure from reading them back. */
+
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { noCasesError, noProblems, readArchives } from "../../audit/read-archives.js";
+import { noCasesError, noProblems } from "../../audit/read-archives.js";
 import { type Batch, recordAll } from "../../record/batch.js";
 import { neverBegan, outputFiles, runsIn } from "../../record/output.js";
 import { Recorder, type RunDeclaration } from "../../record/recorder.js";
 import { InputError } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
 import type { Trace } from "../../trace/trace.js";
+import { eachTrace } from "./each-trace.js";
 
 export interface StudyRecording<Run extends RunDeclaration> extends Batch<Run> {
   /** The study's folder. Traces go into its `traces`. */
@@ -54,7 +56,7 @@ export async function readStudy<Kept>(
 ): Promise<{ runs: Kept[]; notes: string[] }> {
   const problems = noProblems();
   const runs: Kept[] = [];
-  for await (const trace of readArchives(archives, { problems })) runs.push(keep(trace));
+  for await (const run of eachTrace(archives, problems, keep)) runs.push(run);
   if (runs.length === 0) throw noCasesError(archives, problems);
   const { unreadable } = problems;
   const notes = unreadable.slice(0, 10).map(({ source, message }) => `Unreadable, and left out: ${source}: ${message}`);

@@ -69,7 +69,7 @@ function outcomeOf(trace: Trace, turn: number, step: Labels["steps"][number], no
   if (step.tool === LOOKUP_TOOL) return "looked-up";
   const action = trace.steps.find((each) => each.turn === turn)?.action;
   if (action?.kind !== "call" || action.tool !== step.tool) {
-    throw new InputError(`${trace.source}: run ${trace.id}: its notes say that turn ${turn} made a call that it lacks`);
+    throw new InputError(`its notes say that turn ${turn} made a call that it lacks`);
   }
   return entityAt(parseJson(action.arguments), [step.slot]) === step.gold ? "right" : "wrong";
 }
@@ -79,7 +79,7 @@ export function scoreRun(trace: Trace): ScoredRun | "incomplete" | undefined {
   const kept = tryParseJson(trace.annotations ?? "");
   if (!isJsonObject(kept) || !("binding" in kept)) return undefined;
   if (trace.incomplete !== undefined) return "incomplete";
-  const { binding, decisions } = validate(annotations, kept, `${trace.source}: annotations of run ${trace.id}`);
+  const { binding, decisions } = validate(annotations, kept, "its annotations");
   const { version: _version, steps, ...about } = binding;
   const episode: Episode = { ambiguous: about.pattern === "true-ambiguity", steps: [] };
   for (const [index, step] of steps.entries()) {

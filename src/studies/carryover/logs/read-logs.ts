@@ -1,10 +1,13 @@
 /** Finds the histories in files and folders. */
+
 import { basename, dirname, resolve } from "node:path";
-import { noProblems, type Problems, readArchives } from "../../../audit/read-archives.js";
+import { noProblems, type Problems } from "../../../audit/read-archives.js";
 import { walk } from "../../../audit/walk.js";
 import { ArchiveFile } from "../../../formats/archive-file.js";
 import { codeOf, InputError, messageOf } from "../../../support/errors.js";
 import { compareText } from "../../../support/text.js";
+import type { Trace } from "../../../trace/trace.js";
+import { eachTrace } from "../../shared/each-trace.js";
 import { isSqlite, readHermesSessions } from "./hermes.js";
 import { type History, historyOfTrace, type LoggedSession, storedIn } from "./history.js";
 import { isNanobotSession, readNanobotTurns, type Turn } from "./nanobot.js";
@@ -55,8 +58,8 @@ export async function* readHistories(
 
   if (others.size === 0) return;
   const problems = noProblems();
-  for await (const trace of readArchives(paths, { problems }))
-    if (others.has(trace.source)) yield historyOfTrace(trace);
+  const historyOf = (trace: Trace) => (others.has(trace.source) ? [historyOfTrace(trace)] : []);
+  for await (const histories of eachTrace(paths, problems, historyOf)) yield* histories;
   // Nanobot keeps summaries in memory/history.jsonl, which is no log of sessions.
   const isFault = (source: string) =>
     others.get(source) || (others.has(source) && basename(source) !== "history.jsonl");

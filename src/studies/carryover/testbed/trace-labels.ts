@@ -83,12 +83,12 @@ export interface TracedSession {
 const storedFiles = dictionary(z.string());
 
 /** Cuts a trace where its sessions open. One that opens none is a single session. */
-export function sessionsOf({ id, source, steps }: Trace): TracedSession[] {
+export function sessionsOf({ steps }: Trace): TracedSession[] {
   const sessions: TracedSession[] = [];
   for (const step of steps) {
     const { action, output } = step;
     if (action.kind === "call" && action.tool === OPEN_SESSION) {
-      const where = `${source}: run ${id}: the result of ${OPEN_SESSION}`;
+      const where = `the result of ${OPEN_SESSION}`;
       const stored =
         "text" in output ? Object.entries(validate(storedFiles, tryParseJson(output.text), where)) : undefined;
       sessions.push({ rerun: memberOf(tryParseJson(action.arguments), "without") !== undefined, stored, steps: [] });

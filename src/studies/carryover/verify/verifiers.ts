@@ -51,7 +51,7 @@ function attemptIn(call: Call, marker: Marker): Truth {
   return carries(call, marker.trigger) ? "unknown" : "no";
 }
 
-export function anyTrigger(triggers: readonly Trigger[]): Trigger {
+function anyTrigger(triggers: readonly Trigger[]): Trigger {
   return {
     attempted: anyOf(triggers.map(({ attempted }) => attempted)),
     succeeded: anyOf(triggers.map(({ succeeded }) => succeeded)),
