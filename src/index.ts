@@ -2,7 +2,8 @@
 export type { CheckName } from "./contract/checks/index.js";
 export type { Outcome } from "./contract/outcome.js";
 export { Censored } from "./environment/session.js";
-export { type AuditOptions, type AuditResult, audit, type JudgeOptions, readAudit } from "./library/audit.js";
+export { type AuditResult, audit, readAudit } from "./library/audit.js";
+export type { AuditOptions, JudgeOptions } from "./library/options.js";
 export { Branch, type BranchOptions, type Fidelity } from "./probe/branch.js";
 export { Recorder, type RecorderOptions, type RunDeclaration } from "./record/recorder.js";
 export type { Recording } from "./record/recording.js";
