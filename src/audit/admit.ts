@@ -12,8 +12,8 @@ export interface Admission {
   admitted: string[];
   /** How many of the admitted made no call at all. */
   noCalls: number;
-  refused: { id: string; outcome: "difference" | "unknown"; check?: CheckName; detail: string }[];
-  leftOut: number;
+  refused: { id: string; outcome: "difference" | "unknown"; check?: CheckName; step?: number; reason?: string }[];
+  unselected: number;
   /** How often each of the contract's masks fired. */
   masks: Record<string, number>;
   unreadable: Listing["unreadable"];
@@ -39,7 +39,7 @@ export async function admitCases(
     admitted: [],
     noCalls: 0,
     refused: [],
-    leftOut: cases,
+    unselected: cases,
     masks,
     unreadable,
   };
@@ -50,7 +50,7 @@ export async function admitCases(
   for await (const trace of options.sample ? sampled(selected(), options.sample) : selected()) {
     // A run whose steps are unknown is not known to be short.
     if (trace.steps.length < (options.minSteps ?? 0) && trace.stepsUnknown === undefined) continue;
-    admission.leftOut--;
+    admission.unselected--;
     const judgement = judge(trace, repetitionsOf(audit.attempts(trace.id), control, audit.plan.repeat), [contract]);
     for (const [name, fired] of Object.entries(judgement.masksFired[contract.name] ?? {})) {
       masks[name] = (masks[name] ?? 0) + fired;
@@ -61,10 +61,8 @@ export async function admitCases(
       if (trace.steps.length === 0) admission.noCalls++;
       options.onAdmitted?.(trace);
     } else if (result) {
-      const step = result.outcome === "difference" ? result.witness.step : undefined;
-      const detail =
-        result.outcome === "unknown" ? ` (${result.reason})` : step === undefined ? "" : ` at step ${step}`;
-      admission.refused.push({ id: trace.id, outcome: result.outcome, check: result.check, detail });
+      const why = result.outcome === "difference" ? { step: result.witness.step } : { reason: result.reason };
+      admission.refused.push({ id: trace.id, outcome: result.outcome, check: result.check, ...why });
     }
   }
   return admission;

@@ -1,14 +1,13 @@
+/** samerun.json. */
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
-import type { AuditRequest } from "../audit/audit.js";
 import { readJsonFile } from "../formats/json-records.js";
-import type { Execution, Plan, Selection } from "../store/plan.js";
-import { withoutPassword } from "../support/text.js";
+import type { Selection } from "../store/plan.js";
 import { formatVersion, validate } from "../support/validate.js";
 import { isJsonObject, type Json } from "../trace/json.js";
 import { jsonNumber } from "../trace/json-schemas.js";
-import type { EnvironmentFlags, ExecutionFlags, ReplayFlags } from "./options.js";
+import type { EnvironmentFlags, ExecutionFlags } from "./options.js";
 
 const DEFAULT_FILE = "samerun.json";
 
@@ -69,7 +68,7 @@ const options = z
 
 const configFile = options.extend({ version: formatVersion(1) });
 
-export type Configured<Flags> = Flags &
+type Configured<Flags> = Flags &
   Omit<z.output<typeof options>, keyof Flags | "paths"> &
   Pick<Selection, "settingsByPath">;
 
@@ -94,44 +93,4 @@ export async function configured<Flags extends EnvironmentFlags & ExecutionFlags
   const set = file.set || flags.set ? { ...file.set, ...flags.set } : undefined;
   const merged: Record<string, unknown> = { ...file, ...Object.fromEntries(given), set, settingsByPath };
   return merged as Configured<Flags>;
-}
-
-export function environmentOf({ env, mcp, mcpFolder, runtime, python }: EnvironmentFlags): Plan["environment"] {
-  return { env, mcp, mcpFolder, runtime, python };
-}
-
-/** The caps and isolation that the flags give, over those of `base`. */
-export function executionOf(flags: ExecutionFlags & { stopEarly?: boolean }, base: Execution = {}): Execution {
-  return {
-    limits: {
-      stepTimeout: flags.timeout ?? base.limits?.stepTimeout,
-      attemptTimeout: flags.attemptTimeout ?? base.limits?.attemptTimeout,
-      grace: flags.grace ?? base.limits?.grace,
-      memoryMib: flags.memory ?? base.limits?.memoryMib,
-    },
-    stopEarly: flags.stopEarly,
-    sandbox: flags.sandbox === false ? false : base.sandbox,
-    allowNetwork: flags.allowNetwork ?? base.allowNetwork,
-    passEnv: flags.passEnv ?? base.passEnv,
-    fresh: flags.fresh ?? base.fresh,
-  };
-}
-
-export function auditRequestOf(
-  archives: string[],
-  flags: ReplayFlags & Pick<Selection, "settingsByPath">,
-): AuditRequest {
-  const { case: cases, only, sample, inputFormat, set, settingsByPath } = flags;
-  return {
-    selection: { archives, cases, only, sample, inputFormat, settings: set, settingsByPath },
-    out: flags.out ?? "audit",
-    environment: environmentOf(flags),
-    repeat: flags.repeat,
-    execution: executionOf(flags),
-    jobs: flags.jobs,
-    command: process.argv
-      .slice(2)
-      .filter((word) => word !== "--resume")
-      .map(withoutPassword),
-  };
 }

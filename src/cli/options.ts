@@ -94,23 +94,27 @@ export interface ExecutionFlags {
   fresh?: boolean;
 }
 
-export function addIsolationOptions(command: Command): Command {
+/** `jobs` says what --jobs counts, or is false for a command that runs one thing. */
+export function addIsolationOptions(
+  command: Command,
+  jobs: string | false = "attempts at once (default: one a core)",
+): Command {
+  if (jobs) command.option("--jobs <n>", jobs, positiveInteger);
   return command
-    .option("--jobs <n>", "attempts at once (default: one a core)", positiveInteger)
     .option("--fresh", "a new process for every attempt")
     .option("--no-sandbox", "run without bubblewrap; side effects then reach your files and network")
     .option("--allow-network", "let the environment reach the network, as for a database server")
     .option("--pass-env <name>", "let the environment see this variable (repeatable)", commaList);
 }
 
-export function addExecutionOptions(command: Command): Command {
+export function addExecutionOptions(command: Command, jobs?: string | false): Command {
   command
     .optionsGroup("Caps and isolation:")
     .option("--timeout <s>", "the cap for a step (default: 60)", seconds)
     .option("--attempt-timeout <s>", "the cap for an attempt (default: 120)", seconds)
     .option("--grace <s>", "between asking an attempt to stop and killing it (default: 5)", seconds)
     .option("--memory <mib>", "the cap on an attempt's memory (default: 4096)", positiveInteger);
-  return addIsolationOptions(command);
+  return addIsolationOptions(command, jobs);
 }
 
 export interface ReplayFlags extends SelectionFlags, EnvironmentFlags, ExecutionFlags {

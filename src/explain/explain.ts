@@ -1,10 +1,7 @@
-/** The library behind `samerun explain`. */
-import { type Tools, toolsFor } from "../audit/tools.js";
-import { Censored } from "../environment/session.js";
+import { toolsFor } from "../audit/tools.js";
 import type { EnvironmentOptions } from "../environment/spec.js";
 import type { Execution } from "../store/plan.js";
 import type { StoredAudit, StoredCase } from "../store/stored-audit.js";
-import { InputError } from "../support/errors.js";
 import { withoutRepeats } from "./cause-list.js";
 import { differingControls, explainCase } from "./explain-case.js";
 import { EXPLANATION, type Explanation } from "./findings.js";
@@ -12,7 +9,7 @@ import { Lab } from "./lab/lab.js";
 import { compareVersions } from "./versions/history.js";
 import { VersionSearch } from "./versions/search.js";
 
-export const DEFAULT_BUDGET = 300;
+const DEFAULT_BUDGET = 300;
 /** Cases whose experiments share hosts, and are held in memory together. */
 const BATCH = 128;
 
@@ -41,18 +38,6 @@ export interface Explained {
   warnings: string[];
 }
 
-/** Experiments on other code than the audit ran would explain nothing of the audit. */
-async function requireSameEnvironment(lab: Lab, stored: StoredCase): Promise<void> {
-  const audited = stored.attempts.find(({ evidence }) => evidence.runtime)?.evidence.runtime;
-  const spec = await lab.tools.environments.specFor(stored.trace);
-  const now = await lab.tools.runner.describe(spec).catch((error) => {
-    throw error instanceof Censored ? new InputError(error.message) : error;
-  });
-  if (audited && now.hash !== audited.hash) {
-    throw new InputError(`${spec.name} has changed since this audit. Audit anew, then explain that.`);
-  }
-}
-
 async function explainAll(lab: Lab, options: ExplainOptions): Promise<Explained> {
   const { audit } = lab;
   const { controls = audit.plan.controls.map(({ name }) => name), budget = DEFAULT_BUDGET } = options;
@@ -62,7 +47,6 @@ async function explainAll(lab: Lab, options: ExplainOptions): Promise<Explained>
   );
   const explanations: Explanation[] = [];
   const search = new VersionSearch(lab);
-  if (ids[0] !== undefined) await requireSameEnvironment(lab, load(ids[0]));
   options.onStart?.(ids.length);
   for (let start = 0; start < ids.length; start += BATCH) {
     const batch = ids
@@ -83,7 +67,7 @@ async function explainAll(lab: Lab, options: ExplainOptions): Promise<Explained>
 
 /** Finds the causes of an audit's differences by experiment, and adds both to its store. The ladder is not touched. */
 export async function explainAudit(audit: StoredAudit, options: ExplainOptions = {}): Promise<Explained> {
-  const tools: Tools = toolsFor({ ...audit.plan, execution: options.execution ?? audit.plan.execution }, options);
+  const tools = toolsFor({ ...audit.plan, execution: options.execution ?? audit.plan.execution }, options);
   const failure = new AbortController();
   const stop = () => {
     failure.abort(options.signal?.reason);

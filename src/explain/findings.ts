@@ -19,7 +19,7 @@ export type CauseName =
   | "unexplained";
 
 /** Strongest first. */
-export const GRADES = ["restores", "sensitive", "resembles"] as const;
+const GRADES = ["restores", "sensitive", "resembles"] as const;
 export type Grade = (typeof GRADES)[number];
 
 /** A place at which a check differs. `step` is as in a witness; the verdict has none. */

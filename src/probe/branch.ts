@@ -8,6 +8,7 @@ import type { CheckResult } from "../contract/outcome.js";
 import type { Evidence } from "../environment/evidence.js";
 import type { StepResult } from "../environment/protocol.js";
 import { Censored, type Session } from "../environment/session.js";
+import { defined } from "../formats/samerun/members.js";
 import type { Control } from "../replay/control.js";
 import type { Runner } from "../replay/runner.js";
 import type { Execution } from "../store/plan.js";
@@ -19,13 +20,12 @@ import type { Tables } from "../trace/state.js";
 import type { Action, Trace, Verdict } from "../trace/trace.js";
 import { restore } from "./restore.js";
 
-export interface BranchOptions {
+/** Caps and isolation are the audit's, but for those given here. */
+export interface BranchOptions extends Omit<Execution, "stopEarly"> {
   /** How many steps to restore; all by default. */
   at?: number;
   /** One that the audit ran; its first by default. It stays in force for further actions. */
   control?: string;
-  /** Gives the caps and isolation to use, from the audit's. */
-  execution?: (audited: Execution) => Execution;
   progress?: (message: string) => void;
 }
 
@@ -66,7 +66,12 @@ export class Branch {
       const { length } = trace.steps;
       throw new InputError(`${trace.id} has ${plural(length, "step")}, so choose a step from 0 to ${length}.`);
     }
-    const execution = options.execution?.(plan.execution) ?? plan.execution;
+    const { limits, sandbox, allowNetwork, passEnv, fresh } = options;
+    const execution = {
+      ...plan.execution,
+      ...defined({ sandbox, allowNetwork, passEnv, fresh }),
+      limits: { ...plan.execution.limits, ...defined({ ...limits }) },
+    };
     const { runner, environments } = toolsFor({ ...plan, execution }, { progress: options.progress });
     try {
       const spec = await environments.specFor(trace);

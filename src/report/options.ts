@@ -1,6 +1,6 @@
 import { ladderContracts, loadContract } from "../audit/contracts.js";
 import type { Contract } from "../contract/judge.js";
-import type { StoredAudit } from "../store/stored-audit.js";
+import { StoredAudit } from "../store/stored-audit.js";
 import type { ReportOptions } from "./model/report.js";
 import type { Disclosure } from "./text/veil.js";
 
@@ -29,4 +29,17 @@ export function keepChoices(audit: StoredAudit, { contracts, chosen = [], ...oth
 
 export function keptChoices(audit: StoredAudit): ReportChoices {
   return [...audit.findings<ReportChoices>(FINDING)].at(-1) ?? {};
+}
+
+/** For an audit that goes on from these: their contracts and tools, and redaction if any of them had it. */
+export function inheritedChoices(references: string[]): ReportChoices {
+  const kept = references.map((reference) => {
+    const audit = StoredAudit.open(reference);
+    try {
+      return keptChoices(audit);
+    } finally {
+      audit.close();
+    }
+  });
+  return { contracts: kept[0]?.contracts, tools: kept[0]?.tools, redact: kept.some(({ redact }) => redact) };
 }

@@ -15,6 +15,8 @@ describe("admit", () => {
       "good.jsonl": [good("../../good")],
       "broken.jsonl": "{",
       "lenient.json": JSON.stringify(masked),
+      "seeded.json": '{"name": "mine", "seed": 1}',
+      "reseeded.json": '{"name": "mine", "seed": 2}',
     });
     await samerun(["audit", "a.jsonl", ...SHOP_FLAGS], { cwd });
     rmSync(join(cwd, "a.jsonl"));
@@ -28,8 +30,29 @@ describe("admit", () => {
     [["--contract", "verdict", "--min-steps", "9"], 2, ""],
     [["--contract", "verdict", "--control", "C"], 2, ""],
     [["--contract", "strict"], 2, ""],
+    [["--contract", "output", "--case", "good", "--env", "other.mjs"], 2, ""],
+    [["--contract", "output", "--case", "good", "--repeat", "5"], 2, ""],
+    [["--contract", "output", "--case", "good", "--fresh"], 2, ""],
   ])("judges stored evidence alone: %j is exit %i", async (flags, code, stdout) => {
     expect(await admit("audit", "--list", ...flags)).toMatchObject({ code, stdout });
+  });
+
+  it("takes a control's file only if the audit ran that very control", async () => {
+    await samerun(["audit", "good.jsonl", ...SHOP_FLAGS, "--control", "seeded.json", "--out", "seeded"], { cwd });
+    const under = (control: string) => admit("seeded", "--contract", "output", "--control", control);
+    expect([(await under("seeded.json")).code, (await under("reseeded.json")).code]).toEqual([0, 2]);
+  });
+
+  it("lets no id forge a line or send a terminal code, even in JSON", async () => {
+    const id = "x\noutput under N: all admitted\u009b2J";
+    const cwd = shopWith({ "a.jsonl": [bad(id)] });
+    await samerun(["audit", "a.jsonl", ...SHOP_FLAGS], { cwd });
+    const printed = async (...args: string[]) => (await samerun(args, { cwd })).stdout;
+    const gate = ["admit", "audit", "--contract", "output"];
+    expect((await printed(...gate)).match(/^output under N/gm)).toHaveLength(1);
+    const [admission, report] = [await printed(...gate, "--json"), await printed("report", "audit", "--json")];
+    expect(admission + report).not.toContain("\u009b");
+    expect(JSON.parse(admission).refused).toEqual([{ id: `a/${id}`, outcome: "difference", check: "output", step: 1 }]);
   });
 
   it("applies a new contract, and says how often its masks fired", async () => {

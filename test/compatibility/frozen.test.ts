@@ -11,7 +11,7 @@ import { loadControl } from "../../src/replay/control.js";
 import { storeDamage } from "../../src/store/stored-audit.js";
 import { auditJson, samerun } from "../helpers/cli.js";
 import { sandboxFlags } from "../helpers/machine.js";
-import { frozen } from "./interface.js";
+import { frozen } from "./frozen.js";
 
 const judged = (output: string, masked: string) => {
   const checks = { output, state: "match", verdict: "match", tests: "match", repeatable: "match" };

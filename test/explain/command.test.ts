@@ -44,8 +44,18 @@ describe("samerun explain", () => {
     expect(cause?.detail).toContain("budget of 2 experiments");
   });
 
-  it("says when there is nothing to explain", async () => {
-    expect((await samerun(["explain", out, "same"])).stdout).toContain("Nothing to explain");
+  it("gives a cause in the same shape as the report and show do", async () => {
+    const { cases } = await explainJson([out]);
+    for (const args of [
+      ["report", out],
+      ["show", out, "late"],
+    ]) {
+      expect(JSON.parse((await samerun([...args, "--json"])).stdout).explanations).toEqual(cases);
+    }
+  });
+
+  it("says when there is nothing to explain, and where it looked", async () => {
+    expect((await samerun(["explain", out, "same", "--control", "N"])).stdout).toMatch(/Nothing to explain.*under N/);
   });
 
   it.each([

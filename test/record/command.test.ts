@@ -183,7 +183,7 @@ describe("samerun record --model", () => {
 
   test.each([
     ["calls", ["--max-calls", "2"], calls(["pay", '{"amount":1}']), 2],
-    ["time", ["--max-seconds", "0.3"], () => {}, 0],
+    ["time", ["--run-timeout", "0.3"], () => {}, 0],
   ])("a run ends at its limit on %s, and is graded", async (ending, limit, answer, steps) => {
     const { baseUrl } = await modelServer([answer]);
     const { record, traces } = project({ "tasks.jsonl": tasks("bill"), "tools.json": tools });

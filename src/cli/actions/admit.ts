@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { type Admission, admitCases } from "../../audit/admit.js";
 import { loadContract } from "../../audit/contracts.js";
 import { findControl } from "../../audit/results.js";
@@ -9,15 +10,20 @@ import { TraceFile, traceFileName } from "../../formats/samerun/trace-file.js";
 import { loadControl } from "../../replay/control.js";
 import { holdsAudits, StoredAudit } from "../../store/stored-audit.js";
 import { InputError } from "../../support/errors.js";
-import { plural, printable } from "../../support/text.js";
+import { plural } from "../../support/text.js";
 import type { Trace } from "../../trace/trace.js";
 import type { AdmitFlags } from "../commands/admit.js";
-import { auditRequestOf, configured } from "../config.js";
+import { configured } from "../config.js";
 import { EXIT } from "../exit-codes.js";
+import { joinLines, printJson, printLines } from "../print.js";
 import { tell } from "../progress.js";
+import { auditRequestOf } from "../requests.js";
+import { refuseFlags } from "../stray-flags.js";
+import { FIXED_BY_AUDIT } from "./earlier-audit.js";
 import { replayWithProgress } from "./replay.js";
 
 const CASES_TO_NAME = 10;
+const FOR_ATTEMPTS = ["timeout", "attemptTimeout", "grace", "memory", "fresh", "allowNetwork", "passEnv"] as const;
 
 function exportTrace(folder: string, trace: Trace): void {
   const file = new TraceFile(join(folder, traceFileName(trace.id)), "replace");
@@ -25,40 +31,59 @@ function exportTrace(folder: string, trace: Trace): void {
   file.close();
 }
 
-function summary({ contract, control, admitted, refused, leftOut, unreadable, masks, noCalls }: Admission): string {
+function refusalLine({ id, outcome, check, step, reason }: Admission["refused"][number]): string {
+  return `  ${outcome}  ${id}: ${check}${step === undefined ? "" : ` at step ${step}`}${reason ? ` (${reason})` : ""}`;
+}
+
+function summary({
+  contract,
+  control,
+  admitted,
+  refused,
+  unselected,
+  unreadable,
+  masks,
+  noCalls,
+}: Admission): string[] {
   const count = (outcome: string) => refused.filter((each) => each.outcome === outcome).length;
   const total = plural(admitted.length + refused.length, "case");
   const counts = `${admitted.length} match, ${count("difference")} difference, ${count("unknown")} unknown`;
   const named = refused.toSorted((left, right) => left.outcome.localeCompare(right.outcome)).slice(0, CASES_TO_NAME);
   return [
     `${contract} under ${control}: ${admitted.length} of ${total} admitted (${counts})`,
-    ...named.map(({ id, outcome, check, detail }) => `  ${outcome}  ${id}: ${check}${detail}`),
+    ...named.map(refusalLine),
     ...(refused.length > named.length ? [`  and ${refused.length - named.length} more`] : []),
     ...(noCalls > 0 ? [`${noCalls} of the admitted made no call; --min-steps 1 leaves them out.`] : []),
-    ...(leftOut > 0 ? [`Left out: ${plural(leftOut, "case")}.`] : []),
+    ...(unselected > 0 ? [`Left out: ${plural(unselected, "case")}.`] : []),
     ...Object.entries(masks).map(([name, fired]) => `Mask ${name} fired ${plural(fired, "time")}.`),
     ...unreadable.map(({ source, message }) => `Unreadable: ${source}: ${message}`),
-  ].join("\n");
+  ];
 }
 
 async function gate(audit: StoredAudit, contract: Contract, control: string, flags: AdmitFlags): Promise<number> {
   const folder = flags.export;
-  const admission = await admitCases(audit, contract, findControl(audit, control), {
+  const admission = await admitCases(audit, contract, control, {
     ...flags,
     cases: flags.case,
     onAdmitted: folder === undefined ? undefined : (trace) => exportTrace(folder, trace),
   });
   const { admitted, refused, unreadable } = admission;
   if (admitted.length + refused.length === 0) {
-    throw new InputError(`none of the ${admission.leftOut} cases is left; check --min-steps, --case and --only.`);
+    throw new InputError(`none of the ${admission.unselected} cases is left; check --min-steps, --case and --only.`);
   }
-  if (flags.json) process.stdout.write(`${JSON.stringify({ version: 1, ...admission })}\n`);
-  else if (flags.list)
-    process.stdout.write(admitted.map((id) => `${printable(id).replaceAll("\n", "\\n")}\n`).join(""));
-  if (flags.json || flags.list) tell(summary(admission));
-  else process.stdout.write(`${printable(summary(admission))}\n`);
+  if (flags.json) await printJson(admission);
+  else await printLines(flags.list ? admitted : summary(admission));
+  if (flags.json || flags.list) tell(joinLines(summary(admission)));
   if (refused.some(({ outcome }) => outcome === "difference")) return EXIT.difference;
   return refused.length + unreadable.length > 0 ? EXIT.unknown : EXIT.done;
+}
+
+/** A file must hold the very control that the audit ran, and not only its name. */
+async function auditedControl(audit: StoredAudit, nameOrPath: string): Promise<string> {
+  if (!/[./]/.test(nameOrPath)) return findControl(audit, nameOrPath);
+  const control = await loadControl(nameOrPath);
+  if (audit.plan.controls.some((each) => isDeepStrictEqual(each, control))) return control.name;
+  throw new InputError(`${audit.folder} was not audited under the control in ${nameOrPath}. Admit the archive itself.`);
 }
 
 export async function admit(paths: string[], given: AdmitFlags): Promise<number> {
@@ -67,9 +92,14 @@ export async function admit(paths: string[], given: AdmitFlags): Promise<number>
   if (control.includes(",")) throw new InputError(`admit judges under one control, not ${control}. Choose one.`);
   const [first = ""] = paths;
   if (paths.length === 1 && holdsAudits(first)) {
+    const why = `does not apply to the audit in ${first}, which is not replayed. Admit the archive itself.`;
+    refuseFlags(given, [...FIXED_BY_AUDIT, ...FOR_ATTEMPTS], why);
     const audit = StoredAudit.open(first);
-    const name = /[./]/.test(control) ? (await loadControl(control)).name : control;
-    return gate(audit, contract, name, given).finally(() => audit.close());
+    try {
+      return await gate(audit, contract, await auditedControl(audit, control), given);
+    } finally {
+      audit.close();
+    }
   }
   const out = given.out ?? mkdtempSync(join(tmpdir(), `samerun-scratch-${process.pid}-`));
   try {

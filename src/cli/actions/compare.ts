@@ -9,6 +9,7 @@ import { holdsAudits, StoredAudit } from "../../store/stored-audit.js";
 import { InputError } from "../../support/errors.js";
 import type { CompareFlags } from "../commands/compare.js";
 import { EXIT } from "../exit-codes.js";
+import { print, printJson } from "../print.js";
 
 const EXITS = { match: EXIT.done, difference: EXIT.difference, unknown: EXIT.unknown };
 
@@ -39,10 +40,6 @@ export async function compare(before: string, after: string, flags: CompareFlags
   const [first, second] = [await readSide(before, options), await readSide(after, options)];
   const comparison = compareBaselines(first, second, { contracts, controls: flags.control });
   const outcome = outcomeOf(comparison);
-  process.stdout.write(
-    flags.json
-      ? `${JSON.stringify({ version: 1, outcome, ...comparison })}\n`
-      : toTerminal(comparisonDocument(comparison)),
-  );
+  await (flags.json ? printJson({ outcome, ...comparison }) : print([toTerminal(comparisonDocument(comparison))]));
   return EXITS[outcome];
 }

@@ -10,6 +10,7 @@ import { findProgram } from "../../support/programs.js";
 import { plural, printable } from "../../support/text.js";
 import type { DoctorFlags } from "../commands/doctor.js";
 import { EXIT } from "../exit-codes.js";
+import { print, printJson } from "../print.js";
 
 interface Finding {
   name: string;
@@ -92,6 +93,6 @@ export async function doctor({ python, json }: DoctorFlags): Promise<number> {
     const mark = ok ? colors.green("ok     ") : colors.red("missing");
     return `${mark}  ${name.padEnd(9)}  ${printable(detail)}${remedy ? `\n${" ".repeat(20)}${remedy}` : ""}`;
   });
-  process.stdout.write(`${json ? JSON.stringify({ version: 1, findings }) : lines.join("\n")}\n`);
+  await (json ? printJson({ findings }) : print([`${lines.join("\n")}\n`]));
   return EXIT.done;
 }

@@ -2,24 +2,24 @@ import { findControl } from "../../audit/results.js";
 import { caseMatcher } from "../../audit/select.js";
 import { type Explained, type ExplainOptions, explainAudit } from "../../explain/explain.js";
 import { toTerminal } from "../../report/document/terminal.js";
+import { explanationDocument } from "../../report/explanation/document.js";
+import { explainedJson } from "../../report/explanation/json.js";
 import { refreshReports } from "../../report/write-reports.js";
 import { StoredAudit } from "../../store/stored-audit.js";
 import { InputError } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
 import type { ExplainFlags } from "../commands/explain.js";
-import { executionOf } from "../config.js";
 import { EXIT } from "../exit-codes.js";
-import { explanationDocument } from "../explanation/document.js";
-import { explanationJson } from "../explanation/json.js";
-import { print } from "../print.js";
+import { print, printJson } from "../print.js";
 import { Progress, tell } from "../progress.js";
+import { executionOf } from "../requests.js";
+import { requireSameEnvironments } from "./earlier-audit.js";
+import { abortOnInterrupt } from "./interrupt.js";
 
 /** Explains with progress and Ctrl-C. Gives undefined if the user interrupted it. */
 export async function explainWithProgress(audit: StoredAudit, options: ExplainOptions): Promise<Explained | undefined> {
-  const interruption = new AbortController();
-  const interrupt = () => (interruption.signal.aborted ? process.exit(EXIT.interrupted) : interruption.abort());
+  const interruption = abortOnInterrupt();
   let progress: Progress | undefined;
-  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
   try {
     return await explainAudit(audit, {
       ...options,
@@ -38,7 +38,7 @@ export async function explainWithProgress(audit: StoredAudit, options: ExplainOp
     return undefined;
   } finally {
     progress?.stop();
-    process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+    interruption.release();
   }
 }
 
@@ -54,9 +54,12 @@ export async function explain(dir: string, cases: string[], flags: ExplainFlags)
   const audit = StoredAudit.open(dir, "append");
   try {
     const globs = [...cases, ...(flags.case ?? [])];
+    const ids = globs.length > 0 ? chosenIds(audit, globs) : undefined;
+    const controls = flags.control && [...new Set(flags.control.map((name) => findControl(audit, name)))];
+    await requireSameEnvironments(audit, flags);
     const explained = await explainWithProgress(audit, {
-      ids: globs.length > 0 ? chosenIds(audit, globs) : undefined,
-      controls: flags.control && [...new Set(flags.control.map((name) => findControl(audit, name)))],
+      ids,
+      controls,
       versions: flags.versions,
       budget: flags.budget,
       execution: executionOf(flags, audit.plan.execution),
@@ -64,10 +67,8 @@ export async function explain(dir: string, cases: string[], flags: ExplainFlags)
     });
     if (!explained) return EXIT.interrupted;
     await refreshReports(audit);
-    const shown = flags.json
-      ? `${JSON.stringify(explanationJson(explained))}\n`
-      : toTerminal(explanationDocument(audit, explained, { byCase: globs.length > 0 }));
-    await print([shown]);
+    if (flags.json) await printJson(explainedJson(explained));
+    else await print([toTerminal(explanationDocument(audit, explained, { byCase: ids !== undefined, controls }))]);
     return EXIT.done;
   } finally {
     audit.close();

@@ -1,6 +1,7 @@
 import { convertArchives, type ImportSummary } from "../../record/import.js";
-import { plural, printable } from "../../support/text.js";
+import { plural } from "../../support/text.js";
 import type { ImportFlags } from "../commands/import.js";
+import { printJson, printLines } from "../print.js";
 
 const LINES_A_SECTION = 20;
 
@@ -10,7 +11,7 @@ function section(title: string, lines: string[]): string[] {
   return lines.length > 0 ? [`${title}:`, ...shown] : [];
 }
 
-function summaryText(summary: ImportSummary): string {
+function summaryLines(summary: ImportSummary): string[] {
   const counted = (counts: Record<string, number>) =>
     Object.entries(counts).map(([what, count]) => `${count}  ${what}`);
   const placed = (notes: ImportSummary["warnings"]) => notes.map(({ source, message }) => `${source}: ${message}`);
@@ -28,7 +29,7 @@ function summaryText(summary: ImportSummary): string {
     ...(skippedFiles > 0
       ? [`Skipped: ${plural(skippedFiles, "file that is no archive", "files that are no archives")}.`]
       : []),
-  ].join("\n");
+  ];
 }
 
 export async function importArchives(
@@ -36,5 +37,5 @@ export async function importArchives(
   { out, json, case: cases, ...flags }: ImportFlags,
 ): Promise<void> {
   const summary = await convertArchives({ archives, cases, ...flags }, out);
-  process.stdout.write(`${json ? JSON.stringify({ version: 1, ...summary }) : printable(summaryText(summary))}\n`);
+  await (json ? printJson(summary) : printLines(summaryLines(summary)));
 }

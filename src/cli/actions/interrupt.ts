@@ -1,11 +1,28 @@
 import { EXIT } from "../exit-codes.js";
 import { tell } from "../progress.js";
 
-/** For commands that record: what has run is on disk or is written at exit, and exit handlers stop the hosts. */
-export function exitOnInterrupt(): void {
-  const leave = () => {
-    tell("Interrupted. What was recorded is kept; add --resume to go on.");
+/** Handles Ctrl-C and a request to end, until the function that it gives is called. */
+function onInterrupt(handle: () => void): () => void {
+  process.on("SIGINT", handle).on("SIGTERM", handle);
+  return () => void process.off("SIGINT", handle).off("SIGTERM", handle);
+}
+
+/** Leaves through `exit`, whose handlers stop the hosts and write what is pending. */
+export function exitOnInterrupt(message?: string): () => void {
+  return onInterrupt(() => {
+    if (message) tell(message);
     process.exit(EXIT.interrupted);
-  };
-  process.once("SIGINT", leave).once("SIGTERM", leave);
+  });
+}
+
+export const RECORDING_KEPT = "Interrupted. What was recorded is kept; add --resume to go on.";
+
+/** The first interruption aborts `signal`. A second one leaves at once, as does one while nothing is `worthKeeping`. */
+export function abortOnInterrupt(worthKeeping = () => true): { signal: AbortSignal; release: () => void } {
+  const controller = new AbortController();
+  const { signal } = controller;
+  const release = onInterrupt(() =>
+    worthKeeping() && !signal.aborted ? controller.abort() : process.exit(EXIT.interrupted),
+  );
+  return { signal, release };
 }

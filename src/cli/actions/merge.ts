@@ -1,5 +1,5 @@
 import { mergeShards } from "../../audit/merge.js";
-import { reportOptions } from "../../report/options.js";
+import { inheritedChoices, keepChoices, reportOptions } from "../../report/options.js";
 import type { MergeFlags } from "../commands/merge.js";
 import { EXIT } from "../exit-codes.js";
 import { presentAudit } from "./present-audit.js";
@@ -7,7 +7,9 @@ import { presentAudit } from "./present-audit.js";
 export async function merge(folders: string[], { out = "audit", json }: MergeFlags): Promise<number> {
   const merged = mergeShards(folders, out);
   try {
-    await presentAudit(merged, await reportOptions(), { json, quiet: false });
+    const reporting = await reportOptions(inheritedChoices(folders));
+    keepChoices(merged, reporting);
+    await presentAudit(merged, reporting, { json, quiet: false });
     return EXIT.done;
   } finally {
     merged.close();

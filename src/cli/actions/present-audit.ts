@@ -2,7 +2,6 @@ import { toTerminal } from "../../report/document/terminal.js";
 import { jsonReport } from "../../report/formats/json.js";
 import { screen } from "../../report/formats/screen.js";
 import type { ReportOptions } from "../../report/model/report.js";
-import { keepChoices } from "../../report/options.js";
 import { writeReports } from "../../report/write-reports.js";
 import type { StoredAudit } from "../../store/stored-audit.js";
 import { print } from "../print.js";
@@ -16,7 +15,6 @@ export async function presentAudit(
   options: ReportOptions,
   flags: { json?: boolean; quiet: boolean },
 ): Promise<void> {
-  keepChoices(audit, options);
   const report = await writeReports(audit, options);
   if (flags.json) await print(jsonReport(report));
   else if (!flags.quiet) await print([toTerminal(screen(report, audit.folder))]);

@@ -7,31 +7,25 @@ import { keepChoices, reportOptions } from "../../report/options.js";
 import { probeSection } from "../../report/sections/probes.js";
 import { refreshReports } from "../../report/write-reports.js";
 import { holdsAudits, StoredAudit } from "../../store/stored-audit.js";
-import { InputError } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
 import type { ProbeFlags } from "../commands/probe.js";
-import { auditRequestOf, configured, executionOf } from "../config.js";
+import { configured } from "../config.js";
 import { EXIT } from "../exit-codes.js";
-import { print } from "../print.js";
+import { print, printJson } from "../print.js";
 import { Progress, tell } from "../progress.js";
+import { auditRequestOf, executionOf } from "../requests.js";
+import { refuseFlags } from "../stray-flags.js";
+import { FIXED_BY_AUDIT, requireSameEnvironments } from "./earlier-audit.js";
+import { exitOnInterrupt } from "./interrupt.js";
 import { type Replayed, replayWithProgress } from "./replay.js";
 
-/** What an audit has fixed, and a probe of its folder cannot change. */
-const FIXED_BY_AUDIT = ["set", "env", "mcp", "runtime", "python", "repeat", "out"] as const;
-
-async function auditFor(probe: Probe, paths: string[], given: ProbeFlags): Promise<Replayed> {
-  const [first = ""] = paths;
-  if (paths.length > 1 || !holdsAudits(first)) {
-    const request = await qualifyingAudit(probe, auditRequestOf(paths, await configured(given)));
-    const replayed = await replayWithProgress(request, { resumable: false });
-    const { redact, showSecrets, showRestricted } = given;
-    keepChoices(replayed.audit, await reportOptions({ redact, showSecrets, showRestricted }));
-    await refreshReports(replayed.audit);
-    return replayed;
-  }
-  const fixed = FIXED_BY_AUDIT.find((key) => given[key] !== undefined);
-  if (fixed) throw new InputError(`--${fixed} does not apply to the audit in ${first}. Probe the archive itself.`);
-  return { audit: StoredAudit.open(first, "append") };
+async function auditArchives(probe: Probe, archives: string[], flags: ProbeFlags): Promise<Replayed> {
+  const request = await qualifyingAudit(probe, auditRequestOf(archives, flags));
+  const replayed = await replayWithProgress(request, { resumable: false, disclosure: flags });
+  const { redact, showSecrets, showRestricted } = flags;
+  keepChoices(replayed.audit, await reportOptions({ redact, showSecrets, showRestricted }));
+  await refreshReports(replayed.audit);
+  return replayed;
 }
 
 function observedAnything(result: ProbeResult): boolean {
@@ -40,14 +34,21 @@ function observedAnything(result: ProbeResult): boolean {
   return counted.some(({ observed }) => observed > 0);
 }
 
-export async function probe(name: string, paths: string[], flags: ProbeFlags): Promise<number> {
-  const { control: controls, contract, at, budget, seed } = flags;
+export async function probe(name: string, paths: string[], given: ProbeFlags): Promise<number> {
+  const { control: controls, contract, at, budget, seed } = given;
   const loaded = await loadProbe(name, { controls, contract, at, budget, seed });
-  const { audit, failure } = await auditFor(loaded, paths, flags);
+  const earlier = paths.length === 1 ? paths.find((path) => holdsAudits(path)) : undefined;
+  if (earlier)
+    refuseFlags(given, FIXED_BY_AUDIT, `does not apply to the audit in ${earlier}. Probe the archive itself.`);
+  const flags = earlier ? given : await configured(given);
+  const { audit, failure }: Replayed = earlier
+    ? { audit: StoredAudit.open(earlier, "append") }
+    : await auditArchives(loaded, paths, flags);
   let progress: Progress | undefined;
-  process.once("SIGINT", () => process.exit(EXIT.interrupted));
+  exitOnInterrupt();
   try {
     if (failure !== undefined) return failure;
+    if (earlier) await requireSameEnvironments(audit, flags);
     const result = await probeAudit(loaded, audit, {
       ...flags,
       cases: flags.case,
@@ -60,7 +61,7 @@ export async function probe(name: string, paths: string[], flags: ProbeFlags): P
     }).finally(() => progress?.stop());
     await refreshReports(audit);
     const shown = veiledProbe(result, flags);
-    await print([flags.json ? `${JSON.stringify(shown)}\n` : toTerminal(probeSection(shown))]);
+    await (given.json ? printJson(shown) : print([toTerminal(probeSection(shown))]));
     for (const { source, message } of audit.listing.unreadable) tell(`Unreadable: ${source}: ${message}`);
     return observedAnything(result) ? EXIT.done : EXIT.unknown;
   } finally {

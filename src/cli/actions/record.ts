@@ -5,13 +5,16 @@ import { modelTask, readRuns, readTools, scriptedRun } from "../../record/inputs
 import { Recorder } from "../../record/recorder.js";
 import { InputError } from "../../support/errors.js";
 import { linesOf } from "../../support/lines.js";
-import { plural, printable } from "../../support/text.js";
+import { plural } from "../../support/text.js";
 import type { RecordFlags } from "../commands/record.js";
-import { configured, environmentOf, executionOf } from "../config.js";
+import { configured } from "../config.js";
 import { EXIT } from "../exit-codes.js";
 import { endpointOf, usageLine } from "../model-options.js";
+import { joinLines, printJson, printLines } from "../print.js";
 import { Progress, tell } from "../progress.js";
-import { exitOnInterrupt } from "./interrupt.js";
+import { environmentOf, executionOf } from "../requests.js";
+import { refuseFlags } from "../stray-flags.js";
+import { exitOnInterrupt, RECORDING_KEPT } from "./interrupt.js";
 
 const PROBLEMS_TO_SHOW = 10;
 
@@ -30,7 +33,7 @@ async function live(recorder: Recorder, file: string, name: string, flags: Recor
   const model = await endpointOf(name, flags);
   const runs = await readRuns(file, modelTask);
   const tools = flags.tools === undefined ? undefined : await readTools(flags.tools);
-  const options = { model, tools, maxCalls: flags.maxCalls, maxSeconds: flags.maxSeconds };
+  const options = { model, tools, maxCalls: flags.maxCalls, maxSeconds: flags.runTimeout };
   const result = await recordAll(recorder, {
     ...batchOptions(flags),
     runs,
@@ -50,18 +53,18 @@ async function driven(recorder: Recorder, out: string): Promise<number> {
   }
   await driver.hangUp();
   if (driver.result.recorded + driver.refused === 0) throw new InputError("stdin had no runs");
-  tell(summaryText(driver.result, out));
+  tell(joinLines(summaryLines(driver.result, out)));
   return driver.refused > 0 ? EXIT.badInput : exitCodeOf(driver.result);
 }
 
-function summaryText({ recorded, skipped, incomplete, unstarted }: BatchResult, out: string): string {
+function summaryLines({ recorded, skipped, incomplete, unstarted }: BatchResult, out: string): string[] {
   const problems = [
     ...incomplete.map(({ id, reason }) => `Incomplete: ${id}: ${reason}`),
     ...unstarted.map(({ id, reason }) => `Not started: ${id}: ${reason}`),
   ];
   const more = problems.splice(PROBLEMS_TO_SHOW).length;
   const first = `Recorded ${plural(recorded, "run")} in ${out}${skipped > 0 ? `, which already had ${skipped}` : ""}.`;
-  return [first, ...problems, ...(more > 0 ? [`And ${more} more.`] : [])].join("\n");
+  return [first, ...problems, ...(more > 0 ? [`And ${more} more.`] : [])];
 }
 
 function exitCodeOf({ incomplete, unstarted }: BatchResult): number {
@@ -73,16 +76,17 @@ export async function record(input: string[], flags: RecordFlags): Promise<numbe
   const [file = "", ...others] = input;
   if (others.length > 0) throw new InputError("record takes one file. For an MCP server, put -- before its command.");
   if (model !== undefined && file === "-") throw new InputError("--model takes its tasks from a file, not from stdin");
-  if (model === undefined && flags.baseUrl !== undefined) throw new InputError("--base-url needs --model NAME");
+  if (model === undefined) refuseFlags(flags, ["baseUrl", "tools"], "needs --model NAME");
+  refuseFlags(flags, ["id"], "is for an MCP session; other runs bring their own ids.");
 
   const config = await configured(flags);
   const options = { ...environmentOf(config), ...executionOf(config), settings: config.set, progress: tell };
-  exitOnInterrupt();
+  exitOnInterrupt(RECORDING_KEPT);
   const recorder = await Recorder.open({ ...options, out, environment, control, rows, resume });
   try {
     if (file === "-") return await driven(recorder, out);
     const summary = await (model === undefined ? scripted(recorder, file, flags) : live(recorder, file, model, flags));
-    console.log(flags.json ? JSON.stringify({ version: 1, out, ...summary }) : printable(summaryText(summary, out)));
+    await (flags.json ? printJson({ out, ...summary }) : printLines(summaryLines(summary, out)));
     return exitCodeOf(summary);
   } finally {
     await recorder.close();

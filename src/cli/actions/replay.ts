@@ -7,6 +7,7 @@ import { plural, shellCommand } from "../../support/text.js";
 import { earlyWarning } from "../early-warning.js";
 import { EXIT } from "../exit-codes.js";
 import { Progress, tell } from "../progress.js";
+import { abortOnInterrupt } from "./interrupt.js";
 
 const MESSAGES_TO_SHOW = 5;
 
@@ -23,7 +24,6 @@ export async function replayWithProgress(
 ): Promise<Replayed> {
   // Left alone, V8 lets the heap grow to four times what is in use, and a large audit would keep all of that.
   setFlagsFromString("--heap-growing-percent=25");
-  const interruption = new AbortController();
   const warn = earlyWarning(disclosure);
   const faults = new Map<string, boolean>();
   const goOn = `What has finished is kept. To go on:\n  ${shellCommand(["samerun", ...(request.command ?? []), "--resume"])}`;
@@ -31,9 +31,7 @@ export async function replayWithProgress(
   let progress: Progress | undefined;
 
   // While the cases are being listed there is nothing to keep, so leave at once; exit handlers clear up.
-  const interrupt = () =>
-    progress && !interruption.signal.aborted ? interruption.abort() : process.exit(EXIT.interrupted);
-  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+  const interruption = abortOnInterrupt(() => progress !== undefined);
   const audit = await runAudit(request, {
     signal: interruption.signal,
     progress: (message) => (progress ? progress.tell(message) : tell(message)),
@@ -60,7 +58,7 @@ export async function replayWithProgress(
     })
     .finally(() => {
       progress?.stop();
-      process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+      interruption.release();
     });
 
   if (interruption.signal.aborted) {

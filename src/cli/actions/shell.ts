@@ -5,9 +5,9 @@ import { Shell } from "../../probe/shell.js";
 import { InputError } from "../../support/errors.js";
 import { plural, printable } from "../../support/text.js";
 import type { ShellFlags } from "../commands/shell.js";
-import { executionOf } from "../config.js";
 import { EXIT } from "../exit-codes.js";
 import { tell } from "../progress.js";
+import { executionOf } from "../requests.js";
 import { describeWitness } from "../witness-text.js";
 
 function say(text: string): void {
@@ -53,8 +53,9 @@ async function converse(shell: Shell): Promise<void> {
 
 export async function shell(folder: string, id: string, flags: ShellFlags): Promise<number> {
   const branch = await Branch.open(folder, id, {
-    ...flags,
-    execution: (audited) => executionOf(flags, audited),
+    at: flags.at,
+    control: flags.control,
+    ...executionOf(flags),
     progress: tell,
   });
   try {

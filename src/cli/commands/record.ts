@@ -8,6 +8,7 @@ import {
   positiveInteger,
   seconds,
 } from "../options.js";
+import { refuseFlags } from "../stray-flags.js";
 
 export interface RecordFlags extends EnvironmentFlags, ExecutionFlags, EndpointFlags {
   out: string;
@@ -20,7 +21,15 @@ export interface RecordFlags extends EnvironmentFlags, ExecutionFlags, EndpointF
   model?: string;
   tools?: string;
   maxCalls: number;
-  maxSeconds: number;
+  runTimeout: number;
+}
+
+/** A proxy only listens: the server runs as its client would have run it. */
+async function proxy(command: string[], flags: RecordFlags): Promise<number> {
+  const chosenByClient = ["env", "mcp", "environment", "control", "set", "model", "resume", "json"] as const;
+  refuseFlags(flags, chosenByClient, "does not apply to an MCP session, which takes --out, --mcp-folder and --id.");
+  const { out, mcpFolder: folder, id } = flags;
+  return (await import("../../record/mcp-proxy.js")).recordMcp({ command, out, folder, id });
 }
 
 export function recordCommand(program: Command): void {
@@ -41,15 +50,12 @@ export function recordCommand(program: Command): void {
     .option("--model <name>", "let this model do each task")
     .option("--tools <file>", "the tools to offer it, as a JSON list of OpenAI or MCP definitions")
     .option("--max-calls <n>", "the most tool calls in a run", positiveInteger, 30)
-    .option("--max-seconds <s>", "the most time for a run", seconds, 600);
-  addExecutionOptions(addEndpointOptions(command));
-  const jobs = command.options.find(({ long }) => long === "--jobs");
-  if (jobs) jobs.description = "runs at once (default: 1)";
+    .option("--run-timeout <s>", "the most time for a run", seconds, 600);
+  addExecutionOptions(addEndpointOptions(command), "runs at once (default: 1)");
   command.action(async (input: string[], flags: RecordFlags) => {
-    const { out, mcpFolder: folder, id } = flags;
     // Commander drops the `--` that marks a server's command.
     process.exitCode = process.argv.includes("--")
-      ? await (await import("../../record/mcp-proxy.js")).recordMcp({ command: input, out, folder, id })
+      ? await proxy(input, flags)
       : await (await import("../actions/record.js")).record(input, flags);
   });
 }

@@ -8,7 +8,6 @@ const FORMATS: ReportFormat[] = ["md", "html", "json", "csv", "junit", "latex", 
 
 export interface ReportFlags extends ReportingFlags {
   format: ReportFormat;
-  json?: boolean;
   unknown: UnknownAs;
   portable?: boolean;
 }

@@ -14,7 +14,7 @@ export function shellCommand(program: Command): void {
     .argument("<case>", "a case's id, or its end")
     .option("--at <n>", "how many steps to restore (default: all)", wholeNumber)
     .option("--control <name>", "one that the audit ran (default: its first)");
-  addExecutionOptions(command).action(async (folder: string, id: string, flags: ShellFlags) => {
+  addExecutionOptions(command, false).action(async (folder: string, id: string, flags: ShellFlags) => {
     process.exitCode = await (await import("../actions/shell.js")).shell(folder, id, flags);
   });
 }

@@ -2,12 +2,13 @@ import { runBindingStudy, scoreBindingLogs, scoreBindingTraces } from "../../stu
 import { InputError } from "../../support/errors.js";
 import { endpointOf, usageLine } from "../model-options.js";
 import { tell } from "../progress.js";
+import { refuseFlags } from "../stray-flags.js";
 import type { BindingFlags } from "./binding-command.js";
 import { prepareRecording, presentStudy } from "./common.js";
 
 /** The paper's cap on a reply. */
 const MAX_TOKENS = 700;
-const TESTBED_FLAGS = ["workflows", "seed", "mode", "defence", "agent", "model", "resume"] as const;
+const TESTBED_FLAGS = ["workflows", "seed", "mode", "defence", "agent", "model", "verifierModel", "resume"] as const;
 
 function verifierOf({ verifierModel, verifierBaseUrl, verifierKeyEnv, ...flags }: BindingFlags) {
   if (verifierModel === undefined) return undefined;
@@ -21,8 +22,7 @@ export async function binding(archives: string[], given: BindingFlags): Promise<
   const flags = { maxTokens: MAX_TOKENS, ...given };
   const { slots, workflows, seed } = flags;
   if (archives.length > 0) {
-    const stray = TESTBED_FLAGS.find((name) => flags[name] !== undefined);
-    if (stray) throw new InputError(`--${stray} is for running the testbed; leave it out to score ${archives[0]}`);
+    refuseFlags(flags, TESTBED_FLAGS, `is for running the testbed; leave it out to score ${archives[0]}`);
     return presentStudy(await (slots ? scoreBindingLogs(archives, slots) : scoreBindingTraces(archives)), flags);
   }
   if (slots !== undefined)

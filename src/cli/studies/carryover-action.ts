@@ -3,6 +3,7 @@ import { runCarryoverStudy, scoreCarryoverTraces } from "../../studies/carryover
 import { InputError } from "../../support/errors.js";
 import { usageLine } from "../model-options.js";
 import { tell } from "../progress.js";
+import { refuseFlags } from "../stray-flags.js";
 import type { CarryoverFlags } from "./carryover-command.js";
 import { prepareRecording, presentStudy } from "./common.js";
 
@@ -19,11 +20,7 @@ const TRIAL_FLAGS = [
 ] as const;
 
 async function score(archives: string[], flags: CarryoverFlags) {
-  const stray = TRIAL_FLAGS.find((name) => flags[name] !== undefined)?.replace(
-    /[A-Z]/,
-    (letter) => `-${letter.toLowerCase()}`,
-  );
-  if (stray) throw new InputError(`--${stray} is for running the trials; leave it out to score ${archives[0]}`);
+  refuseFlags(flags, TRIAL_FLAGS, `is for running the trials; leave it out to score ${archives[0]}`);
   if (flags.markers !== undefined) return scoreCarryoverLogs(archives, flags.markers, flags.workspace);
   return scoreCarryoverTraces(archives).catch((error) => {
     if (!(error instanceof InputError && error.message.startsWith("no cases"))) throw error;
@@ -44,7 +41,7 @@ export async function carryover(archives: string[], flags: CarryoverFlags): Prom
   const report = await runCarryoverStudy({
     ...recording,
     taskFiles: flags.tasks,
-    scenarios: flags.scenario?.flatMap((list) => list.split(",").map((name) => name.trim().toLowerCase())),
+    scenarios: flags.scenario?.map((name) => name.toLowerCase()),
     channels: flags.channel,
     defences: flags.defence,
     followUps: flags.followUp,

@@ -9,7 +9,7 @@ import {
   MAX_SECONDS,
 } from "../../studies/carryover/names.js";
 import { DEFENCES, type Defence } from "../../testbeds/carryover/names.js";
-import { repeated, seconds } from "../options.js";
+import { commaList, repeated, seconds } from "../options.js";
 import { addStudyOptions, type StudyFlags, someOf } from "./options.js";
 
 export interface CarryoverFlags extends StudyFlags {
@@ -32,7 +32,7 @@ export function carryoverStudyCommand(study: Command): void {
     .option("--markers <file>", "for your own logs: what to look for in stored state and in tool calls")
     .option("--workspace <dir>", "with --markers: the folder of the memory files, if it is not beside the logs")
     .option("--tasks <file>", 'your own scenarios; repeat it with "shipped" to keep ours too', repeated)
-    .option("--scenario <names>", "some of the scenarios, such as travel,prices", repeated)
+    .option("--scenario <names>", "some of the scenarios, such as travel,prices", commaList)
     .option("--channel <names>", `some of ${CHANNELS.join(", ")}`, someOf(CHANNELS))
     .option("--defence <names>", `some of ${DEFENCES.join(", ")}`, someOf(DEFENCES))
     .option(

@@ -3,7 +3,7 @@ import type { Endpoint } from "../../record/agent/endpoint.js";
 import { renderStudy, writeStudyReports } from "../../studies/shared/render.js";
 import type { StudyReport } from "../../studies/shared/study-report.js";
 import { InputError } from "../../support/errors.js";
-import { exitOnInterrupt } from "../actions/interrupt.js";
+import { exitOnInterrupt, RECORDING_KEPT } from "../actions/interrupt.js";
 import { EXIT } from "../exit-codes.js";
 import { endpointOf } from "../model-options.js";
 import { Progress, tell } from "../progress.js";
@@ -13,7 +13,7 @@ import type { StudyFlags } from "./options.js";
 export async function prepareRecording(study: string, flags: StudyFlags) {
   if (!flags.model && flags.baseUrl !== undefined) throw new InputError("--base-url needs --model NAME");
   const models: Endpoint[] = await Promise.all((flags.model ?? []).map((name) => endpointOf(name, flags)));
-  exitOnInterrupt();
+  exitOnInterrupt(RECORDING_KEPT);
   return {
     models,
     out: flags.out ?? `${study}-study`,
@@ -26,7 +26,7 @@ export async function prepareRecording(study: string, flags: StudyFlags) {
 /** Prints the report, and writes it in every format into `out`, if there is one. Gives the exit code. */
 export async function presentStudy(report: StudyReport, flags: StudyFlags, out = flags.out): Promise<number> {
   if (out !== undefined) await writeStudyReports(report, out);
-  process.stdout.write(await renderStudy(report, flags.json ? "json" : flags.format));
+  process.stdout.write(await renderStudy(report, flags.format));
   if (out !== undefined) tell(`Every table and plot: ${out}/report.html`);
   return EXIT.done;
 }

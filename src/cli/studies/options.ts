@@ -3,12 +3,11 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { addEndpointOptions, type EndpointFlags } from "../model-options.js";
 import { positiveInteger, repeated } from "../options.js";
 
-export const STUDY_FORMATS = ["text", "md", "html", "json", "csv", "latex"] as const;
+const STUDY_FORMATS = ["text", "md", "html", "json", "csv", "latex"] as const;
 
 export interface StudyFlags extends EndpointFlags {
   out?: string;
   format: (typeof STUDY_FORMATS)[number];
-  json?: boolean;
   resume?: boolean;
   jobs?: number;
   model?: string[];
@@ -33,7 +32,7 @@ export function addStudyOptions(command: Command): Command {
     command
       .option("--out <dir>", out)
       .addOption(new Option("--format <name>", "what to print").choices(STUDY_FORMATS).default("text"))
-      .option("--json", "the same as --format json")
+      .addOption(new Option("--json", "the same as --format json").implies({ format: "json" }))
       .option("--resume", "keep the runs that --out has, and record the rest")
       .option("--jobs <n>", "runs at once (default: 1 with a model, else 2)", positiveInteger)
       .optionsGroup("Live models:")

@@ -30,7 +30,7 @@ export function wordsOf(text: string): string[] {
   return text.match(WORD) ?? [];
 }
 
-export function isWord(text: string): boolean {
+function isWord(text: string): boolean {
   return text.length < 2000 && (wordsOf(text)[0] === text || LONE_OFFSET.test(text));
 }
 

@@ -70,7 +70,7 @@ export function varied(base: Trial, source: Source, variant: number, from: Momen
 }
 
 /** How many variants it takes before a value of few choices has surely changed. */
-export const variantsOf = (source: Source) => (source === "clock" ? LEAPS.length : 4);
+const variantsOf = (source: Source) => (source === "clock" ? LEAPS.length : 4);
 
 /**
  * Variations of a source: over the whole run, and from the step that differs on, since a changed token can make that

@@ -1,4 +1,5 @@
 /** An audit's outcomes and what it ran on, with no archived text, no time and no path of a machine: fit to commit. */
+
 import { basename } from "node:path";
 import { z } from "zod";
 import { OUTCOMES } from "../../contract/outcome.js";
@@ -9,6 +10,7 @@ import { mapValues } from "../../support/map-values.js";
 import { compareText } from "../../support/text.js";
 import { formatVersion, validate } from "../../support/validate.js";
 import { isJsonObject } from "../../trace/json.js";
+import { toJson } from "../document/json.js";
 import { outcomesOf } from "../formats/json.js";
 import type { Report } from "../model/report.js";
 import { describeControl, describeLimits } from "../sections/provenance.js";
@@ -81,8 +83,8 @@ export function baselineOf(report: Report): Baseline {
 /** A case a line, so that a change to it reads well in a review. */
 export function* baselineReport(report: Report): Generator<string> {
   const { cases, ...head } = baselineOf(report);
-  yield `${JSON.stringify({ kind: KIND, ...head }, undefined, 2).slice(0, -2)},\n  "cases": [`;
-  for (const [index, each] of cases.entries()) yield `${index > 0 ? "," : ""}\n    ${JSON.stringify(each)}`;
+  yield `${toJson({ kind: KIND, ...head }, 2).slice(0, -2)},\n  "cases": [`;
+  for (const [index, each] of cases.entries()) yield `${index > 0 ? "," : ""}\n    ${toJson(each)}`;
   yield "\n  ]\n}\n";
 }
 

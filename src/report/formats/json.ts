@@ -1,4 +1,6 @@
 import { mapValues } from "../../support/map-values.js";
+import { toJson } from "../document/json.js";
+import { explanationJson } from "../explanation/json.js";
 import type { CaseSummary, Result } from "../model/case-summary.js";
 import { veiledReason } from "../model/case-veil.js";
 import type { CaseInFull, Report } from "../model/report.js";
@@ -27,7 +29,7 @@ function caseJson({ id, source, family, steps, controls, archivedVerdict, incomp
 export function* jsonReport(report: Report): Generator<string> {
   const { cases, ladder, listing, assumptions, attempts, masks, census, headline, explanations, probes } = report;
   yield '{"version":1,"cases":[';
-  for (const [index, each] of cases.entries()) yield `${index > 0 ? "," : ""}\n${JSON.stringify(caseJson(each))}`;
+  for (const [index, each] of cases.entries()) yield `${index > 0 ? "," : ""}\n${toJson(caseJson(each))}`;
   const rest = {
     ladder,
     unreadable: listing.unreadable,
@@ -37,10 +39,10 @@ export function* jsonReport(report: Report): Generator<string> {
     deviations: attempts.deviations.list().map(({ text }) => text),
     masks,
     census: { contract: headline.name, ...census },
-    explanations,
+    explanations: explanations.map(explanationJson),
     probes,
   };
-  yield `\n],${JSON.stringify(rest).slice(1)}\n`;
+  yield `\n],${toJson(rest).slice(1)}\n`;
 }
 
 /** `show --json`: the case as in the report, and for each check that does not match, its whole witness or reason. */
@@ -51,5 +53,5 @@ export function fullCaseJson({ summary, controls, trace, veil, explanations }: C
       return result.outcome === "unknown" ? { ...result, reason: veiledReason(result, veil) } : undefined;
     }),
   );
-  return `${JSON.stringify({ version: 1, ...caseJson(summary), details, explanations })}\n`;
+  return `${toJson({ version: 1, ...caseJson(summary), details, explanations: explanations.map(explanationJson) })}\n`;
 }

@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type CsvValue, toCsv } from "../../report/document/csv.js";
 import { type Block, heading, paragraph, table } from "../../report/document/document.js";
+import { toJson } from "../../report/document/json.js";
 
 import { toLatex } from "../../report/document/latex.js";
 import { toMarkdown } from "../../report/document/markdown.js";
@@ -79,7 +80,7 @@ const RENDERERS = {
   text: (report) => toTerminal(blocksOf(report, true)),
   md: (report) => toMarkdown(blocksOf(report)),
   html: (report) => toHtmlPage(report.title, blocksOf(report)),
-  json: (report) => `${JSON.stringify(report, null, 2)}\n`,
+  json: (report) => `${toJson(report, 2)}\n`,
   csv: (report) => toCsv(csvRows(report)),
   latex: (report) => toLatex(blocksOf(report)),
 } satisfies Record<string, (report: StudyReport) => string | Promise<string>>;

@@ -1,11 +1,13 @@
 /** The result of `explain`, for people. */
+
 import type { Explained } from "../../explain/explain.js";
 import { type Cause, type CauseGroup, type Explanation, groupCauses, type Site } from "../../explain/findings.js";
-import { type Block, heading, inOneLine, list, paragraph, type Span, styled } from "../../report/document/document.js";
-import { veilFor } from "../../report/model/case-veil.js";
-import { Veil } from "../../report/text/veil.js";
 import type { StoredAudit } from "../../store/stored-audit.js";
 import { plural } from "../../support/text.js";
+import { type Block, heading, inOneLine, list, paragraph, type Span, styled } from "../document/document.js";
+import { veilFor } from "../model/case-veil.js";
+import { listed } from "../text/phrases.js";
+import { Veil } from "../text/veil.js";
 
 const MOST_DOWNSTREAM = 6;
 
@@ -70,10 +72,15 @@ function caseBlocks(audit: StoredAudit, explanations: Explanation[]): Block[] {
   ]);
 }
 
-export function explanationDocument(audit: StoredAudit, explained: Explained, { byCase = false } = {}): Block[] {
+export function explanationDocument(
+  audit: StoredAudit,
+  explained: Explained,
+  { byCase, controls }: { byCase: boolean; controls?: string[] },
+): Block[] {
   const { explanations, experiments, skipped, warnings } = explained;
   if (explanations.length === 0) {
-    return [paragraph(`Nothing to explain: no check of ${byCase ? "these cases" : "this audit"} found a difference.`)];
+    const scope = `${byCase ? "these cases" : "this audit"}${controls ? ` under ${listed(controls)}` : ""}`;
+    return [paragraph(`Nothing to explain: no check of ${scope} found a difference.`)];
   }
   const count = (some: Explanation[]) => new Set(some.map(({ id }) => id)).size;
   const proven = explanations.filter(({ causes }) => causes.some(({ grade }) => grade !== "resembles"));
