@@ -41,6 +41,12 @@ export class Records {
   private readonly db: Database.Database;
   private readonly statements = new Map<string, Database.Statement>();
   private readonly texts = new LRUCache<string, string>({ maxSize: 8e6, sizeCalculation: (text) => text.length + 1 });
+  /** Of the latest values written: a case's attempts repeat most of theirs. */
+  private readonly hashes = new LRUCache<string, string>({
+    max: 100,
+    maxSize: 2e6,
+    sizeCalculation: (_, text) => text.length,
+  });
   private rows: Omit<Row, "seq">[] = [];
   private readonly blobs = new Map<string, string>();
   private waitingBytes = 0;
@@ -180,6 +186,8 @@ export class Records {
 
   private intern(value: string): string {
     if (value.length <= INLINE_LENGTH && !value.startsWith("\0")) return value;
+    const known = this.hashes.get(value);
+    if (known) return `\0${known}`;
     // As JSON, since SQLite's UTF-8 cannot hold a lone surrogate.
     const text = JSON.stringify(value);
     const hash = sha256(text);
@@ -188,14 +196,24 @@ export class Records {
       this.texts.set(hash, value);
       this.waitingBytes += text.length;
     }
+    this.hashes.set(value, hash);
     return `\0${hash}`;
   }
 
   private valueOf(row: Row): unknown {
     if (digestOf(row) !== row.digest) throw this.damaged();
-    const resolve = (_: string, member: unknown) =>
-      typeof member === "string" && member.startsWith("\0") ? this.blob(member.slice(1)) : member;
-    return JSON.parse(row.body, row.body.includes("\\u0000") ? resolve : undefined);
+    const value: unknown = JSON.parse(row.body);
+    return row.body.includes("\\u0000") ? this.resolved(value) : value;
+  }
+
+  /** Puts stored values in place of their references. A reviver would take several times as long. */
+  private resolved(value: unknown): unknown {
+    if (typeof value === "string") return value.startsWith("\0") ? this.blob(value.slice(1)) : value;
+    if (typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) return value.map((item) => this.resolved(item));
+    const members = value as Record<string, unknown>;
+    for (const key of Object.keys(members)) members[key] = this.resolved(members[key]);
+    return members;
   }
 
   private blob(hash: string): string {
