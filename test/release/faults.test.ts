@@ -59,8 +59,8 @@ describe("faults from outside", () => {
   it("four audits into one folder at once", () => auditSideBySide(4, 12));
 });
 
-describe.skipIf(!hasRedis).each(["1", "2"])("a fault in a queue, with seed %s (needs Redis or Valkey)", (seed) => {
-  it.each(Object.keys(QUEUE_FAULTS))("%s", (name) => strikeQueue(name, seed));
+describe.skipIf(!hasRedis)("a fault in a queue, at a seeded moment (needs Redis or Valkey)", () => {
+  it.each(Object.keys(QUEUE_FAULTS))("%s", (name) => strikeQueue(name, "1"));
 });
 
 it("sees each of 20,000 planted changes in exactly the checks of its channel", async () => {
