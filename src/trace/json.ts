@@ -1,3 +1,7 @@
+import { JsonNumber } from "../support/json-number.js";
+
+export { JsonNumber };
+
 /**
  * Lossless JSON values. They are ordinary JavaScript values, so that zod can check them, except that
  * a number whose spelling JavaScript would change is a JsonNumber, and that an object remembers its
@@ -11,11 +15,6 @@ export interface JsonObject {
 
 /** JSON source text. Values cross module and process borders in this form, which nothing can round. */
 export type JsonText = string;
-
-/** A number as it was spelled: `25.0`, `1e3`, `12345678901234567890`, `NaN`. */
-export class JsonNumber {
-  constructor(readonly text: string) {}
-}
 
 const keyOrders = new WeakMap<JsonObject, string[]>();
 

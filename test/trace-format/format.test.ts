@@ -131,6 +131,15 @@ describe("the trace format", () => {
   });
 });
 
+test("each of two damaged runs in a row is reported, with a number as it was spelled", async () => {
+  const { traces, problems } = await read(RUN.replace('"step":2', '"step":2.0') + RUN.replace('"id":', "") + RUN);
+  expect(traces).toHaveLength(1);
+  expect(problems).toEqual([
+    expect.stringMatching(/^line 4: field "step": expected a whole number of up to 15 plain digits, not 2.0/),
+    expect.stringMatching(/^line 7, column/),
+  ]);
+});
+
 describe("the published schema", () => {
   const published = JSON.parse(readFileSync(join(projectRoot, "schemas/trace.schema.json"), "utf8"));
   const accepts = new Ajv2020({ allowUnionTypes: true }).compile(published);

@@ -33,7 +33,12 @@ class Runs {
 
   *take(record: JsonRecord): Generator<ReadItem> {
     if ("value" in record && startsRun(record.value)) yield* this.close();
-    if (this.skipping) return;
+    if (!this.skipping) yield* this.follow(record);
+    // The next run's first line may be broken too, and must be reported in its turn.
+    if ("value" in record && isJsonObject(record.value) && record.value.type === "end") this.skipping = false;
+  }
+
+  private *follow(record: JsonRecord): Generator<ReadItem> {
     if (this.torn !== undefined) {
       yield this.abandon(this.torn);
     } else if ("value" in record) {
