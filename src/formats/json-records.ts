@@ -3,12 +3,20 @@ import { isJsonObject, type Json } from "../trace/json.js";
 import { JsonSyntaxError, parseJson, parseJsonSequence, tryParseJson } from "../trace/parse-json.js";
 import { NOT_UTF8, readLines, readText, UNDECODABLE } from "./text-stream.js";
 
-/** One top-level JSON value and the line on which it starts, or a message that starts with the place. */
-export type JsonRecord = { value: Json; line: number } | { error: string; line: number };
+export interface BrokenRecord {
+  /** Starts with the place. */
+  error: string;
+  line: number;
+  /** Outside JSON Lines there is no telling where the next value starts, so the rest of the file is not read. */
+  losesRest?: boolean;
+}
+
+/** One top-level JSON value and the line on which it starts. */
+export type JsonRecord = { value: Json; line: number } | BrokenRecord;
 
 const LINES_TO_SNIFF = 5;
 
-function syntaxRecord(error: unknown, linesBefore: number): JsonRecord {
+function syntaxRecord(error: unknown, linesBefore: number): BrokenRecord {
   if (!(error instanceof JsonSyntaxError)) throw error;
   const line = linesBefore + error.place.line;
   return { line, error: `line ${line}, column ${error.place.column}: ${error.reason}` };
@@ -57,7 +65,7 @@ function* documentRecords(text: string): Generator<JsonRecord> {
       yield { value, line };
     }
   } catch (error) {
-    yield syntaxRecord(error, 0);
+    yield { ...syntaxRecord(error, 0), losesRest: true };
   }
 }
 
@@ -75,7 +83,6 @@ export async function readJsonFile(path: string): Promise<Json> {
     return parseJson(text);
   } catch (error) {
     if (error instanceof InputError) throw new InputError(`${path}: ${error.message}`);
-    const record = syntaxRecord(error, 0);
-    throw new InputError(`${path}: ${"error" in record ? record.error : ""}`);
+    throw new InputError(`${path}: ${syntaxRecord(error, 0).error}`);
   }
 }

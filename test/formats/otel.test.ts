@@ -96,6 +96,21 @@ describe("OpenTelemetry spans", () => {
     expect(unreadable).toHaveLength(1);
   });
 
+  it("distrust a run whose later spans may lie in the damage", async () => {
+    const [first, second] = [flat(1, 11, tool("f", "{}", "1")), flat(2, 12, tool("g", "{}", "2"))];
+    const [one, two] = [JSON.stringify(first), JSON.stringify(second)];
+    const [prettyOne, prettyTwo] = [JSON.stringify(first, null, 4), JSON.stringify(second, null, 4)];
+    const awaitingRoot = JSON.stringify({ ...first, parent_id: "9" });
+    const otherTrace = JSON.stringify({ ...second, trace_id: "b".repeat(32) });
+    const isDistrusted = async (text: string) => (await read(text)).traces[0]?.stepsUnknown !== undefined;
+    expect(await isDistrusted(`${prettyOne}\nthinking\n${prettyTwo}`)).toBe(true);
+    expect(await isDistrusted(`${prettyOne}\n${prettyTwo.slice(0, -20)}`)).toBe(true);
+    expect(await isDistrusted(`${one}\nthinking${two}`)).toBe(true);
+    expect(await isDistrusted(`${one}\n${two.slice(-30)}`)).toBe(true);
+    expect(await isDistrusted(`${awaitingRoot}\n[${otherTrace},{"na`)).toBe(true);
+    expect(await isDistrusted(`${awaitingRoot}\nthinking\n${two}`)).toBe(false);
+  });
+
   it("say so when they are not an agent's", async () => {
     expect((await read([flat(1, 11, { "http.method": "GET" })])).unreadable).toEqual([
       expect.stringMatching(/no GenAI/),
