@@ -29,7 +29,7 @@ interface Issued {
   tool: string;
   arguments: Json | undefined;
   result?: string | null;
-  /** It has a message of the role `tool`. */
+  /** A message holds its result, even if that is null. */
   answered?: boolean;
 }
 
@@ -55,14 +55,18 @@ function nativeCalls(messages: Message[], at: number): Issued[] {
   return issued;
 }
 
+function writtenResult(answer: Message | undefined): string | undefined {
+  const text = answer?.role === "user" ? answer.content : undefined;
+  return text?.startsWith(TEXT_AGENT_RESULT) ? text.slice(TEXT_AGENT_RESULT.length) : undefined;
+}
+
 /** The `act` and `react` agents write a call as JSON after "Action:", and get its result as a user message. */
 function writtenCalls(messages: Message[], at: number): Issued[] {
   const text = (messages[at]?.content ?? "").split("Action:").at(-1)?.trim() ?? "";
   const action = tryParseJson(text);
   if (!isJsonObject(action) || typeof action.name !== "string") return [reply(text)];
-  const answer = messages[at + 1]?.content;
-  const result = answer?.startsWith(TEXT_AGENT_RESULT) ? answer.slice(TEXT_AGENT_RESULT.length) : undefined;
-  return [{ tool: action.name, arguments: action.arguments, result }];
+  const result = writtenResult(messages[at + 1]);
+  return [{ tool: action.name, arguments: action.arguments, result, answered: result !== undefined }];
 }
 
 function stepOf({ tool, arguments: values, result }: Issued, turn: number): Step {
@@ -77,8 +81,9 @@ export function readConversation(messages: Message[]): Conversation {
   let turn = 0;
   let resultsDue = 0;
   for (const [at, { role }] of messages.entries()) {
+    const isResult = role === "tool" || writtenResult(messages[at]) !== undefined;
     // Later steps would run on another state than they did, so they are left out too.
-    if (role === "tool" && resultsDue-- <= 0) return { ...conversation, gap: `message ${at + 1} answers no call` };
+    if (isResult && resultsDue-- <= 0) return { ...conversation, gap: `message ${at + 1} answers no call` };
     if (role !== "assistant") continue;
     for (const issued of (writesCalls ? writtenCalls : nativeCalls)(messages, at)) {
       if (issued.answered) resultsDue++;

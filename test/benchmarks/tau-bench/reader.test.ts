@@ -101,6 +101,16 @@ describe("the tau-bench reader", () => {
     expect(unreadable).toEqual([expect.stringMatching(/^run 1: field "traj\[0\].role"/)]);
   });
 
+  it("does not take a react run whose calls were not recognised for one without calls", async () => {
+    const prompt = { role: "system", content: "# Retail agent policy\n#Available tools\n[]" };
+    const [call, result] = ['Action:\n{"name": "find", "arguments": {}}', user("API output: found")];
+    const { traces } = await read([
+      run([user("Hi"), says(call), result]),
+      run([prompt, says(`${call} Done.`), result]),
+    ]);
+    expect(traces.map((trace) => trace.stepsUnknown)).toEqual(Array(2).fill("message 3 answers no call"));
+  });
+
   it("names a bad run and reads the rest", async () => {
     const { traces, unreadable } = await read([run([says("Hi")]), { ...run([]), traj: "none" }, run([says("Ho")])]);
     expect(traces).toHaveLength(2);
