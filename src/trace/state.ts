@@ -24,5 +24,6 @@ export function fingerprintOf(table: Table): string {
 
 export function sameTable(left: Table, right: Table): boolean {
   if (left.json !== undefined && left.json === right.json) return true;
-  return fingerprintOf(left) === fingerprintOf(right);
+  // A single row has the same fingerprint as that row taken as a value.
+  return left.form === right.form && fingerprintOf(left) === fingerprintOf(right);
 }

@@ -132,6 +132,26 @@ describe("state", () => {
     expect(compare(rows("[]"), undefined)).toMatchObject({ outcome: "unknown", kind: "not observed" });
   });
 
+  it("tells the fingerprint of one row from that of the same value", () => {
+    const fingerprint = fingerprintOf({ form: "rows", json: '[{"id":1}]' });
+    const states = [{ after: 1, tables: { orders: { form: "rows" as const, fingerprint } } }];
+    const against = (tables: Tables) =>
+      outcome(
+        "state",
+        traceOf(["a"], { archived: { states } }),
+        evidenceOf(["a"], { snapshots: [{ after: 1, tables }] }),
+      );
+    expect([against(rows('[{"id":1}]')), against(value('{"id":1}'))]).toEqual(["match", "difference"]);
+  });
+
+  it("holds a replay to a whole state that has no tables left", () => {
+    const start = { after: 0, tables: rows("[1]") };
+    const trace = traceOf(["a"], { archived: { states: [start, { after: 1, tables: {}, whole: true }] } });
+    const against = (tables: Tables) =>
+      outcome("state", trace, evidenceOf(["a"], { snapshots: [start, { after: 1, tables }] }));
+    expect([against({}), against(start.tables)]).toEqual(["match", "difference"]);
+  });
+
   it("cannot match on the states along the way alone", () => {
     const states = [{ after: 0, tables: rows("[]") }];
     const early = (json: string) => [{ after: 0, tables: rows(json) }];
@@ -285,6 +305,13 @@ describe("repeatable", () => {
     [graded({ tests: [{ name: "a", passed: true }] }), graded({ tests: [{ name: "b", passed: true }] })],
   ])("sees a difference in state or verdict (%#)", (first, second) => {
     expect(outcome("repeatable", trace, first, second)).toBe("difference");
+  });
+
+  it("lets a difference stand that only a censored attempt saw", () => {
+    const complete = evidenceOf(["a"]);
+    const difference = { outcome: "difference", witness: { step: 1, archived: "a", replayed: "b", repetition: 2 } };
+    expect(check("repeatable", trace, complete, censored(["b"]), complete)).toEqual(difference);
+    expect(runCheck("repeatable", trace, [[complete], [censored(["b"]), complete]], new Masking())).toEqual(difference);
   });
 
   it("is unknown without two complete repetitions that did something", () => {

@@ -1,10 +1,12 @@
+import type { ArchivedState } from "../../trace/trace.js";
 import { compareDeltas, compareJson, compareTables, located } from "../compare.js";
 import { all, difference, MATCH, unknown } from "../outcome.js";
 import { type Check, endUnknown, finalSnapshot, notArchived, notSeen } from "./check.js";
 
 export const state: Check = (trace, evidence, masking) => {
-  const archived = (trace.archived.states ?? []).filter(({ tables }) => Object.keys(tables).length > 0);
-  if (archived.length === 0) return notArchived(trace, "state", "state");
+  const hasTables = ({ tables }: ArchivedState) => Object.keys(tables).length > 0;
+  const archived = (trace.archived.states ?? []).filter((each) => each.whole || hasTables(each));
+  if (!archived.some(hasTables)) return notArchived(trace, "state", "state");
   const snapshots = new Map(evidence.snapshots.map((snapshot) => [snapshot.after, snapshot]));
   function* states() {
     for (const { after, tables, whole = false } of archived) {

@@ -30,25 +30,24 @@ function* comparisons(first: Evidence, second: Evidence, masking: Masking) {
   }
 }
 
-/** Whether two complete attempts agree in output, state and verdict. The witness calls the first one `archived`. */
-export function compareAttempts(first: Evidence, second: Evidence, masking: Masking): CheckResult {
-  return all(comparisons(first, second, masking));
-}
-
-/** `repetitions` holds the attempts at each repetition. */
+/** `repetitions` holds the attempts at each repetition. The witness calls the first complete one `archived`. */
 export function repeatable(trace: Trace, repetitions: Evidence[][], masking: Masking): CheckResult {
-  const [first, ...others] = repetitions.flatMap((tries, index) =>
-    tries.filter(({ ending }) => ending === "complete").map((evidence) => ({ evidence, repetition: index + 1 })),
+  const attempts = repetitions.flatMap((tries, index) =>
+    tries.map((evidence) => ({ evidence, repetition: index + 1 })),
   );
+  const [first, ...others] = attempts.filter(({ evidence }) => evidence.ending === "complete");
+  const censored = attempts.filter(({ evidence }) => evidence.ending !== "complete");
   if (!first || others.every(({ repetition }) => repetition === first.repetition)) {
-    const censored = repetitions.flat().findLast(({ ending }) => ending !== "complete");
-    return censored ? notSeen(censored, "") : unknown("not run", "it takes two complete repetitions");
+    const last = censored.at(-1);
+    return last ? notSeen(last.evidence, "") : unknown("not run", "it takes two complete repetitions");
   }
-  const agreement = all(
-    others.map(({ evidence, repetition }) =>
-      located(compareAttempts(first.evidence, evidence, masking), { repetition }),
-    ),
-  );
+  const againstFirst = ({ evidence, repetition }: typeof first) =>
+    located(all(comparisons(first.evidence, evidence, masking)), { repetition });
+  const agreement = all([
+    ...others.map(againstFirst),
+    // What a censored attempt missed, the complete ones saw; but what it saw otherwise stands.
+    ...censored.map(againstFirst).filter(({ outcome }) => outcome === "difference"),
+  ]);
   // Doing nothing twice shows nothing about a run whose steps we do not have.
   const ranNothing = first.evidence.steps.every((step) => step === null);
   const lacking = trace.stepsUnknown ?? trace.steps[0]?.skip;
