@@ -40,6 +40,23 @@ describe("the JSON Lines archives", () => {
     expect(traces[0]?.stepsUnknown).toBeUndefined();
   });
 
+  it("keeps an empty list that a call returned, and the family of a run without an id", async () => {
+    const { traces } = await read([
+      { id: "a", calls: [{ tool: "list", output: [] }] },
+      { family: "refunds", messages: [asks(["a", "f"]), answers("a", "1")] },
+    ]);
+    expect([stepsOf(traces[0]), traces[1]?.family]).toEqual([["list {} -> []"], "refunds"]);
+  });
+
+  it.each([
+    ['"calls": [{"tool": "f", "args": {"n": 1}}]', 'field "calls[0].args": name it "arguments"'],
+    ['"calls": [], "verdict": 1.0', 'field "verdict": expected true, false or an object'],
+    ['"calls": [], "family": 2.50', 'field "family": Invalid input: expected string, received number'],
+    ['"calls": [], "settings": {"clock": "2025-02-30"}', 'field "settings.clock": expected an ISO 8601 time'],
+  ])("refuses %s", async (fields, message) => {
+    expect((await read(`{"id": "a", ${fields}}\n`)).unreadable).toEqual([expect.stringContaining(message)]);
+  });
+
   it("warns of a run without calls, and leaves its steps unknown", async () => {
     const { traces, warnings } = await read([
       { id: "a", messages: [] },

@@ -14,7 +14,7 @@ import { type Conversation, RequestLog } from "./request-log.js";
 function isWholeRun(row: JsonObject, { request, history, response }: Exchange): boolean {
   if (!history) return "calls" in row;
   const hasOwnId = "id" in row && (response === undefined || response === row);
-  return request === row && (hasOwnId || ["task", "settings", "verdict"].some((field) => field in row));
+  return request === row && (hasOwnId || ["family", "task", "settings", "verdict"].some((field) => field in row));
 }
 
 /** The rows that a top-level value stands for: itself, or the items of a list that is not one of messages. */

@@ -2,33 +2,19 @@
 import { z } from "zod";
 import { InputError } from "../../support/errors.js";
 import { validate } from "../../support/validate.js";
-import { isJsonObject, type JsonObject, keysOf, stringifyJson } from "../../trace/json.js";
+import { isJsonObject, type Json, type JsonObject, keysOf, stringifyJson } from "../../trace/json.js";
 import { anyJson, jsonNumber, jsonObject } from "../../trace/json-schemas.js";
-import type { Verdict } from "../../trace/trace.js";
+import { isTimezone, parseTime } from "../../trace/time.js";
+import type { ArchivedOutput, Verdict } from "../../trace/trace.js";
 import { callEvent, idOf, type LogEvent } from "../calls/events.js";
 import { outputOf } from "../calls/output.js";
 import type { Run } from "../calls/run-builder.js";
 
-function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
-  } catch {
-    return false;
-  }
-}
-
-const checkedZones = new Map<string, boolean>();
-const timezone = z.string().refine((name) => {
-  if (!checkedZones.has(name)) checkedZones.set(name, isTimeZone(name));
-  return checkedZones.get(name);
-}, 'expected an IANA time zone, such as "Europe/Paris"');
+const timezone = z.string().refine(isTimezone, 'expected an IANA time zone, such as "Europe/Paris"');
 
 const clock = z
   .string()
-  .refine(
-    (text) => /^\d{4}-\d\d-\d\d/.test(text) && !Number.isNaN(Date.parse(text)),
-    'expected an ISO 8601 time, such as "2025-01-01T09:00:00Z"',
-  );
+  .refine((text) => parseTime(text) !== undefined, 'expected an ISO 8601 time, such as "2025-01-01T09:00:00Z"');
 
 const whole = jsonNumber.pipe(z.int());
 
@@ -40,18 +26,20 @@ const testsByName = jsonObject.transform((tests) => keysOf(tests).map((name) => 
 
 const verdict = z.preprocess(
   (value) => (typeof value === "boolean" ? { success: value } : value),
-  z.object({
-    success: z.boolean().nullish(),
-    passed: whole.nullish(),
-    failed: whole.nullish(),
-    total: whole.nullish(),
-    tests: z
-      .preprocess(
-        (tests) => (isJsonObject(tests) ? testsByName.parse(tests) : tests),
-        z.array(z.object({ name: z.string(), passed: z.boolean() })),
-      )
-      .nullish(),
-  }),
+  z.custom<unknown>(isJsonObject, 'expected true, false or an object such as {"success": true}').pipe(
+    z.object({
+      success: z.boolean().nullish(),
+      passed: whole.nullish(),
+      failed: whole.nullish(),
+      total: whole.nullish(),
+      tests: z
+        .preprocess(
+          (tests) => (isJsonObject(tests) ? testsByName.parse(tests) : tests),
+          z.array(z.object({ name: z.string(), passed: z.boolean() })),
+        )
+        .nullish(),
+    }),
+  ),
 );
 
 const declaredFields = z.object({
@@ -62,8 +50,11 @@ const declaredFields = z.object({
   verdict: verdict.nullish(),
 });
 
+/** Other fields are passed over, but arguments under one of these would be lost without a word. */
+const OTHER_NAMES_FOR_ARGUMENTS = ["args", "kwargs", "input", "parameters", "params"];
+
 const callList = z.object({
-  calls: z.array(z.object({ tool: z.string().min(1), arguments: anyJson.optional(), output: anyJson.optional() })),
+  calls: z.array(z.looseObject({ tool: z.string().min(1), arguments: anyJson.optional(), output: anyJson.optional() })),
 });
 
 function withoutNulls<Value>(object: Record<string, Value | null | undefined>): Record<string, Value> {
@@ -83,12 +74,21 @@ export function declaredRun(row: JsonObject, place: string): Partial<Run> {
   };
 }
 
+function outputOfCall(output: Json | undefined): ArchivedOutput {
+  if (output === undefined) return { unknown: "not archived" };
+  // In a message, an empty list is content with no parts. Here it is what the tool returned.
+  return Array.isArray(output) && output.length === 0 ? { text: "[]" } : outputOf(output);
+}
+
 /** The events of the `calls` form, in which outputs are optional. */
 export function eventsOfCalls(row: JsonObject, place: string): LogEvent[] {
   return validate(callList, row, place).calls.flatMap((call, index): LogEvent[] => {
+    const fault = (field: string, problem: string) =>
+      new InputError(`${place}: field "calls[${index}].${field}": ${problem}`);
+    const misnamed = OTHER_NAMES_FOR_ARGUMENTS.find((name) => name in call);
+    if (misnamed && call.arguments === undefined) throw fault(misnamed, 'name it "arguments"');
     const event = callEvent("", call.tool, call.arguments);
-    if (event.skip) throw new InputError(`${place}: field "calls[${index}].arguments": expected an object`);
-    const output = call.output === undefined ? { unknown: "not archived" } : outputOf(call.output);
-    return [event, { kind: "result", id: "", output }];
+    if (event.skip) throw fault("arguments", "expected an object");
+    return [event, { kind: "result", id: "", output: outputOfCall(call.output) }];
   });
 }
