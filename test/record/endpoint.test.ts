@@ -1,7 +1,9 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { ModelError } from "../../src/record/agent/chat-model.js";
 import { Endpoint, type EndpointOptions } from "../../src/record/agent/endpoint.js";
+import { toolsIn } from "../../src/record/inputs.js";
 import { InputError } from "../../src/support/errors.js";
+import { parseJson } from "../../src/trace/parse-json.js";
 import { type Answer, modelServer, status } from "./model-server.js";
 
 const HELLO = { content: "hello" };
@@ -81,10 +83,31 @@ describe("a model behind an endpoint", () => {
 
   test("a key meant for another service is not sent unasked", async () => {
     for (const name of ["OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"]) vi.stubEnv(name, "made-up-key");
+    vi.stubEnv("OPENAI_CUSTOM_HEADERS", "X-Gateway-Key: made-up-key\nauthorization: made-up-key");
     vi.stubEnv("SAMERUN_API_KEY", undefined);
     const { model, seen } = await connect([HELLO]);
     await model.reply({ messages });
     expect(JSON.stringify(seen[0]?.headers)).not.toMatch(/made-up-key|authorization/);
+  });
+
+  test("the cap on a reply goes by its newer name once the server asks for that", async () => {
+    const refusal = status(
+      400,
+      {},
+      "'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.",
+    );
+    const { model, seen } = await connect([refusal, HELLO], { maxTokens: 9, retries: 0 });
+    await model.reply({ messages });
+    await model.reply({ messages });
+    const caps = seen.map(({ body }) => `${body.max_tokens} ${body.max_completion_tokens}`);
+    expect(caps).toEqual(["9 undefined", "undefined 9", "undefined 9"]);
+  });
+
+  test("a number in a tool's schema is sent as a number, however it was spelled", async () => {
+    const { model, seen } = await connect([HELLO]);
+    const tools = toolsIn(parseJson('[{"name": "pay", "parameters": {"minimum": 0.0, "maximum": 1e3}}]'), "tools");
+    await model.reply({ messages, tools });
+    expect(seen[0]?.body.tools[0].function).toEqual({ name: "pay", parameters: { minimum: 0, maximum: 1000 } });
   });
 
   test("a server that drops every connection stops the command", async () => {

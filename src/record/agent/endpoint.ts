@@ -1,9 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import OpenAI, { APIConnectionError, APIError } from "openai";
+import OpenAI, { APIConnectionError, APIError, BadRequestError } from "openai";
 import { z } from "zod";
 import { InputError, messageOf } from "../../support/errors.js";
 import { validate } from "../../support/validate.js";
-import { type ChatModel, type ChatRequest, ModelError, type Reply, type Tokens } from "./chat-model.js";
+import { JsonNumber } from "../../trace/json.js";
+import {
+  type ChatModel,
+  type ChatRequest,
+  ModelError,
+  type Reply,
+  type Tokens,
+  type ToolDefinition,
+} from "./chat-model.js";
 
 export interface EndpointOptions {
   model: string;
@@ -58,6 +66,18 @@ function replyOf(body: unknown): Reply {
   };
 }
 
+/** The client's JSON.stringify would send a schema's `0.0`, which keeps its spelling, as an object. */
+function functionOf(tool: ToolDefinition): OpenAI.ChatCompletionFunctionTool {
+  const plain = JSON.stringify(tool, (_, value) => (value instanceof JsonNumber ? Number(value.text) : value));
+  return { type: "function", function: JSON.parse(plain) };
+}
+
+/** The client adds the headers in this variable to every request, unless each is set to null. */
+function withoutCustomHeaders(): Record<string, null> {
+  const lines = (process.env.OPENAI_CUSTOM_HEADERS ?? "").split("\n").filter((line) => line.includes(":"));
+  return Object.fromEntries(lines.map((line) => [line.slice(0, line.indexOf(":")).trim(), null]));
+}
+
 /** What the server asks for in Retry-After, as seconds or as a date; else a wait that doubles, with jitter. */
 function waitBefore(retry: number, error: unknown): number {
   const asked = error instanceof APIError ? error.headers?.get("retry-after") : undefined;
@@ -90,6 +110,8 @@ export class Endpoint implements ChatModel {
   readonly #client: OpenAI;
   /** Calls in a row that got no connection. */
   #unreached = 0;
+  /** Some servers know only the older name, and ignore the newer. OpenAI's reasoning models refuse the older. */
+  #lengthField: "max_tokens" | "max_completion_tokens" = "max_tokens";
 
   constructor(private readonly options: EndpointOptions) {
     this.name = options.model;
@@ -97,8 +119,8 @@ export class Endpoint implements ChatModel {
     this.#client = new OpenAI({
       baseURL: checkedAddress(options.baseUrl),
       apiKey: this.#key ?? "unused",
-      defaultHeaders: this.#key ? {} : { Authorization: null },
       // Left out, these are read from variables meant for OpenAI's own servers.
+      defaultHeaders: { ...withoutCustomHeaders(), Authorization: this.#key ? `Bearer ${this.#key}` : null },
       adminAPIKey: null,
       organization: null,
       project: null,
@@ -115,7 +137,7 @@ export class Endpoint implements ChatModel {
   async reply(request: ChatRequest): Promise<Reply> {
     for (let retry = 0; ; retry++) {
       try {
-        return this.count(await this.send(request));
+        return this.count(await this.sendWithKnownField(request));
       } catch (error) {
         const wait = waitBefore(retry, error);
         const status = error instanceof APIError ? error.status : undefined;
@@ -129,6 +151,18 @@ export class Endpoint implements ChatModel {
     }
   }
 
+  private async sendWithKnownField(request: ChatRequest): Promise<Reply> {
+    const sentOlder = this.#lengthField === "max_tokens" && this.options.maxTokens !== undefined;
+    try {
+      return await this.send(request);
+    } catch (error) {
+      const wantsNewer = error instanceof BadRequestError && /use .?max_completion_tokens/i.test(error.message);
+      if (!sentOlder || !wantsNewer) throw error;
+      this.#lengthField = "max_completion_tokens";
+      return this.send(request);
+    }
+  }
+
   private async send({ messages, tools, signal }: ChatRequest): Promise<Reply> {
     const stop = new AbortController();
     const abort = () => stop.abort(new Error("the run's time was up"));
@@ -139,8 +173,8 @@ export class Endpoint implements ChatModel {
       const body = {
         model: this.name,
         messages: [...messages],
-        tools: tools?.length ? tools.map((tool) => ({ type: "function" as const, function: tool })) : undefined,
-        max_tokens: this.options.maxTokens,
+        tools: tools?.length ? tools.map(functionOf) : undefined,
+        [this.#lengthField]: this.options.maxTokens,
         temperature: this.options.temperature,
       };
       return replyOf(await this.#client.chat.completions.create(body, { signal: stop.signal }));
