@@ -5,9 +5,11 @@ import { defined } from "../formats/samerun/members.js";
 import { type Control, conditionsFor, DEFAULT_SEED, loadControl } from "../replay/control.js";
 import { Runner, type RunnerOptions } from "../replay/runner.js";
 import { InputError } from "../support/errors.js";
+import { validate } from "../support/validate.js";
 import type { JsonText } from "../trace/json.js";
 import type { Settings } from "../trace/trace.js";
 import { DeterministicSessions } from "./deterministic-sessions.js";
+import { declaration as declarationInput } from "./inputs.js";
 import { CLOSED_EARLY, type OutputOptions, TraceOutput } from "./output.js";
 import { type LiveEnvironment, objectText, Recording } from "./recording.js";
 
@@ -103,7 +105,7 @@ export class Recorder {
 
   private declare({ id, family = id, task = {}, settings, synthetic, annotations }: RunDeclaration): RunStart {
     if (typeof id !== "string" || id === "") throw new InputError("a run needs an id, which is a string");
-    return defined({
+    const run = defined({
       id,
       family,
       environment: this.options.environment,
@@ -112,6 +114,8 @@ export class Recorder {
       synthetic,
       annotations: annotations === undefined ? undefined : objectText(annotations, "the annotations"),
     });
+    validate(declarationInput, { id, family, settings: run.settings, synthetic }, `run ${JSON.stringify(id)}`);
+    return run;
   }
 
   private async openSession(run: RunStart): Promise<LiveEnvironment> {

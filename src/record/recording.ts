@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Snapshot } from "../environment/evidence.js";
 import type { StepResult } from "../environment/protocol.js";
 import { Censored, type Session } from "../environment/session.js";
@@ -10,10 +11,12 @@ import {
   type RunEnd,
   type RunStart,
 } from "../formats/samerun/encode.js";
+import { noteLine } from "../formats/samerun/lines.js";
 import { defined } from "../formats/samerun/members.js";
 import { annotate, type Note } from "../formats/samerun/run-builder.js";
 import { InputError } from "../support/errors.js";
 import { mapValues } from "../support/map-values.js";
+import { validate } from "../support/validate.js";
 import { isJsonObject, type Json, type JsonText } from "../trace/json.js";
 import { tryParseJson } from "../trace/parse-json.js";
 import { fingerprintOf } from "../trace/state.js";
@@ -43,6 +46,16 @@ export interface FinishOptions {
   /** Why the run was cut short. Its state and verdict are then not asked for. */
   incomplete?: string;
 }
+
+// Callers in plain JavaScript have no compiler to stop a value that would make the whole run unreadable.
+const givenStep = z.object({
+  action: z.discriminatedUnion("kind", [
+    z.object({ kind: z.literal("call"), tool: z.string(), arguments: z.string() }),
+    z.object({ kind: z.literal("cell"), code: z.string(), tool: z.string().optional() }),
+  ]),
+  turn: z.int().optional(),
+});
+const givenEnd = z.object({ apps: z.array(z.string()).optional(), incomplete: z.string().optional() });
 
 /** An object, or JSON text where the spelling of numbers matters, as the text of an object. */
 export function objectText(value: object | JsonText, what: string): JsonText {
@@ -105,6 +118,7 @@ export class Recording {
   /** Rejects with `Censored` if a cap or a crash ends the run; `finish` then marks it incomplete. */
   step(action: Action, turn?: number): Promise<StepResult> {
     this.assertOpen();
+    validate(givenStep, { action, turn }, `a step of ${JSON.stringify(this.id)}`);
     const result = this.written.then(() => this.runStep(action, turn));
     this.written = result.catch(() => {});
     return result;
@@ -113,8 +127,14 @@ export class Recording {
   /** Appends a value, such as a model's reply, to the list of that name in the trace's annotations. */
   note(name: string, value: Json): void {
     this.assertOpen();
+    const line = encodeNote(name, value);
+    validate(
+      noteLine,
+      tryParseJson(line) ?? { type: "note", name },
+      `a note of ${JSON.stringify(this.id)} is not JSON`,
+    );
     this.notes.push({ name, value });
-    this.file?.append(encodeNote(name, value));
+    this.file?.append(line);
   }
 
   /** Asks the environment's `invoke`. It is no step, so it must change nothing. Undefined if it has no answer. */
@@ -127,6 +147,7 @@ export class Recording {
 
   /** Captures the state, then the verdict, and closes the environment. Calling it again gives the same trace. */
   finish(options: FinishOptions = {}): Promise<Trace> {
+    validate(givenEnd, options, `the end of ${JSON.stringify(this.id)}`);
     this.finished ??= this.writeEnd(options).finally(() => this.release());
     return this.finished;
   }

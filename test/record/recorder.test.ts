@@ -81,3 +81,18 @@ describe("the recorder in a user's own loop", () => {
     );
   });
 });
+
+test("a value that a trace cannot hold is refused, and costs the run nothing", async () => {
+  const { recorder, written } = await open("shop.mjs");
+  await expect(recorder.start({ id: "bill", task, settings: { seed: undefined } })).rejects.toThrow(/settings\.seed/);
+  const run = await recorder.start({ id: "bill", task });
+  expect(() => run.note("replies", undefined)).toThrow(/note of "bill" is not JSON/);
+  expect(() => run.note("replies", { parse() {} })).toThrow(/note of "bill" is not JSON/);
+  await expect(run.call(undefined)).rejects.toThrow(/action\.tool/);
+  await expect(run.execute(undefined)).rejects.toThrow(/action\.code/);
+  await expect(run.call("pay", {}, 1.5)).rejects.toThrow(/turn/);
+  expect(() => run.finish({ incomplete: true })).toThrow(/incomplete/);
+  await run.call("pay", { amount: 5 });
+  const trace = await run.finish();
+  expect([trace.steps.length, await written()]).toEqual([1, [trace]]);
+});
