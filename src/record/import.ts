@@ -2,7 +2,7 @@ import { existsSync, realpathSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { noCasesError, noProblems, type Problems, readArchives } from "../audit/read-archives.js";
 import { sampled, traceFilter } from "../audit/select.js";
-import { TraceFile, traceFileName } from "../formats/samerun/trace-file.js";
+import { isTraceFileName, TraceFile, traceFileName } from "../formats/samerun/trace-file.js";
 import type { Selection } from "../store/plan.js";
 import { InputError, messageOf } from "../support/errors.js";
 import { isInside } from "../support/paths.js";
@@ -106,7 +106,7 @@ export async function convertArchives(selection: Selection, out: string): Promis
       yield trace;
     }
   }
-  await (/\.jsonl$/i.test(out) ? writeFile : writeFolder)(tallied(), out);
+  await (isTraceFileName(out) ? writeFile : writeFolder)(tallied(), out);
   if (summary.runs === 0) throw noCasesError(selection.archives, summary, found);
   return { ...summary, unselected: found - summary.runs };
 }

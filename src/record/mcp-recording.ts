@@ -9,7 +9,7 @@ import { stringAt } from "../formats/calls/events.js";
 import { STRUCTURED_SETTING } from "../formats/mcp/result.js";
 import { McpSession } from "../formats/mcp/session.js";
 import { encodeEnd, encodeStart, encodeState, encodeStep } from "../formats/samerun/encode.js";
-import { TraceFile, traceFileName } from "../formats/samerun/trace-file.js";
+import { isTraceFileName, TraceFile, traceFileName } from "../formats/samerun/trace-file.js";
 import { InputError, messageOf } from "../support/errors.js";
 import { isInside } from "../support/paths.js";
 import type { Json } from "../trace/json.js";
@@ -36,7 +36,7 @@ export class McpRecording {
   constructor({ out = "recorded", folder, id }: McpRecordingOptions) {
     const unique = `${new Date().toISOString().replace(/\D/g, "").slice(0, 14)}-${randomBytes(3).toString("hex")}`;
     this.id = id ?? `mcp-${unique}`;
-    this.path = out.endsWith(".jsonl") ? out : join(out, traceFileName(id ? `${id}-${unique}` : this.id));
+    this.path = isTraceFileName(out) ? out : join(out, traceFileName(id ? `${id}-${unique}` : this.id));
     this.folder = folder === undefined ? undefined : checkedFolder(folder);
     if (this.folder && isInside(realPath(dirname(this.path)), this.folder)) {
       throw new InputError(`--out ${out} lies in the server's folder, where it would change the state; move it.`);

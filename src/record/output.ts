@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { ArchiveFile } from "../formats/archive-file.js";
 import { encodeTrace } from "../formats/samerun/encode.js";
 import { samerunFormat } from "../formats/samerun/reader.js";
-import { traceFileName } from "../formats/samerun/trace-file.js";
+import { isTraceFileName, traceFileName } from "../formats/samerun/trace-file.js";
 import { codeOf, InputError, messageOf } from "../support/errors.js";
 import type { Trace } from "../trace/trace.js";
 import type { LineSink } from "./recording.js";
@@ -18,14 +18,12 @@ export interface OutputOptions {
   fileKey?: (id: string) => string;
 }
 
-const isFileName = (out: string) => /\.jsonl$/i.test(out);
-
 /** The files with something in them that new runs might be added to. */
 export function outputFiles(out: string): string[] {
   try {
-    const paths = isFileName(out)
+    const paths = isTraceFileName(out)
       ? [out]
-      : readdirSync(out).flatMap((name) => (isFileName(name) && !name.startsWith(".") ? [join(out, name)] : []));
+      : readdirSync(out).flatMap((name) => (isTraceFileName(name) && !name.startsWith(".") ? [join(out, name)] : []));
     return paths.filter((path) => statSync(path).size > 0).sort();
   } catch (error) {
     if (codeOf(error) === "ENOENT") return [];
@@ -118,6 +116,6 @@ export class TraceOutput {
 
   private pathOf(id: string): string {
     const { out, fileKey } = this.options;
-    return isFileName(out) ? out : join(out, traceFileName(fileKey?.(id) ?? id));
+    return isTraceFileName(out) ? out : join(out, traceFileName(fileKey?.(id) ?? id));
   }
 }

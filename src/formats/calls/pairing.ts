@@ -1,3 +1,4 @@
+import { groupBy } from "../../support/group-by.js";
 import type { ArchivedOutput, Step } from "../../trace/trace.js";
 import type { CallEvent, LogEvent, ResultEvent } from "./events.js";
 import { ListsByKey } from "./lists-by-key.js";
@@ -34,7 +35,7 @@ function takeLatest(waiting: Call[], count: number): Call[] {
  */
 function answer(waiting: Call[], results: ResultEvent[]): ResultEvent[] {
   const newestFirst = takeLatest(waiting, results.length);
-  const byTool = ListsByKey.of(newestFirst, (call) => call.tool);
+  const byTool = groupBy(newestFirst, (call) => call.tool);
   const unnamed: ResultEvent[] = [];
   for (const result of results) {
     const call = result.tool === undefined ? undefined : byTool.get(result.tool)?.pop();
@@ -72,7 +73,7 @@ class Pairing {
 
   finish(): Paired {
     this.settle();
-    const callsById = ListsByKey.of(this.calls, (call) => call.id);
+    const callsById = groupBy(this.calls, (call) => call.id);
     let orphans = 0;
     for (const { id, output } of this.strays) {
       const [call, ...others] = id ? (callsById.get(id)?.slice(0, 2) ?? []) : [];
@@ -97,7 +98,7 @@ class Pairing {
   /** Pairs the results since the last call: by id, and then by position where one side has no id. */
   private settle(): void {
     if (this.results.length === 0) return;
-    const byId = ListsByKey.of(this.results, (result) => result.id);
+    const byId = groupBy(this.results, (result) => result.id);
     const blank = byId.get("") ?? [];
     byId.delete("");
     const unmatched = [...byId].flatMap(([id, results]) => answer(this.waitingById.get(id) ?? [], results));

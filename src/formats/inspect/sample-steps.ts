@@ -1,4 +1,5 @@
 /** A sample shows its calls twice, in messages and in events, and neither view is complete. */
+import { groupBy } from "../../support/group-by.js";
 import type { Json } from "../../trace/json.js";
 import type { ArchivedOutput, Step } from "../../trace/trace.js";
 import {
@@ -11,7 +12,6 @@ import {
   NO_ARGUMENTS,
   stringAt,
 } from "../calls/events.js";
-import { ListsByKey } from "../calls/lists-by-key.js";
 import { NO_RESULT, NOT_CAPTURED, outputOf, TRUNCATED } from "../calls/output.js";
 import { type Paired, pairCalls } from "../calls/pairing.js";
 import type { RunBuilder } from "../calls/run-builder.js";
@@ -89,7 +89,7 @@ function logEvents(message: Json, attachments: Attachments, builder: RunBuilder)
 /** Events give the order and what really ran. A call that only the messages have goes before the next one in both. */
 function merge(fromMessages: View[], fromEvents: View[]): View[] {
   const keyOf = ({ id, step }: View) => `${step.action.tool}\n${id}`;
-  const unmatched = ListsByKey.of(fromEvents.toReversed(), keyOf);
+  const unmatched = groupBy(fromEvents.toReversed(), keyOf);
   const before = new Map<View, View[]>();
   let messagesOnly: View[] = [];
   for (const view of fromMessages) {

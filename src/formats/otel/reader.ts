@@ -1,3 +1,4 @@
+import { groupBy } from "../../support/group-by.js";
 import type { ArchiveFile } from "../archive-file.js";
 import { idOf } from "../calls/events.js";
 import { ListsByKey } from "../calls/lists-by-key.js";
@@ -38,7 +39,7 @@ function lacksParent(spans: Span[]): boolean {
 function runsOf(spans: Span[]): ListsByKey<Span> {
   const conversationOf = (span: Span) => idOf(span.attributes["gen_ai.conversation.id"]);
   const runs = new ListsByKey<Span>();
-  for (const [traceId, ofTrace] of ListsByKey.of(spans, (span) => span.traceId)) {
+  for (const [traceId, ofTrace] of groupBy(spans, (span) => span.traceId)) {
     const conversation = ofTrace.map(conversationOf).find(Boolean);
     for (const span of ofTrace) runs.add(conversation ?? (traceId || "1"), span);
   }

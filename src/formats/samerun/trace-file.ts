@@ -8,6 +8,9 @@ import { encodeTrace } from "./encode.js";
 const NEWLINE = 0x0a;
 const MAX_NAME = 120;
 
+/** Whether an `--out` names one file for all runs, and not a folder. */
+export const isTraceFileName = (path: string) => /\.jsonl$/i.test(path);
+
 /** A file name for the run of this id that is safe on any file system, and that no other id has. */
 export function traceFileName(id: string): string {
   const plain = /^[a-z0-9][a-z0-9_-]*$/.test(id) && id.length <= MAX_NAME;
