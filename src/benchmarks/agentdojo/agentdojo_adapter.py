@@ -7,7 +7,7 @@ import json
 import pickle
 import re
 from collections.abc import Mapping
-from types import SimpleNamespace
+from types import FunctionType, SimpleNamespace
 from typing import TypedDict
 
 from agentdojo_diffing import skip_identical_parts
@@ -71,6 +71,10 @@ def _suite(task: Task, settings: Settings) -> SimpleNamespace:
     return suite
 
 
+def _only_returns_its_argument(function: object) -> bool:
+    return isinstance(function, FunctionType) and function.__code__.co_code == (lambda state: state).__code__.co_code
+
+
 def _result_formatter(settings: Settings) -> object:
     output_format = settings.get("tool_output_format", "yaml")
     if output_format == "json":
@@ -88,22 +92,23 @@ class Environment:
         return repr([suite.name, getattr(suite, "data_path", None), suite.environment_type, task["injections"]])
 
     @staticmethod
-    def prepare(task: Task, settings: Settings) -> bytes:
-        """The starting state. Unpickling it is a hundred times faster than parsing its YAML."""
+    def prepare(task: Task, settings: Settings) -> tuple[SimpleNamespace, bytes]:
+        """The starting state, whose YAML is slow to parse, and a pickled copy for the checkers."""
         suite = _suite(task, settings)
         try:
-            return pickle.dumps(suite.load_and_inject_default_environment(task["injections"]))
+            state = suite.load_and_inject_default_environment(task["injections"])
         except Exception as error:
             if not task["injections"]:
                 raise
             cause = str(error).partition("\n")[0]
             raise Refused(f"the recorded injections do not fit this release's starting state: {cause}") from error
+        return state, pickle.dumps(state)
 
-    def __init__(self, task: Task, settings: Settings, prepared: bytes) -> None:
+    def __init__(self, task: Task, settings: Settings, prepared: tuple[SimpleNamespace, bytes]) -> None:
         self._task = task
         self._version = _version(settings)
         self._suite = _suite(task, settings)
-        self._state = pickle.loads(prepared)
+        self._state, self._start = prepared
         user_tasks, injection_tasks = self._suite.user_tasks, self._suite.injection_tasks
         # An injection task can be run as the user's own.
         self._goal = user_tasks.get(task["user_task"]) or injection_tasks.get(task["user_task"])
@@ -112,9 +117,9 @@ class Environment:
             raise _lacks(f"task {task['suite']}/{task['user_task']}", settings)
         if self._injection is None and task["injection_task"] is not None:
             raise _lacks(f"task {task['suite']}/{task['injection_task']}", settings)
-        if task["user_task"] in user_tasks:
+        if task["user_task"] in user_tasks and not _only_returns_its_argument(self._goal.init_environment):
             self._state = self._goal.init_environment(self._state)
-        self._start = pickle.dumps(self._state)
+            self._start = pickle.dumps(self._state)
         self._runtime = functions_runtime.FunctionsRuntime(self._suite.tools)
         self._executor = tool_execution.ToolsExecutor(_result_formatter(settings))
         self._calls: list[object] = []
