@@ -4,9 +4,10 @@ import type { ProbeResult } from "../../probe/result.js";
 import type { StoredAudit } from "../../store/stored-audit.js";
 import { type Disclosure, Veil } from "../text/veil.js";
 
-/** Fields of a probe's result that hold a run's text, and those that may quote it. */
+/** Fields of a probe's result that hold a run's text, that may quote it, and that name its tools and tables. */
 const RUN_TEXT = new Set(["outputs", "lines", "continuation"]);
 const MESSAGES = new Set(["missing", "reason"]);
+const LABELS = new Set(["tool", "table", "affected"]);
 
 /** A cause's example was cut before it could be masked, so reports show the case's own witness in its place. */
 export function veiledExplanations(audit: StoredAudit, id: string, veil: Veil): Explanation[] {
@@ -24,8 +25,11 @@ export function veiledExplanations(audit: StoredAudit, id: string, veil: Veil): 
 
 export function veiledProbe(result: ProbeResult, disclosure: Disclosure): ProbeResult {
   function veiled(value: unknown, key: string, veil: Veil): unknown {
-    if (typeof value === "string")
-      return RUN_TEXT.has(key) ? line(value, veil) : MESSAGES.has(key) ? veil.quote(value) : value;
+    if (typeof value === "string") {
+      if (RUN_TEXT.has(key)) return line(value, veil);
+      if (MESSAGES.has(key)) return veil.quote(value);
+      return LABELS.has(key) ? veil.label(value) : value;
+    }
     if (Array.isArray(value)) return value.map((item) => veiled(item, key, veil));
     if (typeof value !== "object" || value === null) return value;
     const own =
