@@ -13,7 +13,10 @@ import { declaration as declarationInput } from "./inputs.js";
 import { CLOSED_EARLY, type OutputOptions, TraceOutput } from "./output.js";
 import { type LiveEnvironment, objectText, Recording } from "./recording.js";
 
-export interface RecorderOptions extends EnvironmentOptions, Omit<RunnerOptions, "jobs">, Partial<OutputOptions> {
+export interface RecorderOptions
+  extends Omit<EnvironmentOptions, "mcpCwd">,
+    Omit<RunnerOptions, "jobs">,
+    Partial<Pick<OutputOptions, "out" | "resume">> {
   /** The name of a shipped environment, in place of `env`. */
   environment?: string;
   /** What the environment runs under while it is recorded: N, C, H, U or a file. N by default. */
@@ -22,6 +25,10 @@ export interface RecorderOptions extends EnvironmentOptions, Omit<RunnerOptions,
   settings?: Settings;
   /** Keep each table's content, so that a difference can name the row. */
   rows?: boolean;
+}
+
+/** With what only the studies use. Not part of the library. */
+export interface StudyRecorderOptions extends RecorderOptions, Pick<OutputOptions, "fileKey"> {
   /** Vouches that the environment is as `DeterministicSessions` needs, which makes many similar runs faster. */
   deterministic?: boolean;
 }
@@ -45,7 +52,7 @@ export class Recorder {
   private readonly shared?: DeterministicSessions;
 
   private constructor(
-    private readonly options: RecorderOptions,
+    private readonly options: StudyRecorderOptions,
     private readonly control: Control,
     private readonly output?: TraceOutput,
   ) {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { noCasesError, noProblems } from "../../audit/read-archives.js";
 import { type Batch, recordAll } from "../../record/batch.js";
 import { neverBegan, outputFiles, runsIn } from "../../record/output.js";
-import { Recorder, type RunDeclaration } from "../../record/recorder.js";
+import { Recorder, type RunDeclaration, type StudyRecorderOptions } from "../../record/recorder.js";
 import { InputError } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
 import type { Trace } from "../../trace/trace.js";
@@ -39,7 +39,8 @@ export async function recordStudy<Run extends RunDeclaration>(study: StudyRecord
   const { environment, fileKey, resume } = study;
   const out = join(study.out, "traces");
   if (!resume) await clearScripted(out, environment);
-  const recorder = await Recorder.open({ out, environment, fileKey, resume, deterministic: true });
+  const options: StudyRecorderOptions = { out, environment, fileKey, resume, deterministic: true };
+  const recorder = await Recorder.open(options);
   try {
     const [failure] = (await recordAll(recorder, study)).unstarted;
     if (failure) throw new Error(`the run ${failure.id} could not start: ${failure.reason}`);
