@@ -9,6 +9,7 @@ import { printable } from "../support/text.js";
 import type { Json } from "../trace/json.js";
 import { tryParseJson } from "../trace/parse-json.js";
 import { McpRecording, type McpRecordingOptions } from "./mcp-recording.js";
+import { refuseForeignFile } from "./output.js";
 
 const NEWLINE = 0x0a;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -91,6 +92,7 @@ class Tap {
 /** Runs the server until it exits, and gives its exit code. */
 export async function recordMcp({ command, ...options }: McpRecordingOptions & { command: string[] }): Promise<number> {
   const [program = "", ...args] = command;
+  if (options.out !== undefined) await refuseForeignFile(options.out);
   const tap = new Tap(options);
   const server = spawn(program, args, { stdio: ["pipe", "pipe", "inherit"] });
   await once(server, "spawn").catch((error) => {

@@ -44,6 +44,14 @@ export async function runsIn(path: string): Promise<{ traces: Trace[]; problem?:
   return { traces, problem };
 }
 
+const foreignFileError = (path: string) => new InputError(`${path} is not a samerun trace file; choose another --out`);
+
+/** Throws if `out` names a file that holds something other than traces. */
+export async function refuseForeignFile(out: string): Promise<void> {
+  const [path] = isTraceFileName(out) ? outputFiles(out) : [];
+  if (path && !(await samerunFormat.detect(new ArchiveFile(path)))) throw foreignFileError(path);
+}
+
 export const CLOSED_EARLY = "the recorder was closed before the run was finished";
 
 /** All that a wrong address or key leaves behind. It should not stand in the way of the mended command. */
@@ -98,7 +106,7 @@ export class TraceOutput {
   /** Throws unless a run with this id may be added. */
   admit(id: string): void {
     const path = this.pathOf(id);
-    if (this.foreign.has(path)) throw new InputError(`${path} is not a samerun trace file; choose another --out`);
+    if (this.foreign.has(path)) throw foreignFileError(path);
     if (!this.has(id)) return;
     const remedy = "Give this one another id, choose another --out, or skip what is there with --resume.";
     throw new InputError(`${this.options.out} already has a run ${JSON.stringify(id)}. ${remedy}`);

@@ -69,4 +69,10 @@ describe("samerun record before an MCP server", () => {
     expect(missing).toMatchObject({ code: 2, stderr: expect.stringContaining("cannot start the MCP server") });
     expect(inside).toMatchObject({ code: 2, stderr: expect.stringContaining("lies in the server's folder") });
   });
+
+  it("does not append to a file of another kind", async () => {
+    const out = join(tempFolder({ "chats.jsonl": '{"messages": []}\n' }), "chats.jsonl");
+    const refused = await samerun(["record", "--out", out, "--", "cat"]);
+    expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("is not a samerun trace file") });
+  });
 });
