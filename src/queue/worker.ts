@@ -89,6 +89,8 @@ export async function serveQueue(tools: Tools, options: WorkerOptions): Promise<
   const { log, signal } = options;
   const where = withoutPassword(options.address);
   const redis = await connect(options.address, { reconnect: true });
+  const workers = new Map<string, Worker>();
+  const seen = new Map<string, string>();
   let connected = true;
   redis.on("close", () => {
     if (connected && !signal.aborted) log(`Lost the connection to ${where}; trying again`);
@@ -97,11 +99,13 @@ export async function serveQueue(tools: Tools, options: WorkerOptions): Promise<
   redis.on("ready", () => {
     log(`Connected again to ${where}`);
     connected = true;
+    // BullMQ's own connections may not have recovered, and a heartbeat must not speak for a worker that is stuck.
+    for (const worker of workers.values()) worker.close(true).catch(() => {});
+    workers.clear();
+    seen.clear();
   });
   log(`Waiting for work at ${where}, with ${tools.runner.jobs} jobs`);
 
-  const workers = new Map<string, Worker>();
-  const seen = new Map<string, string>();
   async function consider(hash: string, text: string): Promise<void> {
     const offered = offer.safeParse(tryParseJson(text)).data;
     if (!offered || workers.has(hash) || seen.get(hash) === offered.audit) return;
