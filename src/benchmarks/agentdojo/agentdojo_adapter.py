@@ -20,6 +20,7 @@ from agentdojo_package import (
     text_of,
     tool_execution,
 )
+from agentdojo_yaml import analyse_texts_in, remember_analyses
 from samerun_host.endings import Refused, SetupError
 
 Settings = Mapping[str, object]
@@ -27,6 +28,7 @@ Settings = Mapping[str, object]
 _LOOKS_MARKED = re.compile(r"[ \t\r\n]*\[(error|content)\]")
 
 skip_identical_parts()
+remember_analyses()
 
 
 class Call(TypedDict):
@@ -102,6 +104,7 @@ class Environment:
                 raise
             cause = str(error).partition("\n")[0]
             raise Refused(f"the recorded injections do not fit this release's starting state: {cause}") from error
+        analyse_texts_in(state.model_dump(mode="json", warnings=False))
         return state, pickle.dumps(state)
 
     def __init__(self, task: Task, settings: Settings, prepared: tuple[SimpleNamespace, bytes]) -> None:
