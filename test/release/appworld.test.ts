@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { makeRoot, outputsOf, PAPER_RUNS, stored } from "../benchmarks/appworld/experiments.js";
-import { itGivesThePapersPatterns } from "../benchmarks/appworld/paper.js";
+import { itGivesThePapersPatterns, itGivesThePapersProbeResults } from "../benchmarks/appworld/paper.js";
 import { auditJson } from "../helpers/cli.js";
 
 describe("AppWorld 0.1.0, the paper's release", () => {
@@ -17,6 +17,7 @@ describe("AppWorld 0.1.0, the paper's release", () => {
   });
 
   itGivesThePapersPatterns(() => out);
+  itGivesThePapersProbeResults(() => out);
 
   it.each(["appworld==0.1.0", "appworld==0.1.2", "appworld==0.1.3.post1"])(
     "replays with --runtime %s",
@@ -27,4 +28,15 @@ describe("AppWorld 0.1.0, the paper's release", () => {
       for (const { task } of PAPER_RUNS) expect(Object.keys(failing(task, "C"))).toEqual(["repeatable"]);
     },
   );
+});
+
+describe("AppWorld's default release", () => {
+  let out: string;
+
+  beforeAll(async () => {
+    const root = await makeRoot(PAPER_RUNS);
+    ({ out } = await auditJson([outputsOf(root), "--set", `root=${root}`, "--case", "{rebound,tokens}_1"]));
+  });
+
+  itGivesThePapersProbeResults(() => out);
 });

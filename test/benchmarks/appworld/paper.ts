@@ -5,15 +5,6 @@ import { samerun } from "../../helpers/cli.js";
 import { stored } from "./experiments.js";
 
 export function itGivesThePapersPatterns(out: () => string): void {
-  async function probe<Result>(name: string, ...cases: string[]): Promise<Result> {
-    const { code, stdout, stderr } = await samerun([
-      ...["probe", name, out(), "--json"],
-      ...cases.flatMap((id) => ["--case", id]),
-    ]);
-    expect(code, stderr).toBe(0);
-    return JSON.parse(stdout);
-  }
-
   it("rejects a run that prints two tokens under N, and admits it under C", async () => {
     const { caseOf, failing } = stored(out());
     expect(caseOf("tokens_1").controls.N).toMatchObject({ faithfulSteps: 1 });
@@ -43,6 +34,17 @@ export function itGivesThePapersPatterns(out: () => string): void {
       Array(4).fill([[], true]),
     );
   });
+}
+
+export function itGivesThePapersProbeResults(out: () => string): void {
+  async function probe<Result>(name: string, ...cases: string[]): Promise<Result> {
+    const { code, stdout, stderr } = await samerun([
+      ...["probe", name, out(), "--json"],
+      ...cases.flatMap((id) => ["--case", id]),
+    ]);
+    expect(code, stderr).toBe(0);
+    return JSON.parse(stdout);
+  }
 
   it("rng-alignment: the same call leaves other rows, until the generators are aligned", async () => {
     const { cases } = await probe<ContinuationResult>("rng-alignment", "rebound_1");
