@@ -4,6 +4,7 @@ import type { Contract } from "../contract/judge.js";
 import { readJsonFile } from "../formats/json-records.js";
 import { InputError } from "../support/errors.js";
 import { packagePath } from "../support/package.js";
+import { isPath } from "../support/paths.js";
 import { formatVersion, validate } from "../support/validate.js";
 
 /** Strictest first. */
@@ -55,7 +56,7 @@ async function readContract(path: string): Promise<Contract> {
 /** A shipped contract by its name, or the user's by the path of its file. */
 export async function loadContract(nameOrPath: string): Promise<Contract> {
   if (SHIPPED.includes(nameOrPath)) return readContract(packagePath("contracts", `${nameOrPath}.json`));
-  if (/[./]/.test(nameOrPath)) return readContract(nameOrPath);
+  if (isPath(nameOrPath)) return readContract(nameOrPath);
   throw new InputError(`there is no contract "${nameOrPath}". Use ${SHIPPED.join(", ")}, or the path of a JSON file.`);
 }
 

@@ -4,6 +4,7 @@ import { own } from "../contract/compare.js";
 import { readJsonFile } from "../formats/json-records.js";
 import { InputError } from "../support/errors.js";
 import { packagePath } from "../support/package.js";
+import { isPath } from "../support/paths.js";
 import { validate } from "../support/validate.js";
 import { type ProbeFile, type Program, probeFile, type Side } from "./schema.js";
 
@@ -27,8 +28,6 @@ const DEFAULTS: Program = {
   arms: [{ name: "as restored", do: [] }],
   continuation: [],
 };
-
-const isPath = (name: string) => /[./]/.test(name);
 
 /** A contract or a control by its name, or by the absolute path of its file. */
 const located = (folder: string, name: string) => (isPath(name) ? resolve(folder, name) : name);

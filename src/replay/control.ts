@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Conditions } from "../environment/protocol.js";
 import { readJsonFile } from "../formats/json-records.js";
 import { InputError } from "../support/errors.js";
+import { isPath } from "../support/paths.js";
 import { formatVersion, validate } from "../support/validate.js";
 import { isTimezone, lacksOffset, parseTime } from "../trace/time.js";
 import type { Settings } from "../trace/trace.js";
@@ -69,7 +70,7 @@ const controlFile = z.strictObject({
 export async function loadControl(nameOrPath: string): Promise<Control> {
   const known = builtIn(nameOrPath);
   if (known) return known;
-  if (!/[./]/.test(nameOrPath)) {
+  if (!isPath(nameOrPath)) {
     throw new InputError(`there is no control "${nameOrPath}". Use N, C, H, U, or the path of a JSON file.`);
   }
   const file = validate(controlFile, await readJsonFile(nameOrPath), nameOrPath);

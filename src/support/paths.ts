@@ -2,3 +2,8 @@
 export function isInside(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder === "/" ? "/" : `${folder}/`);
 }
+
+/** A control, contract or probe is given by a bare name, or by a path, which has a dot or a slash. */
+export function isPath(nameOrPath: string): boolean {
+  return /[./]/.test(nameOrPath);
+}

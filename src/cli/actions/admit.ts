@@ -10,6 +10,7 @@ import { TraceFile, traceFileName } from "../../formats/samerun/trace-file.js";
 import { loadControl } from "../../replay/control.js";
 import { holdsAudits, StoredAudit } from "../../store/stored-audit.js";
 import { InputError } from "../../support/errors.js";
+import { isPath } from "../../support/paths.js";
 import { plural } from "../../support/text.js";
 import type { Trace } from "../../trace/trace.js";
 import type { AdmitFlags } from "../commands/admit.js";
@@ -80,7 +81,7 @@ async function gate(audit: StoredAudit, contract: Contract, control: string, fla
 
 /** A file must hold the very control that the audit ran, and not only its name. */
 async function auditedControl(audit: StoredAudit, nameOrPath: string): Promise<string> {
-  if (!/[./]/.test(nameOrPath)) return findControl(audit, nameOrPath);
+  if (!isPath(nameOrPath)) return findControl(audit, nameOrPath);
   const control = await loadControl(nameOrPath);
   if (audit.plan.controls.some((each) => isDeepStrictEqual(each, control))) return control.name;
   throw new InputError(`${audit.folder} was not audited under the control in ${nameOrPath}. Admit the archive itself.`);
