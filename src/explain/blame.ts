@@ -2,7 +2,7 @@
 import type { Account, Factor, Lead } from "./causes/factor.js";
 import { FACTORS } from "./causes/index.js";
 import { Difference, departures, type Spot, spansOf, within } from "./compare/difference.js";
-import type { Span } from "./compare/hunks.js";
+import type { Span } from "./compare/spans.js";
 import type { Grade } from "./findings.js";
 import type { Inquiry } from "./lab/inquiry.js";
 import type { Trial } from "./lab/setup.js";
@@ -72,7 +72,8 @@ export async function blameFactors(search: Search): Promise<{ difference: Differ
 
   for (let next = 0, fits = 0; next < factors.length; next++) {
     const factor = factors[next] as Factor;
-    const open = difference.spots.filter((spot) => factor.conclusive || !within(settled)(spot));
+    const isSettled = within(settled);
+    const open = difference.spots.filter((spot) => factor.conclusive || !isSettled(spot));
     const lead = open.length > 0 ? await leadOn(factor, search, difference, open) : undefined;
     if (!lead) continue;
     const fit = archived && fits < MOST_FITS ? await factor.fit?.(lead) : undefined;
@@ -83,7 +84,7 @@ export async function blameFactors(search: Search): Promise<{ difference: Differ
       fits++;
     } else {
       leads.push([factor, lead]);
-      if (factor.conclusive && factor.isFree(inquiry)) settled.push(...spansOf(lead.spots));
+      if (factor.conclusive && factor.isFree(inquiry)) settled = settled.concat(spansOf(lead.spots));
     }
   }
 

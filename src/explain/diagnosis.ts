@@ -3,8 +3,8 @@ import { CauseList } from "./cause-list.js";
 import type { Account } from "./causes/factor.js";
 import { FACTORS, SHAPES } from "./causes/index.js";
 import { Difference, departures, type Spot, spansInDoubt, spansOf, within } from "./compare/difference.js";
-import { overlap, type Span } from "./compare/hunks.js";
 import type { Place } from "./compare/places.js";
+import { finderOfSpans, type Span } from "./compare/spans.js";
 import { Downstream } from "./downstream.js";
 import type { Cause } from "./findings.js";
 import { BudgetSpent, type Inquiry } from "./lab/inquiry.js";
@@ -82,8 +82,8 @@ export class Diagnosis {
     for (const { cause, difference, spots } of await this.examine(open, true)) {
       if (this.archived) await this.downstream.passOn(cause, difference, spots, later);
     }
-    const seen = [pinned, start].flatMap((trial) => spansOf(departures(place, trial) ?? []));
-    const hidden = doubted.filter((span) => !seen.some((other) => overlap(span, other)));
+    const seenAt = finderOfSpans([pinned, start].flatMap((trial) => spansOf(departures(place, trial) ?? [])));
+    const hidden = doubted.filter((span) => seenAt(span).length === 0);
     const recurred = hidden.length > 0 && (await this.provoke(new Difference(place, start), hidden));
     if (!recurred && hidden.length === doubted.length) this.list.addUnexamined([place], UNEXPLAINED.gone);
   }
@@ -119,7 +119,8 @@ export class Diagnosis {
       const { place, base, wanted } = first;
       const noisy = first.touchedBy(await inquiry.run({ ...base.setup, repeat: 1 }));
       if (noisy.length > 0) list.add("unexplained", "resembles", UNEXPLAINED.noisy, first, noisy);
-      const calm = new Difference(place, base, (spot) => wanted(spot) && !within(spansOf(noisy))(spot));
+      const isNoisy = within(spansOf(noisy));
+      const calm = new Difference(place, base, (spot) => wanted(spot) && !isNoisy(spot));
       ({ difference, left } = await blameFactors({ inquiry, first: calm, archived, found }));
       return !archived || difference.base !== base || left.length < first.spots.length;
     });
@@ -135,7 +136,8 @@ export class Diagnosis {
     return [...SHAPES, unexplained].flatMap((shape): Unrestored[] => {
       const { spots = [], account } = (left.length > 0 && shape.find(inquiry.trace, difference, left)) || {};
       if (!account || spots.length === 0) return [];
-      left = left.filter((spot) => !spots.includes(spot));
+      const described = new Set(spots);
+      left = left.filter((spot) => !described.has(spot));
       const cause = list.add(shape.name, "resembles", account, difference, spots);
       const standsAlone = cause.check === "output" || list.causes.length === 1;
       this.leftovers.push({ inquiry, difference, spots, cause, standsAlone });

@@ -5,6 +5,7 @@ import { clockShifts } from "../../src/explain/causes/times.js";
 import { Difference } from "../../src/explain/compare/difference.js";
 import { hunksOf } from "../../src/explain/compare/hunks.js";
 import { outputPlace, placesAgainstArchive } from "../../src/explain/compare/places.js";
+import { finderOf, finderOfSpans, overlap } from "../../src/explain/compare/spans.js";
 import { findBoundary } from "../../src/explain/versions/bisect.js";
 import { evidenceOf, traceOf } from "../helpers/runs.js";
 
@@ -37,6 +38,31 @@ describe("hunks", () => {
   it("take a rewritten text for one hunk, however long", () => {
     const words = (stem: string, count: number) => Array.from({ length: count }, (_, at) => stem + at).join(" ");
     expect(hunksOf(words("a", 20_000), words("b", 30_000))).toHaveLength(1);
+  });
+});
+
+describe("a finder", () => {
+  it("gives exactly the spans that overlap, be they empty, nested or out of order", () => {
+    const span = fc.tuple(fc.nat(20), fc.nat(6)).map(([start, length]) => ({ start, end: start + length }));
+    fc.assert(
+      fc.property(fc.array(span), span, (spans, asked) => {
+        const expected = spans.filter((each) => overlap(each, asked)).sort((one, other) => one.start - other.start);
+        expect(finderOfSpans(spans)(asked)).toEqual(expected);
+      }),
+      { numRuns: 1000 },
+    );
+  });
+
+  it("looks at few spans of many", () => {
+    let looks = 0;
+    const spans = Array.from({ length: 10_000 }, (_, at) => ({ start: 3 * at, end: 3 * at + 2 }));
+    const spansAt = finderOf(spans, (span) => {
+      looks++;
+      return span;
+    });
+    looks = 0;
+    expect(spansAt({ start: 15_000, end: 15_004 })).toEqual(spans.slice(5000, 5002));
+    expect(looks).toBeLessThan(30);
   });
 });
 

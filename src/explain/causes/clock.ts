@@ -1,5 +1,5 @@
 import { Difference, departures, type Spot } from "../compare/difference.js";
-import { overlap } from "../compare/hunks.js";
+import { overlap } from "../compare/spans.js";
 import { type Origin, originOf, readsOf, variationsOf } from "../lab/origin.js";
 import { type Setup, type Trial, timeAt, withConditions, withMark } from "../lab/setup.js";
 import type { Factor, Fit, Lead } from "./factor.js";

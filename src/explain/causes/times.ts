@@ -1,7 +1,8 @@
 /** Reads the time that a spot is part of, however it is written. */
 import { en } from "chrono-node";
 import { parseTime } from "../../trace/time.js";
-import { type Hunk, overlap, type Span } from "../compare/hunks.js";
+import type { Hunk } from "../compare/hunks.js";
+import { overlap, type Span } from "../compare/spans.js";
 
 const REACH = 48;
 const ISO = /\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:Z|[+-]\d\d:?\d\d)?)?/g;

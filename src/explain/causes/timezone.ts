@@ -43,8 +43,8 @@ function zonesFor({ difference, spots }: Lead, time: number): string[] {
 
 /** The spots that no other time changes. */
 async function timeless({ inquiry, difference, spots }: Lead): Promise<Spot[]> {
-  const moved = difference.touchedBy(await inquiry.run(varied(difference.base, "clock", 0)), spots);
-  return spots.filter((spot) => !moved.includes(spot) || minutesIn(spot.left.text) !== undefined);
+  const moved = new Set(difference.touchedBy(await inquiry.run(varied(difference.base, "clock", 0)), spots));
+  return spots.filter((spot) => !moved.has(spot) || minutesIn(spot.left.text) !== undefined);
 }
 
 export const timezone: Factor = {

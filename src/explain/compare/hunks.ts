@@ -1,11 +1,6 @@
 /** Where two texts differ, word by word. A time, a UUID or an address is one word. */
 import { diffArrays } from "diff";
-
-/** From `start` up to, and without, `end`. */
-export interface Span {
-  start: number;
-  end: number;
-}
+import type { Finder, Span } from "./spans.js";
 
 export interface Piece extends Span {
   text: string;
@@ -38,17 +33,12 @@ export function replaceWords(text: string, replace: (word: string) => string): s
   return text.replace(WORD, replace);
 }
 
-/** Whether two spans share a character, or one is empty and touches the other. */
-export function overlap(one: Span, other: Span): boolean {
-  const slack = one.start === one.end || other.start === other.end ? 1 : 0;
-  return one.start < other.end + slack && other.start < one.end + slack;
-}
-
-/** The words of `piece` that lie in none of `spans`. */
-export function wordsOutside(piece: Piece, spans: Span[]): string[] {
+/** The words of `piece` that lie in none of the spans. */
+export function wordsOutside(piece: Piece, spansAt: Finder<Span>): string[] {
   const words = [...piece.text.matchAll(WORD)].filter(({ index, 0: word }) => {
     const start = piece.start + index;
-    return !spans.some((span) => span.start < start + word.length && start < span.end);
+    const end = start + word.length;
+    return !spansAt({ start, end }).some((span) => span.start < end && start < span.end);
   });
   return words.map(([word]) => word);
 }
