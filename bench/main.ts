@@ -54,6 +54,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   cases: moreCases,
   steps: moreSteps,
   rows: moreRows,
+  explain: moreDifferences,
   large: largeArchive,
   contract: newContract,
   page: reportPage,
