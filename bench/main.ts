@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { join, resolve } from "node:path";
 import { packagePath } from "../src/support/package.js";
 import { againstNative } from "./against-native.js";
+import { moreDifferences } from "./explaining.js";
 import { CORES, inRounds, measure, outFolder, type Run, samerun } from "./measure.js";
 import { reportPage } from "./report-page.js";
 import { largeArchive, moreCases, moreRows, moreSteps, newContract } from "./scaling.js";
