@@ -4,10 +4,10 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { EXPERIMENT } from "../../src/explain/lab/lab.js";
 import { StoredAudit } from "../../src/store/stored-audit.js";
 import { auditJson, samerun } from "../helpers/cli.js";
-import { jsonLines, projectRoot, tempFolder } from "../helpers/files.js";
+import { jsonLines, tempFolder } from "../helpers/files.js";
 import { sandboxFlags } from "../helpers/machine.js";
 import { chat } from "../helpers/runs.js";
-import { causesOf, explainJson, graded } from "./support.js";
+import { causesOf, explainJson } from "./support.js";
 
 const CLOCK = `export class Environment {
   call(tool) {
@@ -83,21 +83,4 @@ describe("samerun explain", () => {
     const causes = causesOf(await explainJson([audit.out]), "bare");
     expect(causes).toMatchObject([{ cause: "clock", grade: "sensitive", step: 1, shows: { check: "repeatable" } }]);
   });
-});
-
-describe("the shipped traces", () => {
-  it("differ between N and C only through the generator, at the line that drew", async () => {
-    const audit = await auditJson([join(projectRoot, "traces")]);
-    const { cases } = await explainJson([audit.out, "--control", "N"]);
-    const parted = audit.cases.filter(
-      ({ controls: { N, C } }) => JSON.stringify(N?.checks) !== JSON.stringify(C?.checks),
-    );
-    expect(parted.length).toBeGreaterThan(10);
-    const lines = readFileSync(join(projectRoot, "dist/world/credentials.js"), "utf8").split("\n");
-    for (const { id } of parted) {
-      const causes = cases.find((each) => each.id === id)?.causes ?? [];
-      expect([...new Set(causes.map(graded))], id).toEqual(["rng restores"]);
-      for (const { where = "" } of causes) expect(lines[Number(where.split(":")[1]) - 1]).toContain("Math.random");
-    }
-  }, 600_000);
 });

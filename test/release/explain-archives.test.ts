@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { type ExplainJson, explainJson, graded } from "../explain/support.js";
 import { type AuditJson, auditJson } from "../helpers/cli.js";
-import { shared } from "../helpers/files.js";
+import { projectRoot, shared } from "../helpers/files.js";
 
 const HOUR = 3_600_000;
 const checkout = process.env.SAMERUN_TAU_BENCH;
@@ -13,6 +13,23 @@ const having = (cases: ExplainJson["cases"], cause: string) =>
   cases.filter(({ causes }) => causes.some((each) => graded(each).startsWith(cause)));
 const printOtherwise = ({ cases }: AuditJson) =>
   new Set(cases.flatMap(({ id, controls }) => (controls.N?.checks.output === "difference" ? [id] : [])));
+
+describe("the shipped traces", () => {
+  it("differ between N and C only through the generator, at the line that drew", async () => {
+    const audit = await auditJson([join(projectRoot, "traces")]);
+    const { cases } = await explainJson([audit.out, "--control", "N"]);
+    const parted = audit.cases.filter(
+      ({ controls: { N, C } }) => JSON.stringify(N?.checks) !== JSON.stringify(C?.checks),
+    );
+    expect(parted.length).toBeGreaterThan(10);
+    const lines = readFileSync(join(projectRoot, "dist/world/credentials.js"), "utf8").split("\n");
+    for (const { id } of parted) {
+      const causes = cases.find((each) => each.id === id)?.causes ?? [];
+      expect([...new Set(causes.map(graded))], id).toEqual(["rng restores"]);
+      for (const { where = "" } of causes) expect(lines[Number(where.split(":")[1]) - 1]).toContain("Math.random");
+    }
+  });
+});
 
 describe.skipIf(!shared)("AgentDojo (needs SAMERUN_ARCHIVES)", () => {
   let audit: AuditJson & { out: string };

@@ -36,7 +36,8 @@ export function itGivesThePapersPatterns(out: () => string): void {
   });
 }
 
-export function itGivesThePapersProbeResults(out: () => string): void {
+/** A probe makes as many `pairs` as the audit in `out` made repetitions. */
+export function itGivesThePapersProbeResults(out: () => string, pairs: number): void {
   async function probe<Result>(name: string, ...cases: string[]): Promise<Result> {
     const { code, stdout, stderr } = await samerun([
       ...["probe", name, out(), "--json"],
@@ -50,26 +51,26 @@ export function itGivesThePapersProbeResults(out: () => string): void {
     const { cases } = await probe<ContinuationResult>("rng-alignment", "rebound_1");
     const same = { arguments: "equal", statuses: "equal", output: "equal" };
     expect(cases[0]?.arms).toMatchObject([
-      { observed: 2, aspects: { ...same, rng: "different", rows: "different" } },
-      { observed: 2, aspects: { ...same, rng: "equal", rows: "equal" } },
+      { observed: pairs, aspects: { ...same, rng: "different", rows: "different" } },
+      { observed: pairs, aspects: { ...same, rng: "equal", rows: "equal" } },
     ]);
   });
 
   it("credential-equality: a logout revokes the shared token under C only, unless the binding is forced", async () => {
     const { cases } = await probe<ContinuationResult>("credential-equality", "rebound_1");
-    const arms = cases[0]?.arms.map(({ name, observed, aspects, pairs }) => ({
+    const arms = cases[0]?.arms.map(({ name, observed, aspects, pairs: [first] }) => ({
       name,
       observed,
       arguments: aspects.arguments,
-      sides: pairs[0]?.sides?.map(({ statuses, changes }) => {
+      sides: first?.sides?.map(({ statuses, changes }) => {
         const playlists = changes.find(({ table }) => table === "spotify.playlists");
         return `${statuses?.join("/")} +${playlists?.inserted ?? 0}`;
       }),
     }));
     expect(arms).toEqual([
-      { name: "natural", observed: 2, arguments: "different", sides: ["200/200/200 +1", "200/401/401 +0"] },
-      { name: "forced shared", observed: 2, arguments: "equal", sides: ["200/401/401 +0", "200/401/401 +0"] },
-      { name: "forced distinct", observed: 2, arguments: "equal", sides: ["200/200/200 +1", "200/200/200 +1"] },
+      { name: "natural", observed: pairs, arguments: "different", sides: ["200/200/200 +1", "200/401/401 +0"] },
+      { name: "forced shared", observed: pairs, arguments: "equal", sides: ["200/401/401 +0", "200/401/401 +0"] },
+      { name: "forced distinct", observed: pairs, arguments: "equal", sides: ["200/200/200 +1", "200/200/200 +1"] },
     ]);
   });
 
@@ -79,9 +80,9 @@ export function itGivesThePapersProbeResults(out: () => string): void {
     expect(cases).toMatchObject([
       {
         id: "appworld/main/rebound_1",
-        attempts: Array(2).fill({ ...sound, naive: "difference", affected: ["spotify"] }),
+        attempts: Array(pairs).fill({ ...sound, naive: "difference", affected: ["spotify"] }),
       },
-      { id: "appworld/main/tokens_1", attempts: Array(2).fill({ ...sound, naive: "match", affected: [] }) },
+      { id: "appworld/main/tokens_1", attempts: Array(pairs).fill({ ...sound, naive: "match", affected: [] }) },
     ]);
   });
 }

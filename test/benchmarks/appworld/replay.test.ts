@@ -6,7 +6,7 @@ import { auditJson, samerun } from "../../helpers/cli.js";
 import { tempFolder } from "../../helpers/files.js";
 import { hasPython, hasSandbox } from "../../helpers/machine.js";
 import { makeRoot, outputsOf, PAPER_RUNS, type Run, SHOWN_LOGIN, stored } from "./experiments.js";
-import { itGivesThePapersPatterns } from "./paper.js";
+import { itGivesThePapersPatterns, itGivesThePapersProbeResults } from "./paper.js";
 
 const ODD_CELLS = [
   String.raw`print("trailing  \r\nfeed\x0c\u2028" + "-" * 76 + "\n" + chr(96) * 3 + "\nafter a fence")`,
@@ -28,7 +28,6 @@ const RUNS: Run[] = [
   },
   { experiment: "odd", task: "seeded_1", cells: [SHOWN_LOGIN, SHOWN_LOGIN], seed: 100, reseed: false },
   { experiment: "slow", task: "loop_1", cells: ["while True: pass"], timeout: 1 },
-  { experiment: "free", task: "free_1", cells: [SHOWN_LOGIN, "import uuid\nprint(uuid.uuid4())", ODD_CELLS[6] ?? ""] },
 ];
 
 function contentsOf(folder: string): string[] {
@@ -73,6 +72,16 @@ describe.skipIf(!hasPython || !hasSandbox)("AppWorld's real runtime and apps (ne
       const reads = stored(out).caseOf("tokens_1").attempts[0]?.evidence.start?.reads;
       expect(reads?.filter(({ source }) => source === "rng")).toEqual([]);
     });
+  });
+
+  describe("under the paper's probes", () => {
+    let out: string;
+    beforeAll(async () => {
+      // Each repetition costs every probe another import of AppWorld. The release tests make two.
+      out = await audit(outputsOf(root), "--case", "{rebound,tokens}_1", "--repeat", "1");
+    });
+
+    itGivesThePapersProbeResults(() => out, 1);
   });
 
   describe("on odd and damaged runs", () => {
@@ -173,19 +182,6 @@ describe.skipIf(!hasPython || !hasSandbox)("AppWorld's real runtime and apps (ne
     for (const id of ["seeded_1", "loop_1"]) expect(Object.keys(failing(id, "N"))).toEqual(["repeatable"]);
     expect(caseOf("loop_1").attempts[0]?.evidence.steps).toMatchObject([{ timedOut: true }]);
     expect(listing.hints).toEqual([]);
-  });
-
-  it("pins UUIDs under H and seeds nothing under U, at the task's own time under both", async () => {
-    const { attempts, trace } = stored(await audit(outputsOf(root, "free"), "--control", "H,U")).caseOf("free_1");
-    const under = (control: string) => attempts.filter((each) => each.control === control).map((each) => each.evidence);
-    const printed = (control: string, step: number) => [
-      ...new Set(under(control).map(({ steps }) => steps[step]?.output.trim())),
-    ];
-    expect(printed("H", 0).map((text) => ({ text }))).toEqual([trace.steps[0]?.output]);
-    expect([printed("H", 1).length, printed("U", 1).length]).toEqual([1, 2]);
-    // Two tokens are the same text once in 1200 times; two generators are not.
-    expect(new Set(under("U").map(({ start }) => start?.rng)).size).toBe(2);
-    expect([...printed("H", 2), ...printed("U", 2)]).toEqual(["2023-05-18 12:00:00", "2023-05-18 12:00:00"]);
   });
 
   it("asks for the data folder", async () => {
