@@ -1,0 +1,3 @@
+import { describePlantedCauses } from "../explain/planted-table.js";
+
+describePlantedCauses("javascript");
