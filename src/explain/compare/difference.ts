@@ -83,6 +83,7 @@ export class Difference {
   /** Finds those of `all` by where they lie in the base's text. */
   private readonly inText: Finder<Span>;
   private readonly changes = new WeakMap<Trial, Hunk[]>();
+  private readonly changeFinders = new WeakMap<Trial, Finder<Hunk>>();
   private readonly mendings = new WeakMap<Trial, (spots: Spot[]) => boolean>();
 
   /** `wanted` chooses the spots that are to be explained. */
@@ -122,7 +123,8 @@ export class Difference {
 
   /** The spots that `trial` changes in any way. */
   touchedBy(trial: Trial, spots = this.spots): Spot[] {
-    const changesAt = byLeft(this.changesIn(trial));
+    const changesAt = this.changeFinders.get(trial) ?? byLeft(this.changesIn(trial));
+    this.changeFinders.set(trial, changesAt);
     return spots.filter((spot) => changesAt(spot.right).length > 0);
   }
 
