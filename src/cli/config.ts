@@ -4,7 +4,7 @@ import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { readJsonFile } from "../formats/json-records.js";
 import type { Selection } from "../store/plan.js";
-import { isPath } from "../support/paths.js";
+import { located } from "../support/paths.js";
 import { formatVersion, validate } from "../support/validate.js";
 import { isJsonObject, type Json } from "../trace/json.js";
 import { jsonNumber } from "../trace/json-schemas.js";
@@ -88,7 +88,7 @@ export async function configured<Flags extends EnvironmentFlags & ExecutionFlags
   for (const key of ["env", "mcpFolder", "out"] as const) if (file[key]) file[key] = beside(file[key]);
   for (const key of ["runtime", "python"] as const) if (file[key]) file[key] = ifThere(file[key]);
   for (const key of ["control", "contract"] as const) {
-    if (file[key]) file[key] = file[key].map((name) => (isPath(name) ? beside(name) : name));
+    if (file[key]) file[key] = file[key].map((name) => located(dirname(path), name));
   }
   const settingsByPath = Object.entries(paths).map(([pattern, each]) => ({ pattern: beside(pattern), settings: each }));
   const set = file.set || flags.set ? { ...file.set, ...flags.set } : undefined;

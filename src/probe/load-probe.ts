@@ -1,10 +1,10 @@
 import { readdirSync } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
+import { basename, dirname } from "node:path";
 import { own } from "../contract/compare.js";
 import { readJsonFile } from "../formats/json-records.js";
 import { InputError } from "../support/errors.js";
 import { packagePath } from "../support/package.js";
-import { isPath } from "../support/paths.js";
+import { isPath, located } from "../support/paths.js";
 import { validate } from "../support/validate.js";
 import { type ProbeFile, type Program, probeFile, type Side } from "./schema.js";
 
@@ -28,9 +28,6 @@ const DEFAULTS: Program = {
   arms: [{ name: "as restored", do: [] }],
   continuation: [],
 };
-
-/** A contract or a control by its name, or by the absolute path of its file. */
-const located = (folder: string, name: string) => (isPath(name) ? resolve(folder, name) : name);
 
 /** A probe file, with the user's overrides. */
 export class Probe {
