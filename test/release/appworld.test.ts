@@ -31,6 +31,17 @@ describe("AppWorld 0.1.0, the paper's release", () => {
 });
 
 describe("AppWorld's default release", () => {
+  describe("under the paper's probes", () => {
+    let out: string;
+
+    beforeAll(async () => {
+      const root = await makeRoot(PAPER_RUNS);
+      ({ out } = await auditJson([outputsOf(root), "--set", `root=${root}`, "--case", "{rebound,tokens}_1"]));
+    });
+
+    itGivesThePapersProbeResults(() => out, 2);
+  });
+
   it("pins UUIDs under H and seeds nothing under U, at the task's own time under both", async () => {
     const cells = [SHOWN_LOGIN, "import uuid\nprint(uuid.uuid4())", "print(datetime.datetime.now())"];
     const root = await makeRoot([{ task: "free_1", cells }]);
