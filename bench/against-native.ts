@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { Environments } from "../src/audit/environments.js";
-import { StoredAudit } from "../src/store/stored-audit.js";
+import { StoredAudit } from "../src/core/store/stored-audit.js";
 import { packagePath } from "../src/support/package.js";
 import { CORES, inRounds, measure, outFolder, ROUNDS, type Run, samerun } from "./measure.js";
 

@@ -1,10 +1,11 @@
 /** The library. Whatever is exported here keeps working in every later release, so it stays small. */
-export type { CheckName } from "./contract/checks/index.js";
-export type { Outcome } from "./contract/outcome.js";
-export { Censored } from "./environment/session.js";
+
+export { Branch, type BranchOptions, type Fidelity } from "./analyses/probe/branch.js";
+export type { CheckName } from "./core/contract/checks/index.js";
+export type { Outcome } from "./core/contract/outcome.js";
+export { Censored } from "./core/environment/session.js";
 export { type AuditResult, audit, readAudit } from "./library/audit.js";
 export type { AuditOptions, JudgeOptions } from "./library/options.js";
-export { Branch, type BranchOptions, type Fidelity } from "./probe/branch.js";
 export { Recorder, type RecorderOptions, type RunDeclaration } from "./record/recorder.js";
 export type { Recording } from "./record/recording.js";
 export { BindingGuard, type GuardOptions, type ProvenanceRecord } from "./studies/binding/guard.js";

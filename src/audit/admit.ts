@@ -1,8 +1,8 @@
-import type { CheckName } from "../contract/checks/index.js";
-import { type Contract, judge } from "../contract/judge.js";
-import type { Selection } from "../store/plan.js";
-import type { Listing, StoredAudit } from "../store/stored-audit.js";
-import type { Trace } from "../trace/trace.js";
+import type { CheckName } from "../core/contract/checks/index.js";
+import { type Contract, judge } from "../core/contract/judge.js";
+import type { Selection } from "../core/store/plan.js";
+import type { Listing, StoredAudit } from "../core/store/stored-audit.js";
+import type { Trace } from "../core/trace/trace.js";
 import { repetitionsOf } from "./results.js";
 import { sampled, traceFilter } from "./select.js";
 

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import stableStringify from "fast-json-stable-stringify";
-import type { EnvironmentOptions } from "../environment/spec.js";
-import { loadControl } from "../replay/control.js";
+import { loadControl } from "../core/control.js";
+import type { EnvironmentOptions } from "../core/environment/spec.js";
+import type { Execution, Plan, Selection } from "../core/store/plan.js";
+import { StoredAudit } from "../core/store/stored-audit.js";
 import type { Attempts } from "../replay/runner.js";
-import type { Execution, Plan, Selection } from "../store/plan.js";
-import { StoredAudit } from "../store/stored-audit.js";
 import { InputError } from "../support/errors.js";
 import { sha256OfFile } from "../support/hash.js";
 import { packageVersion } from "../support/package.js";

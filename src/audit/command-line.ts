@@ -1,4 +1,4 @@
-import type { Plan } from "../store/plan.js";
+import type { Plan } from "../core/store/plan.js";
 
 type Choices = Pick<Plan, "selection"> &
   Partial<Pick<Plan, "environment" | "execution" | "repeat">> & { controls?: string[] };

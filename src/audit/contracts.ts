@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { CHECK_NAMES } from "../contract/checks/index.js";
-import type { Contract } from "../contract/judge.js";
-import { readJsonFile } from "../formats/json-records.js";
+import { readJsonFile } from "../core/archive/json-records.js";
+import { CHECK_NAMES } from "../core/contract/checks/index.js";
+import type { Contract } from "../core/contract/judge.js";
 import { InputError } from "../support/errors.js";
 import { packagePath } from "../support/package.js";
 import { isPath } from "../support/paths.js";

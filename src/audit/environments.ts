@@ -1,8 +1,8 @@
-import { mcpProvider } from "../environment/mcp/provider.js";
-import type { EnvironmentOptions, EnvironmentProvider, EnvironmentSpec } from "../environment/spec.js";
-import { resolveUserEnvironment } from "../environment/user/resolve.js";
+import type { EnvironmentOptions, EnvironmentProvider, EnvironmentSpec } from "../core/environment/spec.js";
+import type { Trace } from "../core/trace/trace.js";
+import { mcpProvider } from "../replay/mcp/provider.js";
+import { resolveUserEnvironment } from "../replay/user/resolve.js";
 import { InputError } from "../support/errors.js";
-import type { Trace } from "../trace/trace.js";
 import { PROVIDERS } from "./registry.js";
 
 type Wanting = Pick<Trace, "environment" | "release" | "settings">;

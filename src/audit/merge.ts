@@ -1,6 +1,6 @@
 import stableStringify from "fast-json-stable-stringify";
-import type { Plan } from "../store/plan.js";
-import { type Listing, StoredAudit } from "../store/stored-audit.js";
+import type { Plan } from "../core/store/plan.js";
+import { type Listing, StoredAudit } from "../core/store/stored-audit.js";
 import { InputError } from "../support/errors.js";
 import { compareText } from "../support/text.js";
 

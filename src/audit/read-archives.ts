@@ -1,10 +1,10 @@
-import { ArchiveFile } from "../formats/archive-file.js";
-import type { Format, ReadItem } from "../formats/format.js";
-import type { Listing } from "../store/stored-audit.js";
+import { ArchiveFile } from "../core/archive/archive-file.js";
+import type { Format, ReadItem } from "../core/archive/format.js";
+import type { Listing } from "../core/store/stored-audit.js";
+import type { Trace } from "../core/trace/trace.js";
 import { InputError, messageOf } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
 import { limitOf, theLimit } from "../support/input-limits.js";
-import type { Trace } from "../trace/trace.js";
 import { FORMATS } from "./registry.js";
 import { walk } from "./walk.js";
 

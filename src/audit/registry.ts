@@ -1,20 +1,21 @@
 /** Every archive format and shipped environment. A new one is a line here. */
-import { agentDojoFormat } from "../benchmarks/agentdojo/format.js";
-import { agentDojoProvider } from "../benchmarks/agentdojo/provider.js";
-import { appWorldProvider } from "../benchmarks/appworld/provider.js";
-import { appWorldFormat } from "../benchmarks/appworld/reader.js";
-import { bfclFormat } from "../benchmarks/bfcl/format.js";
-import { bfclProvider } from "../benchmarks/bfcl/provider.js";
-import { tauBenchProvider } from "../benchmarks/tau-bench/provider.js";
-import { tauBenchFormat } from "../benchmarks/tau-bench/reader.js";
-import { mcpProvider } from "../environment/mcp/provider.js";
-import type { EnvironmentProvider } from "../environment/spec.js";
-import type { Format } from "../formats/format.js";
-import { generalFormats } from "../formats/general.js";
-import { samerunFormat } from "../formats/samerun/reader.js";
-import { bindingProvider } from "../testbeds/binding/provider.js";
-import { carryoverProvider } from "../testbeds/carryover/provider.js";
-import { worldProvider } from "../world/provider.js";
+
+import type { Format } from "../core/archive/format.js";
+import type { EnvironmentProvider } from "../core/environment/spec.js";
+import { samerunFormat } from "../core/trace-format/reader.js";
+import { agentDojoFormat } from "../plugins/agentdojo/format.js";
+import { agentDojoProvider } from "../plugins/agentdojo/provider.js";
+import { appWorldProvider } from "../plugins/appworld/provider.js";
+import { appWorldFormat } from "../plugins/appworld/reader.js";
+import { bfclFormat } from "../plugins/bfcl/format.js";
+import { bfclProvider } from "../plugins/bfcl/provider.js";
+import { generalFormats } from "../plugins/logs/index.js";
+import { tauBenchProvider } from "../plugins/tau-bench/provider.js";
+import { tauBenchFormat } from "../plugins/tau-bench/reader.js";
+import { worldProvider } from "../plugins/world/provider.js";
+import { mcpProvider } from "../replay/mcp/provider.js";
+import { bindingProvider } from "../studies/binding/world/provider.js";
+import { carryoverProvider } from "../studies/carryover/world/provider.js";
 
 /** The first that knows a file reads it, so the particular come before the general. */
 export const FORMATS: Format[] = [

@@ -1,7 +1,7 @@
-import { type Contract, type Judgement, judge } from "../contract/judge.js";
-import type { Evidence } from "../environment/evidence.js";
-import type { Plan } from "../store/plan.js";
-import type { StoredAttempt, StoredAudit, StoredCase } from "../store/stored-audit.js";
+import { type Contract, type Judgement, judge } from "../core/contract/judge.js";
+import type { Evidence } from "../core/environment/evidence.js";
+import type { Plan } from "../core/store/plan.js";
+import type { StoredAttempt, StoredAudit, StoredCase } from "../core/store/stored-audit.js";
 import { InputError } from "../support/errors.js";
 import { caseMatcher } from "./select.js";
 

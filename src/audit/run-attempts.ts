@@ -1,12 +1,12 @@
-import type { Evidence } from "../environment/evidence.js";
-import type { EnvironmentSpec, Limits } from "../environment/spec.js";
-import { type Control, conditionsFor } from "../replay/control.js";
+import { type Control, conditionsFor } from "../core/control.js";
+import type { Evidence } from "../core/environment/evidence.js";
+import type { EnvironmentSpec, Limits } from "../core/environment/spec.js";
+import type { Execution } from "../core/store/plan.js";
+import type { StoredAttempt, StoredAudit, StoredCase } from "../core/store/stored-audit.js";
+import type { Trace } from "../core/trace/trace.js";
 import { limitsFor } from "../replay/limits.js";
 import { type Attempts, unmadeAttempt } from "../replay/runner.js";
-import type { Execution } from "../store/plan.js";
-import type { StoredAttempt, StoredAudit, StoredCase } from "../store/stored-audit.js";
 import { InputError } from "../support/errors.js";
-import type { Trace } from "../trace/trace.js";
 import type { Environments } from "./environments.js";
 
 export interface Watcher {

@@ -1,8 +1,8 @@
 import picomatch from "picomatch";
-import type { Selection } from "../store/plan.js";
+import type { Selection } from "../core/store/plan.js";
+import type { Trace } from "../core/trace/trace.js";
 import { sha256 } from "../support/hash.js";
 import { compareText } from "../support/text.js";
-import type { Trace } from "../trace/trace.js";
 
 /** A glob matches a whole id, or its end from any slash on. `*` crosses slashes. */
 export function caseMatcher(globs: readonly string[]): (id: string) => boolean {

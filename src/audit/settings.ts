@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import picomatch from "picomatch";
-import type { Selection } from "../store/plan.js";
-import type { Assumption, Settings, Trace } from "../trace/trace.js";
+import type { Selection } from "../core/store/plan.js";
+import type { Assumption, Settings, Trace } from "../core/trace/trace.js";
 
 /** Gives each trace the settings that it runs under: the user's, else its own, else those assumed for it. */
 export function settingsResolver(selection: Pick<Selection, "settings" | "settingsByPath">): (trace: Trace) => Trace {

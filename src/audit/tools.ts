@@ -1,6 +1,6 @@
-import type { EnvironmentOptions } from "../environment/spec.js";
+import type { EnvironmentOptions } from "../core/environment/spec.js";
+import type { Plan } from "../core/store/plan.js";
 import { Runner } from "../replay/runner.js";
-import type { Plan } from "../store/plan.js";
 import { Environments } from "./environments.js";
 
 export interface Tools {

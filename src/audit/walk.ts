@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
-import { STORE_FILE } from "../store/stored-audit.js";
+import { STORE_FILE } from "../core/store/stored-audit.js";
 import { codeOf, InputError } from "../support/errors.js";
 import { compareText } from "../support/text.js";
 

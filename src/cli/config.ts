@@ -2,12 +2,12 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
-import { readJsonFile } from "../formats/json-records.js";
-import type { Selection } from "../store/plan.js";
+import { readJsonFile } from "../core/archive/json-records.js";
+import type { Selection } from "../core/store/plan.js";
+import { isJsonObject, type Json } from "../core/trace/json.js";
+import { jsonNumber } from "../core/trace/json-schemas.js";
 import { located } from "../support/paths.js";
 import { formatVersion, validate } from "../support/validate.js";
-import { isJsonObject, type Json } from "../trace/json.js";
-import { jsonNumber } from "../trace/json-schemas.js";
 import type { EnvironmentFlags, ExecutionFlags } from "./options.js";
 
 const DEFAULT_FILE = "samerun.json";

@@ -1,8 +1,8 @@
-import { runCheck } from "../contract/checks/index.js";
-import { Masking } from "../contract/masks.js";
-import type { Witness } from "../contract/outcome.js";
+import { runCheck } from "../core/contract/checks/index.js";
+import { Masking } from "../core/contract/masks.js";
+import type { Witness } from "../core/contract/outcome.js";
+import type { StoredCase } from "../core/store/stored-audit.js";
 import type { Disclosure } from "../report/text/veil.js";
-import type { StoredCase } from "../store/stored-audit.js";
 import { describeWitness } from "./witness-text.js";
 
 const CASES_TO_WATCH = 40;

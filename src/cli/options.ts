@@ -1,7 +1,7 @@
 /** Options that mean the same wherever they apply. Nothing heavy may be imported here. */
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Settings } from "../core/trace/trace.js";
 import { setLimit } from "../support/input-limits.js";
-import type { Settings } from "../trace/trace.js";
 
 export function positiveInteger(text: string): number {
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);

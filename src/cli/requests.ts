@@ -1,6 +1,6 @@
 /** Turns flags into what an audit or a runner is asked for. */
 import type { AuditRequest } from "../audit/audit.js";
-import type { Execution, Plan, Selection } from "../store/plan.js";
+import type { Execution, Plan, Selection } from "../core/store/plan.js";
 import { withoutPassword } from "../support/text.js";
 import type { EnvironmentFlags, ExecutionFlags, ReplayFlags } from "./options.js";
 

@@ -1,12 +1,12 @@
 import { runAudit } from "../audit/audit.js";
-import type { CheckName } from "../contract/checks/index.js";
-import type { Rung } from "../contract/ladder.js";
-import type { Outcome } from "../contract/outcome.js";
+import type { CheckName } from "../core/contract/checks/index.js";
+import type { Rung } from "../core/contract/ladder.js";
+import type { Outcome } from "../core/contract/outcome.js";
+import { StoredAudit } from "../core/store/stored-audit.js";
 import { jsonReport } from "../report/formats/json.js";
 import { buildReport, type Report } from "../report/model/report.js";
 import { keepChoices, reportOptions } from "../report/options.js";
 import { writeReports } from "../report/write-reports.js";
-import { StoredAudit } from "../store/stored-audit.js";
 import { type AuditOptions, checkOptions, type JudgeOptions } from "./options.js";
 
 /** What `samerun audit --json` prints; the manual lists its further fields. */

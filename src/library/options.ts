@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Limits } from "../environment/spec.js";
+import type { Limits } from "../core/environment/spec.js";
+import type { Settings } from "../core/trace/trace.js";
 import { validate } from "../support/validate.js";
-import type { Settings } from "../trace/trace.js";
 
 export interface JudgeOptions {
   /** Files of your own contracts, to judge by as well as the shipped ones. */

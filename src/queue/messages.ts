@@ -1,9 +1,9 @@
 /** What an audit and its workers leave for each other in Redis. Both sides must be the same release of samerun. */
 import { z } from "zod";
-import type { Evidence } from "../environment/evidence.js";
-import type { Conditions } from "../environment/protocol.js";
-import type { Limits } from "../environment/spec.js";
-import type { Trace } from "../trace/trace.js";
+import type { Evidence } from "../core/environment/evidence.js";
+import type { Conditions } from "../core/environment/protocol.js";
+import type { Limits } from "../core/environment/spec.js";
+import type { Trace } from "../core/trace/trace.js";
 
 export const QUEUE_VERSION = 1;
 export const PREFIX = "samerun";

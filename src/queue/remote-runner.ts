@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { Redis } from "ioredis";
 import type { Tools } from "../audit/tools.js";
-import type { Evidence } from "../environment/evidence.js";
-import { Censored } from "../environment/session.js";
-import type { EnvironmentSpec } from "../environment/spec.js";
+import type { Evidence } from "../core/environment/evidence.js";
+import { Censored } from "../core/environment/session.js";
+import type { EnvironmentSpec } from "../core/environment/spec.js";
 import { limitsFor } from "../replay/limits.js";
 import { type AttemptRequest, type Attempts, unmadeAttempt } from "../replay/runner.js";
 import { packageVersion } from "../support/package.js";

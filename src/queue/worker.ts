@@ -3,12 +3,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Tools } from "../audit/tools.js";
-import type { EnvironmentSpec } from "../environment/spec.js";
+import type { EnvironmentSpec } from "../core/environment/spec.js";
+import { tryParseJson } from "../core/trace/parse-json.js";
+import type { Settings } from "../core/trace/trace.js";
 import { messageOf } from "../support/errors.js";
 import { packageVersion } from "../support/package.js";
 import { withoutPassword } from "../support/text.js";
-import { tryParseJson } from "../trace/parse-json.js";
-import type { Settings } from "../trace/trace.js";
 import { connect } from "./connection.js";
 import {
   heartbeatKey,

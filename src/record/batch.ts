@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { Censored } from "../environment/session.js";
+import { Censored } from "../core/environment/session.js";
 import { InputError } from "../support/errors.js";
 import type { scriptedRun } from "./inputs.js";
 import type { Recorder, RunDeclaration } from "./recorder.js";

@@ -1,7 +1,7 @@
-import type { Session } from "../environment/session.js";
+import type { Session } from "../core/environment/session.js";
+import type { Action } from "../core/trace/trace.js";
 import type { Runner, SessionRequest } from "../replay/runner.js";
 import { sha256 } from "../support/hash.js";
-import type { Action } from "../trace/trace.js";
 import type { LiveEnvironment } from "./recording.js";
 
 /** All of a session's runs count towards its time cap, so it is not reused without end. */

@@ -1,11 +1,11 @@
 /** Lets an agent in any language drive the recorder: it sends a line of JSON, and gets one back. */
 import { z } from "zod";
-import { Censored } from "../environment/session.js";
+import { Censored } from "../core/environment/session.js";
+import { isJsonObject, type Json } from "../core/trace/json.js";
+import { anyJson } from "../core/trace/json-schemas.js";
+import { JsonSyntaxError, parseJson } from "../core/trace/parse-json.js";
 import { InputError } from "../support/errors.js";
 import { validate } from "../support/validate.js";
-import { isJsonObject, type Json } from "../trace/json.js";
-import { anyJson } from "../trace/json-schemas.js";
-import { JsonSyntaxError, parseJson } from "../trace/parse-json.js";
 import type { BatchResult } from "./batch.js";
 import { actionInput, declaration, scriptedRun } from "./inputs.js";
 import type { Recorder } from "./recorder.js";

@@ -2,11 +2,11 @@ import { existsSync, realpathSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { noCasesError, noProblems, type Problems, readArchives } from "../audit/read-archives.js";
 import { sampled, traceFilter } from "../audit/select.js";
-import { isTraceFileName, TraceFile, traceFileName } from "../formats/samerun/trace-file.js";
-import type { Selection } from "../store/plan.js";
+import type { Selection } from "../core/store/plan.js";
+import type { Trace } from "../core/trace/trace.js";
+import { isTraceFileName, TraceFile, traceFileName } from "../core/trace-format/trace-file.js";
 import { InputError, messageOf } from "../support/errors.js";
 import { isInside } from "../support/paths.js";
-import type { Trace } from "../trace/trace.js";
 
 type Counts = Record<string, number>;
 

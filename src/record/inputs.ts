@@ -1,13 +1,13 @@
 /** What `samerun record` reads: runs to script, tasks for a model, tools, and the lines of a driving agent. */
 import { z } from "zod";
-import { ArchiveFile } from "../formats/archive-file.js";
-import { readJsonFile } from "../formats/json-records.js";
-import { dictionary, embeddedObject, scalar } from "../formats/samerun/fields.js";
+import { ArchiveFile } from "../core/archive/archive-file.js";
+import { readJsonFile } from "../core/archive/json-records.js";
+import { isJsonObject, type Json } from "../core/trace/json.js";
+import { jsonObject } from "../core/trace/json-schemas.js";
+import type { Action } from "../core/trace/trace.js";
+import { dictionary, embeddedObject, scalar } from "../core/trace-format/fields.js";
 import { InputError } from "../support/errors.js";
 import { validate } from "../support/validate.js";
-import { isJsonObject, type Json } from "../trace/json.js";
-import { jsonObject } from "../trace/json-schemas.js";
-import type { Action } from "../trace/trace.js";
 import type { ToolDefinition } from "./agent/chat-model.js";
 
 export const declaration = z.object({

@@ -3,11 +3,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
 import { pipeline } from "node:stream/promises";
-import { memberOf, stringAt } from "../formats/calls/events.js";
+import type { Json } from "../core/trace/json.js";
+import { tryParseJson } from "../core/trace/parse-json.js";
+import { memberOf, stringAt } from "../plugins/logs/calls/events.js";
 import { InputError, messageOf } from "../support/errors.js";
 import { printable } from "../support/text.js";
-import type { Json } from "../trace/json.js";
-import { tryParseJson } from "../trace/parse-json.js";
 import { McpRecording, type McpRecordingOptions } from "./mcp-recording.js";
 import { refuseForeignFile } from "./output.js";
 

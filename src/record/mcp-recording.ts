@@ -1,18 +1,18 @@
 import { randomBytes } from "node:crypto";
 import { accessSync, constants, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { folderState } from "../environment/mcp/folder-state.js";
-import { RECORDED_FOLDER } from "../environment/mcp/plan.js";
-import { checkedFolder } from "../environment/mcp/starting-folder.js";
-import { realPath } from "../environment/user/project.js";
-import { stringAt } from "../formats/calls/events.js";
-import { STRUCTURED_SETTING } from "../formats/mcp/result.js";
-import { McpSession } from "../formats/mcp/session.js";
-import { encodeEnd, encodeStart, encodeState, encodeStep } from "../formats/samerun/encode.js";
-import { isTraceFileName, TraceFile, traceFileName } from "../formats/samerun/trace-file.js";
+import type { Json } from "../core/trace/json.js";
+import { encodeEnd, encodeStart, encodeState, encodeStep } from "../core/trace-format/encode.js";
+import { isTraceFileName, TraceFile, traceFileName } from "../core/trace-format/trace-file.js";
+import { stringAt } from "../plugins/logs/calls/events.js";
+import { STRUCTURED_SETTING } from "../plugins/logs/mcp/result.js";
+import { McpSession } from "../plugins/logs/mcp/session.js";
+import { RECORDED_FOLDER } from "../replay/mcp/plan.js";
+import { realPath } from "../replay/user/project.js";
+import { folderState } from "../replay/working-folder/folder-state.js";
+import { checkedFolder } from "../replay/working-folder/starting-folder.js";
 import { InputError, messageOf } from "../support/errors.js";
 import { isInside } from "../support/paths.js";
-import type { Json } from "../trace/json.js";
 
 export interface McpRecordingOptions {
   /** A folder that gets a file for each session, or a .jsonl file to append to. */

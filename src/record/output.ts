@@ -1,11 +1,11 @@
 import { appendFileSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { ArchiveFile } from "../formats/archive-file.js";
-import { encodeTrace } from "../formats/samerun/encode.js";
-import { samerunFormat } from "../formats/samerun/reader.js";
-import { isTraceFileName, traceFileName } from "../formats/samerun/trace-file.js";
+import { ArchiveFile } from "../core/archive/archive-file.js";
+import type { Trace } from "../core/trace/trace.js";
+import { encodeTrace } from "../core/trace-format/encode.js";
+import { samerunFormat } from "../core/trace-format/reader.js";
+import { isTraceFileName, traceFileName } from "../core/trace-format/trace-file.js";
 import { codeOf, InputError, messageOf } from "../support/errors.js";
-import type { Trace } from "../trace/trace.js";
 import type { LineSink } from "./recording.js";
 import { SharedFile } from "./shared-file.js";
 

@@ -1,7 +1,11 @@
 import { z } from "zod";
-import type { Snapshot } from "../environment/evidence.js";
-import type { StepResult } from "../environment/protocol.js";
-import { Censored, type Session } from "../environment/session.js";
+import type { Snapshot } from "../core/environment/evidence.js";
+import type { StepResult } from "../core/environment/protocol.js";
+import { Censored, type Session } from "../core/environment/session.js";
+import { isJsonObject, type Json, type JsonText } from "../core/trace/json.js";
+import { tryParseJson } from "../core/trace/parse-json.js";
+import { fingerprintOf } from "../core/trace/state.js";
+import type { Action, Archived, ArchivedState, Step, Trace } from "../core/trace/trace.js";
 import {
   encodeEnd,
   encodeNote,
@@ -10,17 +14,13 @@ import {
   encodeStep,
   type RunEnd,
   type RunStart,
-} from "../formats/samerun/encode.js";
-import { noteLine } from "../formats/samerun/lines.js";
-import { defined } from "../formats/samerun/members.js";
-import { annotate, type Note } from "../formats/samerun/run-builder.js";
+} from "../core/trace-format/encode.js";
+import { noteLine } from "../core/trace-format/lines.js";
+import { defined } from "../core/trace-format/members.js";
+import { annotate, type Note } from "../core/trace-format/run-builder.js";
 import { InputError } from "../support/errors.js";
 import { mapValues } from "../support/map-values.js";
 import { validate } from "../support/validate.js";
-import { isJsonObject, type Json, type JsonText } from "../trace/json.js";
-import { tryParseJson } from "../trace/parse-json.js";
-import { fingerprintOf } from "../trace/state.js";
-import type { Action, Archived, ArchivedState, Step, Trace } from "../trace/trace.js";
 
 export type LiveEnvironment = Pick<Session, "methods" | "started" | "step" | "snapshot" | "verdict" | "invoke" | "end">;
 

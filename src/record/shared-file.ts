@@ -1,4 +1,4 @@
-import { TraceFile } from "../formats/samerun/trace-file.js";
+import { TraceFile } from "../core/trace-format/trace-file.js";
 import type { LineSink } from "./recording.js";
 
 const busy = new Set<SharedFile>();

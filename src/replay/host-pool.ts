@@ -1,6 +1,6 @@
 import stableStringify from "fast-json-stable-stringify";
-import { Censored } from "../environment/session.js";
-import type { Limits } from "../environment/spec.js";
+import { Censored } from "../core/environment/session.js";
+import type { Limits } from "../core/environment/spec.js";
 import { Host, type HostRequest } from "./host.js";
 import type { Isolation } from "./sandbox.js";
 

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
-import { type Censor, decodeLine, encodeLine, type Reply } from "../environment/protocol.js";
+import { type Censor, decodeLine, encodeLine, type Reply } from "../core/environment/protocol.js";
 import { limitOf, theLimit } from "../support/input-limits.js";
 import { processTree, signalQuietly } from "./process-tree.js";
 import type { Launch } from "./sandbox.js";

@@ -1,10 +1,10 @@
-import type { Snapshot } from "../environment/evidence.js";
-import type { Censor, Opened, Operation, Operations, Reply, StepResult } from "../environment/protocol.js";
-import { Censored, type Session } from "../environment/session.js";
-import type { Limits } from "../environment/spec.js";
-import type { JsonText } from "../trace/json.js";
-import type { Tables } from "../trace/state.js";
-import type { Action } from "../trace/trace.js";
+import type { Snapshot } from "../core/environment/evidence.js";
+import type { Censor, Opened, Operation, Operations, Reply, StepResult } from "../core/environment/protocol.js";
+import { Censored, type Session } from "../core/environment/session.js";
+import type { Limits } from "../core/environment/spec.js";
+import type { JsonText } from "../core/trace/json.js";
+import type { Tables } from "../core/trace/state.js";
+import type { Action } from "../core/trace/trace.js";
 import type { Host } from "./host.js";
 import { Watchdog } from "./watchdog.js";
 

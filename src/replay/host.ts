@@ -1,8 +1,14 @@
 import { basename } from "node:path";
 import stableStringify from "fast-json-stable-stringify";
-import { type Censor, type Conditions, type Load, type Loaded, PROTOCOL_VERSION } from "../environment/protocol.js";
-import { Censored } from "../environment/session.js";
-import type { EnvironmentSpec, Limits, Runtime } from "../environment/spec.js";
+import {
+  type Censor,
+  type Conditions,
+  type Load,
+  type Loaded,
+  PROTOCOL_VERSION,
+} from "../core/environment/protocol.js";
+import { Censored } from "../core/environment/session.js";
+import type { EnvironmentSpec, Limits, Runtime } from "../core/environment/spec.js";
 import { sha256 } from "../support/hash.js";
 import { HostProcess } from "./host-process.js";
 import { killIfOrphaned } from "./reaper.js";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import type { EnvironmentSpec, Limits } from "../environment/spec.js";
+import type { EnvironmentSpec, Limits } from "../core/environment/spec.js";
 
 const DEFAULT_LIMITS: Limits = { stepTimeout: 60, attemptTimeout: 120, grace: 5, memoryMib: 4096 };
 

@@ -1,10 +1,10 @@
-import type { Evidence, Snapshot } from "../environment/evidence.js";
-import type { Censor, StepResult } from "../environment/protocol.js";
-import { Censored, type Session } from "../environment/session.js";
+import type { Evidence, Snapshot } from "../core/environment/evidence.js";
+import type { Censor, StepResult } from "../core/environment/protocol.js";
+import { Censored, type Session } from "../core/environment/session.js";
+import { sameOutput } from "../core/trace/output.js";
+import { sameTable } from "../core/trace/state.js";
+import type { Step, Trace } from "../core/trace/trace.js";
 import { limitOf, theLimit } from "../support/input-limits.js";
-import { sameOutput } from "../trace/output.js";
-import { sameTable } from "../trace/state.js";
-import type { Step, Trace } from "../trace/trace.js";
 
 export interface ReplayOptions {
   /** Stops at the first output that differs from the archive's. */

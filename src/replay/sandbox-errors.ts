@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, resolve } from "node:path";
-import type { EnvironmentSpec } from "../environment/spec.js";
+import type { EnvironmentSpec } from "../core/environment/spec.js";
 import type { Isolation, Launch } from "./sandbox.js";
 
 const READ_ONLY = /Read-only file system|\bEROFS\b|attempt to write a readonly database/i;

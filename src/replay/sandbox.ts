@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import type { Conditions } from "../environment/protocol.js";
-import type { EnvironmentSpec } from "../environment/spec.js";
+import type { Conditions } from "../core/environment/protocol.js";
+import type { EnvironmentSpec } from "../core/environment/spec.js";
 import { packagePath } from "../support/package.js";
 import { isInside } from "../support/paths.js";
 import { findProgram } from "../support/programs.js";

@@ -1,4 +1,4 @@
-import type { Limits } from "../environment/spec.js";
+import type { Limits } from "../core/environment/spec.js";
 
 const TICK_MS = 100;
 /** A longer gap between ticks means that the machine slept, or that we were not listening. */

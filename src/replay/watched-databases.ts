@@ -1,8 +1,8 @@
-import type { Opened } from "../environment/protocol.js";
-import { Censored, type Session } from "../environment/session.js";
-import { HandedOverDatabases } from "../environment/sqlite/handover.js";
+import type { Opened } from "../core/environment/protocol.js";
+import { Censored, type Session } from "../core/environment/session.js";
 import { InputError } from "../support/errors.js";
 import { type HostSession, quiet } from "./host-session.js";
+import { HandedOverDatabases } from "./sqlite/handover.js";
 
 /**
  * Adds the rows and change streams of the SQLite files that an environment hands over. They are read from outside

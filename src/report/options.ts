@@ -1,6 +1,6 @@
 import { ladderContracts, loadContract } from "../audit/contracts.js";
-import type { Contract } from "../contract/judge.js";
-import { StoredAudit } from "../store/stored-audit.js";
+import type { Contract } from "../core/contract/judge.js";
+import { StoredAudit } from "../core/store/stored-audit.js";
 import type { ReportOptions } from "./model/report.js";
 import type { Disclosure } from "./text/veil.js";
 

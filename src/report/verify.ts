@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { StoredAudit, storeDamage } from "../store/stored-audit.js";
+import { StoredAudit, storeDamage } from "../core/store/stored-audit.js";
 import { codeOf, InputError, messageOf } from "../support/errors.js";
 import { sha256, sha256OfFile } from "../support/hash.js";
 

@@ -1,6 +1,6 @@
 import { rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { StoredAudit } from "../store/stored-audit.js";
+import { StoredAudit } from "../core/store/stored-audit.js";
 import { messageOf, StoreError } from "../support/errors.js";
 import { htmlReport } from "./formats/html.js";
 import { markdownReport } from "./formats/markdown.js";

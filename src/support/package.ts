@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 
-/** A path inside the installed package, such as `contracts` or `dist/environment/javascript/host.js`. */
+/** A path inside the installed package, such as `contracts` or `dist/replay/javascript/host.js`. */
 export function packagePath(...parts: string[]): string {
   return join(root, ...parts);
 }

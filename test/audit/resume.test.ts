@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { StoredAudit } from "../../src/store/stored-audit.js";
+import { StoredAudit } from "../../src/core/store/stored-audit.js";
 import { cliPath, rung, samerun } from "../helpers/cli.js";
 import { chat } from "../helpers/runs.js";
 import { bad, good, SHOP_FLAGS, shopWith } from "./shop.js";

@@ -2,12 +2,12 @@ import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { agentDojoFormat } from "../../src/benchmarks/agentdojo/format.js";
-import { agentDojoProvider } from "../../src/benchmarks/agentdojo/provider.js";
-import type { EnvironmentSpec } from "../../src/environment/spec.js";
-import { CONTROLS, conditionsFor } from "../../src/replay/control.js";
+import { CONTROLS, conditionsFor } from "../../src/core/control.js";
+import type { EnvironmentSpec } from "../../src/core/environment/spec.js";
+import type { Settings, Trace } from "../../src/core/trace/trace.js";
+import { agentDojoFormat } from "../../src/plugins/agentdojo/format.js";
+import { agentDojoProvider } from "../../src/plugins/agentdojo/provider.js";
 import { Runner } from "../../src/replay/runner.js";
-import type { Settings, Trace } from "../../src/trace/trace.js";
 import { projectRoot, tempFolder } from "../helpers/files.js";
 import { hasPython } from "../helpers/machine.js";
 import { readWith } from "./bfcl-agentdojo-helpers.js";
@@ -18,7 +18,7 @@ const traces = new Map<string, Trace>();
 let spec: EnvironmentSpec;
 
 function runScript(name: string, ...args: string[]): string {
-  const paths = [join(projectRoot, "src/environment/python"), dirname(spec.file), ...(spec.importPaths ?? [])];
+  const paths = [join(projectRoot, "src/replay/python"), dirname(spec.file), ...(spec.importPaths ?? [])];
   return execFileSync(spec.command[0] ?? "", ["-B", join(import.meta.dirname, name), ...args], {
     env: { PYTHONPATH: paths.join(delimiter), PYTHONHASHSEED: "1" },
     encoding: "utf8",

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
-import { agentDojoFormat } from "../../src/benchmarks/agentdojo/format.js";
+import { agentDojoFormat } from "../../src/plugins/agentdojo/format.js";
 import { type AuditJson, auditJson, rung } from "../helpers/cli.js";
 import { shared, tempFolder } from "../helpers/files.js";
 import { hasPython } from "../helpers/machine.js";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { agentDojoFormat } from "../../src/benchmarks/agentdojo/format.js";
-import { renderResult } from "../../src/benchmarks/agentdojo/messages.js";
-import { ArchiveFile } from "../../src/formats/archive-file.js";
+import { ArchiveFile } from "../../src/core/archive/archive-file.js";
+import { agentDojoFormat } from "../../src/plugins/agentdojo/format.js";
+import { renderResult } from "../../src/plugins/agentdojo/messages.js";
 import { stepsOf } from "../formats/read.js";
 import { tempFolder } from "../helpers/files.js";
 import { readWith } from "./bfcl-agentdojo-helpers.js";

@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { bfclProvider } from "../../src/benchmarks/bfcl/provider.js";
-import { Censored, type Session } from "../../src/environment/session.js";
-import type { EnvironmentSpec } from "../../src/environment/spec.js";
-import { CONTROLS, conditionsFor } from "../../src/replay/control.js";
+import { CONTROLS, conditionsFor } from "../../src/core/control.js";
+import { Censored, type Session } from "../../src/core/environment/session.js";
+import type { EnvironmentSpec } from "../../src/core/environment/spec.js";
+import type { Settings } from "../../src/core/trace/trace.js";
+import { bfclProvider } from "../../src/plugins/bfcl/provider.js";
 import { Runner } from "../../src/replay/runner.js";
-import type { Settings } from "../../src/trace/trace.js";
 import { hasPython } from "../helpers/machine.js";
 
 const runner = new Runner({ jobs: 1 });

@@ -1,6 +1,6 @@
-import { ArchiveFile } from "../../src/formats/archive-file.js";
-import type { Format } from "../../src/formats/format.js";
-import type { Trace } from "../../src/trace/trace.js";
+import { ArchiveFile } from "../../src/core/archive/archive-file.js";
+import type { Format } from "../../src/core/archive/format.js";
+import type { Trace } from "../../src/core/trace/trace.js";
 
 /** What `format` makes of one file. */
 export async function readWith(format: Format, path: string) {

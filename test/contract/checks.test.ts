@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { CHECK_NAMES, type CheckName, runCheck } from "../../src/contract/checks/index.js";
-import { reduceExceptions } from "../../src/contract/exceptions.js";
-import { Masking } from "../../src/contract/masks.js";
-import type { Evidence } from "../../src/environment/evidence.js";
-import { fingerprintOf, type Tables } from "../../src/trace/state.js";
-import type { Archived, Trace, Verdict } from "../../src/trace/trace.js";
+import { CHECK_NAMES, type CheckName, runCheck } from "../../src/core/contract/checks/index.js";
+import { reduceExceptions } from "../../src/core/contract/exceptions.js";
+import { Masking } from "../../src/core/contract/masks.js";
+import type { Evidence } from "../../src/core/environment/evidence.js";
+import { fingerprintOf, type Tables } from "../../src/core/trace/state.js";
+import type { Archived, Trace, Verdict } from "../../src/core/trace/trace.js";
 import { evidenceOf, traceOf } from "../helpers/runs.js";
 
 const check = (name: CheckName, trace: Trace, ...repetitions: Evidence[]) =>

@@ -2,10 +2,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { ladderContracts, loadContract } from "../../src/audit/contracts.js";
-import { type Contract, judge } from "../../src/contract/judge.js";
-import type { Mask } from "../../src/contract/masks.js";
-import { all, difference, MATCH, ofTries, unknown } from "../../src/contract/outcome.js";
-import type { Table } from "../../src/trace/state.js";
+import { type Contract, judge } from "../../src/core/contract/judge.js";
+import type { Mask } from "../../src/core/contract/masks.js";
+import { all, difference, MATCH, ofTries, unknown } from "../../src/core/contract/outcome.js";
+import type { Table } from "../../src/core/trace/state.js";
 import { tempFolder } from "../helpers/files.js";
 import { evidenceOf, traceOf } from "../helpers/runs.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { reduceExceptions } from "../../src/contract/exceptions.js";
+import { reduceExceptions } from "../../src/core/contract/exceptions.js";
 
 const HEADER = "Traceback (most recent call last):";
 const FRAME = '  File "shop.py", line 12, in pay';

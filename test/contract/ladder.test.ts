@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { judge } from "../../src/contract/judge.js";
-import { Ladder } from "../../src/contract/ladder.js";
+import { judge } from "../../src/core/contract/judge.js";
+import { Ladder } from "../../src/core/contract/ladder.js";
 import { evidenceOf, traceOf } from "../helpers/runs.js";
 
 const judged = (...repetitions: object[][]) =>

@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { compareDeltas, compareJson, compareTables } from "../../src/contract/compare.js";
-import { judge } from "../../src/contract/judge.js";
-import { type Mask, Masking } from "../../src/contract/masks.js";
-import { stringifyJson } from "../../src/trace/json.js";
-import { parseJson } from "../../src/trace/parse-json.js";
+import { compareDeltas, compareJson, compareTables } from "../../src/core/contract/compare.js";
+import { judge } from "../../src/core/contract/judge.js";
+import { type Mask, Masking } from "../../src/core/contract/masks.js";
+import { stringifyJson } from "../../src/core/trace/json.js";
+import { parseJson } from "../../src/core/trace/parse-json.js";
 import { evidenceOf, traceOf } from "../helpers/runs.js";
 
 const digits = { name: "n", pattern: "\\d+" };

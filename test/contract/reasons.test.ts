@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { type CheckName, runCheck } from "../../src/contract/checks/index.js";
-import { Masking } from "../../src/contract/masks.js";
-import type { Evidence } from "../../src/environment/evidence.js";
-import type { Archived, Trace } from "../../src/trace/trace.js";
+import { type CheckName, runCheck } from "../../src/core/contract/checks/index.js";
+import { Masking } from "../../src/core/contract/masks.js";
+import type { Evidence } from "../../src/core/environment/evidence.js";
+import type { Archived, Trace } from "../../src/core/trace/trace.js";
 import { evidenceOf, traceOf } from "../helpers/runs.js";
 
 function why(name: CheckName, trace: Trace, ...attempts: Evidence[]): string {

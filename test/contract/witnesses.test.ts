@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { type CheckName, runCheck } from "../../src/contract/checks/index.js";
-import { Masking } from "../../src/contract/masks.js";
-import type { Evidence } from "../../src/environment/evidence.js";
-import { fingerprintOf, type Table } from "../../src/trace/state.js";
-import type { Archived, Trace, Verdict } from "../../src/trace/trace.js";
+import { type CheckName, runCheck } from "../../src/core/contract/checks/index.js";
+import { Masking } from "../../src/core/contract/masks.js";
+import type { Evidence } from "../../src/core/environment/evidence.js";
+import { fingerprintOf, type Table } from "../../src/core/trace/state.js";
+import type { Archived, Trace, Verdict } from "../../src/core/trace/trace.js";
 import { evidenceOf, traceOf } from "../helpers/runs.js";
 
 /** The witness without its repetition, or else the outcome. */

@@ -1,8 +1,8 @@
 import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
-import { EXPERIMENT } from "../../src/explain/lab/lab.js";
-import { StoredAudit } from "../../src/store/stored-audit.js";
+import { EXPERIMENT } from "../../src/analyses/explain/lab/lab.js";
+import { StoredAudit } from "../../src/core/store/stored-audit.js";
 import { auditJson, samerun } from "../helpers/cli.js";
 import { jsonLines, tempFolder } from "../helpers/files.js";
 import { sandboxFlags } from "../helpers/machine.js";

@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { incompleteTrace } from "../../src/explain/causes/shapes.js";
-import { clockShifts } from "../../src/explain/causes/times.js";
-import { Difference } from "../../src/explain/compare/difference.js";
-import { hunksOf } from "../../src/explain/compare/hunks.js";
-import { outputPlace, placesAgainstArchive } from "../../src/explain/compare/places.js";
-import { finderOf, finderOfSpans, overlap } from "../../src/explain/compare/spans.js";
-import { findBoundary } from "../../src/explain/versions/bisect.js";
+import { incompleteTrace } from "../../src/analyses/explain/causes/shapes.js";
+import { clockShifts } from "../../src/analyses/explain/causes/times.js";
+import { Difference } from "../../src/analyses/explain/compare/difference.js";
+import { hunksOf } from "../../src/analyses/explain/compare/hunks.js";
+import { outputPlace, placesAgainstArchive } from "../../src/analyses/explain/compare/places.js";
+import { finderOf, finderOfSpans, overlap } from "../../src/analyses/explain/compare/spans.js";
+import { findBoundary } from "../../src/analyses/explain/versions/bisect.js";
 import { evidenceOf, traceOf } from "../helpers/runs.js";
 
 const pairs = (left: string, right: string) => hunksOf(left, right).map((hunk) => [hunk.left.text, hunk.right.text]);

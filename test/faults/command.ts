@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
-import { StoredAudit } from "../../src/store/stored-audit.js";
+import { StoredAudit } from "../../src/core/store/stored-audit.js";
 import { cliPath, samerun } from "../helpers/cli.js";
 import { sandboxFlags } from "../helpers/machine.js";
 import { Running } from "../helpers/processes.js";

@@ -1,7 +1,7 @@
 /** Stands in the pipes between the runner and its real hosts, and does one fault to each attempt that it picks. */
 import seedrandom from "seedrandom";
 import { vi } from "vitest";
-import { encodeLine } from "../../src/environment/protocol.js";
+import { encodeLine } from "../../src/core/environment/protocol.js";
 import { HostProcess } from "../../src/replay/host-process.js";
 import { processTree, signalQuietly } from "../../src/replay/process-tree.js";
 import { Watchdog } from "../../src/replay/watchdog.js";

@@ -3,8 +3,8 @@ import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { StoredAudit, storeDamage } from "../../src/core/store/stored-audit.js";
 import { readAudit } from "../../src/library/audit.js";
-import { StoredAudit, storeDamage } from "../../src/store/stored-audit.js";
 import { sha256 } from "../../src/support/hash.js";
 import { jsonLines, tempFolder } from "../helpers/files.js";
 

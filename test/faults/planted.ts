@@ -3,11 +3,11 @@ import { join } from "node:path";
 import seedrandom from "seedrandom";
 import { expect } from "vitest";
 import { runAudit } from "../../src/audit/audit.js";
-import { CHECK_NAMES, type CheckName, runCheck } from "../../src/contract/checks/index.js";
-import { Masking } from "../../src/contract/masks.js";
-import type { Evidence } from "../../src/environment/evidence.js";
-import type { Tables } from "../../src/trace/state.js";
-import type { Trace, Verdict } from "../../src/trace/trace.js";
+import { CHECK_NAMES, type CheckName, runCheck } from "../../src/core/contract/checks/index.js";
+import { Masking } from "../../src/core/contract/masks.js";
+import type { Evidence } from "../../src/core/environment/evidence.js";
+import type { Tables } from "../../src/core/trace/state.js";
+import type { Trace, Verdict } from "../../src/core/trace/trace.js";
 import { projectRoot, tempFolder } from "../helpers/files.js";
 
 interface Case {

@@ -4,7 +4,7 @@ import { closeSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect } from "vitest";
-import { decodeLine, encodeLine } from "../../src/environment/protocol.js";
+import { decodeLine, encodeLine } from "../../src/core/environment/protocol.js";
 import { projectRoot, tempFolder } from "../helpers/files.js";
 
 const ECHO = `
@@ -39,7 +39,7 @@ export function compareWire(count: number, seed: number): number {
   });
   const folder = tempFolder({ requests: Buffer.concat(sent.flatMap(({ line }) => [line, Buffer.from("\n")])) });
   const files = [openSync(join(folder, "requests"), "r"), openSync(join(folder, "replies"), "w")];
-  const cwd = join(projectRoot, "src/environment/python");
+  const cwd = join(projectRoot, "src/replay/python");
   execFileSync("python3", ["-B", "-c", ECHO], { cwd, stdio: ["ignore", "ignore", "pipe", ...files] });
   files.forEach(closeSync);
   const replies = readFileSync(join(folder, "replies"), "utf8").trimEnd().split("\n").map(decodeLine);

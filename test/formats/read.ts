@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { ArchiveFile } from "../../src/formats/archive-file.js";
-import { generalFormats } from "../../src/formats/general.js";
-import type { Trace } from "../../src/trace/trace.js";
+import { ArchiveFile } from "../../src/core/archive/archive-file.js";
+import type { Trace } from "../../src/core/trace/trace.js";
+import { generalFormats } from "../../src/plugins/logs/index.js";
 import { jsonLines, tempFolder } from "../helpers/files.js";
 
 export async function readPath(path: string) {

@@ -1,6 +1,6 @@
-import type { Evidence } from "../../src/environment/evidence.js";
-import { CONTROLS, conditionsFor } from "../../src/replay/control.js";
-import type { Trace } from "../../src/trace/trace.js";
+import { CONTROLS, conditionsFor } from "../../src/core/control.js";
+import type { Evidence } from "../../src/core/environment/evidence.js";
+import type { Trace } from "../../src/core/trace/trace.js";
 
 /** A trace of calls that printed `outputs`. */
 export function traceOf(outputs: string[], more: Partial<Trace> = {}): Trace {

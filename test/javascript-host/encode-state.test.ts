@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { encodeState, Unencodable } from "../../src/environment/javascript/encode-state.js";
-import { fromJson, toJson } from "../../src/environment/javascript/values.js";
-import { rowsFingerprint } from "../../src/trace/canonical.js";
-import { parseJson } from "../../src/trace/parse-json.js";
+import { rowsFingerprint } from "../../src/core/trace/canonical.js";
+import { parseJson } from "../../src/core/trace/parse-json.js";
+import { encodeState, Unencodable } from "../../src/replay/javascript/encode-state.js";
+import { fromJson, toJson } from "../../src/replay/javascript/values.js";
 
 const fingerprint = (value: unknown) => rowsFingerprint([parseJson(encodeState(value))]);
 

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { onTestFinished } from "vitest";
-import { type Conditions, decodeLine, encodeLine, PROTOCOL_VERSION } from "../../src/environment/protocol.js";
+import { type Conditions, decodeLine, encodeLine, PROTOCOL_VERSION } from "../../src/core/environment/protocol.js";
 import { projectRoot, tempFolder } from "../helpers/files.js";
 
 export const N: Conditions = {
@@ -24,15 +24,11 @@ export async function startHost(files: Record<string, string>, conditions = N, f
   const folder = tempFolder(files);
   const file = join(folder, Object.keys(files)[0]);
   const scratch = tempFolder();
-  const child: ChildProcess = spawn(
-    process.execPath,
-    [join(projectRoot, "dist/environment/javascript/host.js"), ...flags],
-    {
-      cwd: scratch,
-      env: { TMPDIR: tempFolder() },
-      stdio: ["ignore", "ignore", "inherit", "pipe", "pipe"],
-    },
-  );
+  const child: ChildProcess = spawn(process.execPath, [join(projectRoot, "dist/replay/javascript/host.js"), ...flags], {
+    cwd: scratch,
+    env: { TMPDIR: tempFolder() },
+    stdio: ["ignore", "ignore", "inherit", "pipe", "pipe"],
+  });
   const exited = new Promise((resolve) => child.on("exit", resolve));
   onTestFinished(() => void child.kill("SIGKILL"));
   const lines = createInterface({ input: child.stdio[4] })[Symbol.asyncIterator]();

@@ -2,14 +2,14 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
+import { loadProbe } from "../../src/analyses/probe/load-probe.js";
 import { loadContract } from "../../src/audit/contracts.js";
 import { noProblems, readArchives } from "../../src/audit/read-archives.js";
 import { FORMATS } from "../../src/audit/registry.js";
 import { configured } from "../../src/cli/config.js";
-import { loadProbe } from "../../src/probe/load-probe.js";
-import { loadControl } from "../../src/replay/control.js";
-import { stringifyJson } from "../../src/trace/json.js";
-import { parseJsonSequence } from "../../src/trace/parse-json.js";
+import { loadControl } from "../../src/core/control.js";
+import { stringifyJson } from "../../src/core/trace/json.js";
+import { parseJsonSequence } from "../../src/core/trace/parse-json.js";
 import { tempFolder } from "../helpers/files.js";
 import { SAMPLES } from "./samples.js";
 

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
-import type { ArmResult } from "../../src/probe/result.js";
-import { StoredAudit } from "../../src/store/stored-audit.js";
+import type { ArmResult } from "../../src/analyses/probe/result.js";
+import { StoredAudit } from "../../src/core/store/stored-audit.js";
 import { auditJson, samerun } from "../helpers/cli.js";
 import { projectRoot } from "../helpers/files.js";
 import { only, probeFile, probeJson, row, traces } from "./probe.js";

@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { expect, it } from "vitest";
-import { loadProbe } from "../../src/probe/load-probe.js";
-import { actionOf } from "../../src/probe/schema.js";
+import { loadProbe } from "../../src/analyses/probe/load-probe.js";
+import { actionOf } from "../../src/analyses/probe/schema.js";
 import { projectRoot, tempFolder } from "../helpers/files.js";
 import { probeFile } from "./probe.js";
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { ArmResult, ProbeResult } from "../../src/probe/result.js";
+import type { ArmResult, ProbeResult } from "../../src/analyses/probe/result.js";
 import { samerun } from "../helpers/cli.js";
 import { projectRoot, tempFolder } from "../helpers/files.js";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
-import { Branch } from "../../src/probe/branch.js";
+import { Branch } from "../../src/analyses/probe/branch.js";
 import { sha256OfFile } from "../../src/support/hash.js";
 import { auditJson, samerun } from "../helpers/cli.js";
 import { only, traces } from "./probe.js";

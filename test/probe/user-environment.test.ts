@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { encodeTrace } from "../../src/formats/samerun/encode.js";
+import { encodeTrace } from "../../src/core/trace-format/encode.js";
 import { samerun } from "../helpers/cli.js";
 import { jsonLines, tempFolder } from "../helpers/files.js";
 import { hasPython, sandboxFlags } from "../helpers/machine.js";

@@ -1,9 +1,9 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { parseJson } from "../../src/core/trace/parse-json.js";
 import { ModelError } from "../../src/record/agent/chat-model.js";
 import { Endpoint, type EndpointOptions } from "../../src/record/agent/endpoint.js";
 import { toolsIn } from "../../src/record/inputs.js";
 import { InputError } from "../../src/support/errors.js";
-import { parseJson } from "../../src/trace/parse-json.js";
 import { type Answer, modelServer, status } from "./model-server.js";
 
 const HELLO = { content: "hello" };

@@ -1,7 +1,7 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { bfclProvider } from "../../src/benchmarks/bfcl/provider.js";
+import { bfclProvider } from "../../src/plugins/bfcl/provider.js";
 import { checksOf, quickAudit, sharedArchive } from "../benchmarks/bfcl-agentdojo-helpers.js";
 import { rung } from "../helpers/cli.js";
 import { shared, tempFolder } from "../helpers/files.js";

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { encodeTrace } from "../../src/formats/samerun/encode.js";
+import { encodeTrace } from "../../src/core/trace-format/encode.js";
 import { readStudy } from "../../src/studies/shared/study-traces.js";
 import { samerun } from "../helpers/cli.js";
 import { tempFolder } from "../helpers/files.js";

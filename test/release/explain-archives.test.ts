@@ -22,7 +22,7 @@ describe("the shipped traces", () => {
       ({ controls: { N, C } }) => JSON.stringify(N?.checks) !== JSON.stringify(C?.checks),
     );
     expect(parted.length).toBeGreaterThan(10);
-    const lines = readFileSync(join(projectRoot, "dist/world/credentials.js"), "utf8").split("\n");
+    const lines = readFileSync(join(projectRoot, "dist/plugins/world/credentials.js"), "utf8").split("\n");
     for (const { id } of parted) {
       const causes = cases.find((each) => each.id === id)?.causes ?? [];
       expect([...new Set(causes.map(graded))], id).toEqual(["rng restores"]);

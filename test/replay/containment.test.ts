@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { StoredAudit } from "../../src/store/stored-audit.js";
+import { StoredAudit } from "../../src/core/store/stored-audit.js";
 import { auditJson, samerun } from "../helpers/cli.js";
 import { jsonLines, tempFolder } from "../helpers/files.js";
 import { hasPython, hasSandbox, sandboxFlags } from "../helpers/machine.js";

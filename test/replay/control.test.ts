@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { CONTROLS, conditionsFor, loadControl } from "../../src/replay/control.js";
+import { CONTROLS, conditionsFor, loadControl } from "../../src/core/control.js";
 import { tempFolder } from "../helpers/files.js";
 
 const at = (time: string) => Date.parse(time) * 1000;

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { runtimeSpec } from "../../src/environment/python/runtime.js";
+import { runtimeSpec } from "../../src/replay/python/runtime.js";
 import { tempFolder } from "../helpers/files.js";
 import { hasPython } from "../helpers/machine.js";
 

@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import type { Evidence } from "../../src/environment/evidence.js";
-import { CONTROLS } from "../../src/replay/control.js";
+import { CONTROLS } from "../../src/core/control.js";
+import type { Evidence } from "../../src/core/environment/evidence.js";
+import { type Listing, StoredAudit } from "../../src/core/store/stored-audit.js";
+import type { Trace } from "../../src/core/trace/trace.js";
 import { type RenderOptions, type ReportFormat, renderReport } from "../../src/report/formats/index.js";
 import { type ReportChoices, reportOptions } from "../../src/report/options.js";
-import { type Listing, StoredAudit } from "../../src/store/stored-audit.js";
-import type { Trace } from "../../src/trace/trace.js";
 import { tempFolder } from "../helpers/files.js";
 import { evidenceOf, traceOf } from "../helpers/runs.js";
 

@@ -126,6 +126,6 @@ it.skipIf(!hasPython)("hashes a package's folder as the Python host does (needs 
   const names = ["a.py", "a/b.py", "a-b.py", "Z.py", "😀.txt", "ａ.txt", ".hidden", ".git/x", "a/__pycache__/b.pyc"];
   const folder = tempFolder(Object.fromEntries(names.map((name) => [name, name])));
   const program = "import sys; from samerun_host.provenance import _folder_hash; print(_folder_hash(sys.argv[1]))";
-  const options = { cwd: join(projectRoot, "src/environment/python"), encoding: "utf8" } as const;
+  const options = { cwd: join(projectRoot, "src/replay/python"), encoding: "utf8" } as const;
   expect(await sha256OfFolder(folder)).toBe(execFileSync("python3", ["-B", "-c", program, folder], options).trim());
 });

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import type { Aspects, ProbeResult } from "../../src/probe/result.js";
+import type { Aspects, ProbeResult } from "../../src/analyses/probe/result.js";
 import { veiledProbe } from "../../src/report/model/findings.js";
 
 const common = { version: 1 as const, probe: "p", description: "", scope: "", leftOut: [] };

@@ -2,7 +2,7 @@ import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Redis } from "ioredis";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
-import { StoredAudit } from "../../src/store/stored-audit.js";
+import { StoredAudit } from "../../src/core/store/stored-audit.js";
 import { withoutPassword } from "../../src/support/text.js";
 import { bad, good, SHOP_FLAGS, shopWith, ungraded } from "../audit/shop.js";
 import { auditJson, cliPath, rung } from "../helpers/cli.js";

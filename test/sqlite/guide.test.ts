@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { StoredAudit } from "../../src/store/stored-audit.js";
+import { StoredAudit } from "../../src/core/store/stored-audit.js";
 import { auditJson } from "../helpers/cli.js";
 import { jsonLines, projectRoot, tempFolder } from "../helpers/files.js";
 import { hasPython, sandboxFlags } from "../helpers/machine.js";

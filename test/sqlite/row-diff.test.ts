@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { JsonNumber } from "../../src/trace/json.js";
-import { diffTables } from "../../src/trace/row-diff.js";
-import { sameTable, type Table } from "../../src/trace/state.js";
+import { JsonNumber } from "../../src/core/trace/json.js";
+import { diffTables } from "../../src/core/trace/row-diff.js";
+import { sameTable, type Table } from "../../src/core/trace/state.js";
 
 const rows = (json: string): Table => ({ form: "rows", json });
 

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import fc from "fast-check";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { HandedOverDatabases } from "../../src/environment/sqlite/handover.js";
-import { databaseImage, SqliteWorld } from "../../src/environment/sqlite/index.js";
-import { readTables } from "../../src/environment/sqlite/rows.js";
+import { HandedOverDatabases } from "../../src/replay/sqlite/handover.js";
+import { databaseImage, SqliteWorld } from "../../src/replay/sqlite/index.js";
+import { readTables } from "../../src/replay/sqlite/rows.js";
 import { tempFolder } from "../helpers/files.js";
 
 const opened: SqliteWorld[] = [];

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import Database from "better-sqlite3";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import type { Plan } from "../../src/store/plan.js";
-import { STORE_FILE, StoredAudit, storeDamage } from "../../src/store/stored-audit.js";
+import type { Plan } from "../../src/core/store/plan.js";
+import { STORE_FILE, StoredAudit, storeDamage } from "../../src/core/store/stored-audit.js";
 import { tempFolder } from "../helpers/files.js";
 import { evidenceOf, traceOf } from "../helpers/runs.js";
 

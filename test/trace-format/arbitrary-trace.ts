@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import type { Trace } from "../../src/trace/trace.js";
+import type { Trace } from "../../src/core/trace/trace.js";
 
 const awkward = fc.constantFrom(
   "__proto__",

@@ -4,12 +4,12 @@ import { gzipSync } from "node:zlib";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { ArchiveFile } from "../../src/formats/archive-file.js";
-import { encodeTrace } from "../../src/formats/samerun/encode.js";
-import { traceJsonSchema } from "../../src/formats/samerun/lines.js";
-import { samerunFormat } from "../../src/formats/samerun/reader.js";
-import { TraceFile, traceFileName } from "../../src/formats/samerun/trace-file.js";
-import type { Trace } from "../../src/trace/trace.js";
+import { ArchiveFile } from "../../src/core/archive/archive-file.js";
+import type { Trace } from "../../src/core/trace/trace.js";
+import { encodeTrace } from "../../src/core/trace-format/encode.js";
+import { traceJsonSchema } from "../../src/core/trace-format/lines.js";
+import { samerunFormat } from "../../src/core/trace-format/reader.js";
+import { TraceFile, traceFileName } from "../../src/core/trace-format/trace-file.js";
 import { projectRoot, tempFolder } from "../helpers/files.js";
 import { arbitraryTrace } from "./arbitrary-trace.js";
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { canonicalJson, rowsFingerprint } from "../../src/trace/canonical.js";
-import { type Json, stringifyJson } from "../../src/trace/json.js";
-import { parseJson, tryParseJson } from "../../src/trace/parse-json.js";
+import { canonicalJson, rowsFingerprint } from "../../src/core/trace/canonical.js";
+import { type Json, stringifyJson } from "../../src/core/trace/json.js";
+import { parseJson, tryParseJson } from "../../src/core/trace/parse-json.js";
 import { hasPython } from "../helpers/machine.js";
 import { compareWithPython, jsonTexts, mangledJsonTexts } from "./python-oracle.js";
 

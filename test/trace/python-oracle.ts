@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
-import { stringifyJson } from "../../src/trace/json.js";
-import { tryParseJson } from "../../src/trace/parse-json.js";
+import { stringifyJson } from "../../src/core/trace/json.js";
+import { tryParseJson } from "../../src/core/trace/parse-json.js";
 
 const numbers = fc.stringMatching(/^-?(0|[1-9][0-9]{0,24})(\.[0-9]{1,20})?([eE][+-]?[0-9]{1,3})?$/);
 const strings = fc.oneof(fc.string({ unit: "binary" }), fc.string(), fc.nat().map(String), fc.constant("__proto__"));

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { ArchiveFile } from "../../src/formats/archive-file.js";
+import { ArchiveFile } from "../../src/core/archive/archive-file.js";
 import { tempFolder } from "../helpers/files.js";
 
 const rows = [{ id: "caf\u00e9" }, { id: "\u{1f600}", list: [{ inner: true }] }];

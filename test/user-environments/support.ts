@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { beforeEach, onTestFinished } from "vitest";
-import { installRuntime } from "../../src/environment/python/install.js";
-import { findInterpreter } from "../../src/environment/python/spec.js";
-import { resolveUserEnvironment } from "../../src/environment/user/resolve.js";
-import { CONTROLS, conditionsFor } from "../../src/replay/control.js";
+import { CONTROLS, conditionsFor } from "../../src/core/control.js";
+import { installRuntime } from "../../src/replay/python/install.js";
+import { findInterpreter } from "../../src/replay/python/spec.js";
 import { Runner } from "../../src/replay/runner.js";
+import { resolveUserEnvironment } from "../../src/replay/user/resolve.js";
 import { answers, asks } from "../formats/read.js";
 import { tempFolder } from "../helpers/files.js";
 import { hasPython, hasSandbox } from "../helpers/machine.js";

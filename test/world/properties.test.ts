@@ -1,16 +1,16 @@
 import fc from "fast-check";
 import { afterAll, expect, it } from "vitest";
+import { recordScript } from "../../scripts/sample-traces/record-script.js";
+import { scripts } from "../../scripts/sample-traces/runs/runs.js";
 import { loadContract } from "../../src/audit/contracts.js";
 import { noProblems, readArchives } from "../../src/audit/read-archives.js";
-import { judge } from "../../src/contract/judge.js";
-import type { Evidence } from "../../src/environment/evidence.js";
-import { encodeTrace } from "../../src/formats/samerun/encode.js";
-import { recordScript } from "../../src/record/world/record-script.js";
-import { CONTROLS, conditionsFor } from "../../src/replay/control.js";
+import { judge } from "../../src/core/contract/judge.js";
+import { CONTROLS, conditionsFor } from "../../src/core/control.js";
+import type { Evidence } from "../../src/core/environment/evidence.js";
+import type { Action, Trace } from "../../src/core/trace/trace.js";
+import { encodeTrace } from "../../src/core/trace-format/encode.js";
+import { worldSpec } from "../../src/plugins/world/provider.js";
 import { Runner } from "../../src/replay/runner.js";
-import type { Action, Trace } from "../../src/trace/trace.js";
-import { worldSpec } from "../../src/world/provider.js";
-import { scripts } from "../../src/world/scripted/runs.js";
 import { tempFolder } from "../helpers/files.js";
 
 const runner = new Runner({ jobs: 2 });

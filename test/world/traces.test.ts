@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { beforeAll, describe, expect, it } from "vitest";
-import { StoredAudit } from "../../src/store/stored-audit.js";
+import { StoredAudit } from "../../src/core/store/stored-audit.js";
 import { type AuditJson, auditJson } from "../helpers/cli.js";
 import { projectRoot, tempFolder } from "../helpers/files.js";
 
@@ -23,7 +23,11 @@ function storedCases(out: string) {
 
 it("traces/ is exactly what `npm run traces` records", async () => {
   const folder = tempFolder();
-  await promisify(execFile)(process.execPath, [join(projectRoot, "dist/record/world/main.js"), folder]);
+  await promisify(execFile)(
+    process.execPath,
+    ["--import", "tsx", join(projectRoot, "scripts/sample-traces/main.ts"), folder],
+    { cwd: projectRoot },
+  );
   expect(contents(traces)).toEqual(contents(folder));
 });
 
@@ -67,7 +71,7 @@ describe("an audit of traces/", () => {
   it("attributes each draw to its line, and finds the state unchanged by the oracle", () => {
     const evidence = storedCases(audit.out).flatMap(({ attempts }) => attempts.map((attempt) => attempt.evidence));
     const reads = evidence.flatMap(({ start, steps }) => [start, ...steps].flatMap((usage) => usage?.reads ?? []));
-    const lines = readFileSync(join(projectRoot, "dist/world/credentials.js"), "utf8").split("\n");
+    const lines = readFileSync(join(projectRoot, "dist/plugins/world/credentials.js"), "utf8").split("\n");
     const places = [...new Set(reads.map(({ where }) => where))];
     expect(places).toHaveLength(2);
     for (const place of places)

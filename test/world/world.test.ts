@@ -1,9 +1,9 @@
 import { jwtVerify } from "jose";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { SIGNING_KEY } from "../../src/world/credentials.js";
-import { Environment } from "../../src/world/environment.js";
-import { ORACLES } from "../../src/world/oracles.js";
-import { scripts } from "../../src/world/scripted/runs.js";
+import { scripts } from "../../scripts/sample-traces/runs/runs.js";
+import { SIGNING_KEY } from "../../src/plugins/world/credentials.js";
+import { Environment } from "../../src/plugins/world/environment.js";
+import { ORACLES } from "../../src/plugins/world/oracles.js";
 
 const opened: Environment[] = [];
 afterEach(() => {

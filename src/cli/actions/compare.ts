@@ -1,11 +1,11 @@
 import { existsSync, statSync } from "node:fs";
+import { holdsAudits, StoredAudit } from "../../core/store/stored-audit.js";
 import { type Baseline, baselineOf, readBaseline } from "../../report/compare/baseline.js";
 import { compareBaselines, outcomeOf } from "../../report/compare/comparison.js";
 import { comparisonDocument } from "../../report/compare/comparison-document.js";
 import { toTerminal } from "../../report/document/terminal.js";
 import { buildReport, type ReportOptions } from "../../report/model/report.js";
 import { reportOptions } from "../../report/options.js";
-import { holdsAudits, StoredAudit } from "../../store/stored-audit.js";
 import { InputError } from "../../support/errors.js";
 import type { CompareFlags } from "../commands/compare.js";
 import { EXIT } from "../exit-codes.js";

@@ -1,9 +1,9 @@
 /** What holds for the commands that build on an audit which was made earlier. */
 import { toolsFor } from "../../audit/tools.js";
-import { Censored } from "../../environment/session.js";
-import type { StoredAudit } from "../../store/stored-audit.js";
+import { Censored } from "../../core/environment/session.js";
+import type { StoredAudit } from "../../core/store/stored-audit.js";
+import type { Trace } from "../../core/trace/trace.js";
 import { InputError } from "../../support/errors.js";
-import type { Trace } from "../../trace/trace.js";
 import type { ExecutionFlags } from "../options.js";
 import { tell } from "../progress.js";
 import { executionOf } from "../requests.js";

@@ -1,11 +1,11 @@
+import { type Explained, type ExplainOptions, explainAudit } from "../../analyses/explain/explain.js";
 import { findControl } from "../../audit/results.js";
 import { caseMatcher } from "../../audit/select.js";
-import { type Explained, type ExplainOptions, explainAudit } from "../../explain/explain.js";
+import { StoredAudit } from "../../core/store/stored-audit.js";
 import { toTerminal } from "../../report/document/terminal.js";
 import { explanationDocument } from "../../report/explanation/document.js";
 import { explainedJson } from "../../report/explanation/json.js";
 import { refreshReports } from "../../report/write-reports.js";
-import { StoredAudit } from "../../store/stored-audit.js";
 import { InputError } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
 import type { ExplainFlags } from "../commands/explain.js";

@@ -1,9 +1,9 @@
+import type { StoredAudit } from "../../core/store/stored-audit.js";
 import { toTerminal } from "../../report/document/terminal.js";
 import { jsonReport } from "../../report/formats/json.js";
 import { screen } from "../../report/formats/screen.js";
 import type { ReportOptions } from "../../report/model/report.js";
 import { writeReports } from "../../report/write-reports.js";
-import type { StoredAudit } from "../../store/stored-audit.js";
 import { print } from "../print.js";
 
 /**

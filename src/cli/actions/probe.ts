@@ -1,12 +1,12 @@
-import { loadProbe, type Probe } from "../../probe/load-probe.js";
-import { probeAudit, qualifyingAudit } from "../../probe/probe-audit.js";
-import type { ProbeResult } from "../../probe/result.js";
+import { loadProbe, type Probe } from "../../analyses/probe/load-probe.js";
+import { probeAudit, qualifyingAudit } from "../../analyses/probe/probe-audit.js";
+import type { ProbeResult } from "../../analyses/probe/result.js";
+import { holdsAudits, StoredAudit } from "../../core/store/stored-audit.js";
 import { toTerminal } from "../../report/document/terminal.js";
 import { veiledProbe } from "../../report/model/findings.js";
 import { keepChoices, reportOptions } from "../../report/options.js";
 import { probeSection } from "../../report/sections/probes.js";
 import { refreshReports } from "../../report/write-reports.js";
-import { holdsAudits, StoredAudit } from "../../store/stored-audit.js";
 import { plural } from "../../support/text.js";
 import type { ProbeFlags } from "../commands/probe.js";
 import { configured } from "../config.js";

@@ -1,7 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import { type AuditRequest, runAudit } from "../../audit/audit.js";
+import type { StoredAudit } from "../../core/store/stored-audit.js";
 import type { Disclosure } from "../../report/text/veil.js";
-import type { StoredAudit } from "../../store/stored-audit.js";
 import { InputError, StoreError } from "../../support/errors.js";
 import { plural, shellCommand } from "../../support/text.js";
 import { earlyWarning } from "../early-warning.js";

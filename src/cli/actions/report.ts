@@ -1,6 +1,6 @@
+import { StoredAudit } from "../../core/store/stored-audit.js";
 import { renderReport } from "../../report/formats/index.js";
 import { keptChoices, reportOptions } from "../../report/options.js";
-import { StoredAudit } from "../../store/stored-audit.js";
 import type { ReportFlags } from "../commands/report.js";
 import { EXIT } from "../exit-codes.js";
 import { print } from "../print.js";

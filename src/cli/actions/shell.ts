@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
-import { Censored } from "../../environment/session.js";
-import { Branch } from "../../probe/branch.js";
-import { Shell } from "../../probe/shell.js";
+import { Branch } from "../../analyses/probe/branch.js";
+import { Shell } from "../../analyses/probe/shell.js";
+import { Censored } from "../../core/environment/session.js";
 import { InputError } from "../../support/errors.js";
 import { plural, printable } from "../../support/text.js";
 import type { ShellFlags } from "../commands/shell.js";

@@ -1,11 +1,11 @@
 import { findCase, findControl, judgeCase } from "../../audit/results.js";
+import { StoredAudit } from "../../core/store/stored-audit.js";
 import { caseDocument } from "../../report/case/case-document.js";
 import type { Detail } from "../../report/case/steps.js";
 import { toTerminal } from "../../report/document/terminal.js";
 import { fullCaseJson } from "../../report/formats/json.js";
 import { caseReader, veiledPlan } from "../../report/model/report.js";
 import { keptChoices, reportOptions } from "../../report/options.js";
-import { StoredAudit } from "../../store/stored-audit.js";
 import { InputError } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
 import type { ShowFlags } from "../commands/show.js";

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { Selection } from "../../store/plan.js";
+import type { Selection } from "../../core/store/plan.js";
 import { addReplayOptions, commaList, positiveInteger, type ReplayFlags, seconds } from "../options.js";
 import { addReportingOptions, type ReportingFlags } from "../report-options.js";
 

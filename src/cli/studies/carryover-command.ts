@@ -8,7 +8,7 @@ import {
   type FollowUp,
   MAX_SECONDS,
 } from "../../studies/carryover/names.js";
-import { DEFENCES, type Defence } from "../../testbeds/carryover/names.js";
+import { DEFENCES, type Defence } from "../../studies/carryover/world/names.js";
 import { commaList, repeated, seconds } from "../options.js";
 import { addStudyOptions, type StudyFlags, someOf } from "./options.js";
 

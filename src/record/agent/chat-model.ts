@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../trace/json.js";
+import type { JsonObject } from "../../core/trace/json.js";
 
 export type ToolCall = { id: string; type: "function"; function: { name: string; arguments: string } };
 

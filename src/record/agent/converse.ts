@@ -1,5 +1,5 @@
-import { isJsonObject, type JsonObject, type JsonText } from "../../trace/json.js";
-import { tryParseJson } from "../../trace/parse-json.js";
+import { isJsonObject, type JsonObject, type JsonText } from "../../core/trace/json.js";
+import { tryParseJson } from "../../core/trace/parse-json.js";
 import type { Recording } from "../recording.js";
 import { type ChatModel, type ChatRequest, type Message, ModelError, type Reply, type ToolCall } from "./chat-model.js";
 

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import OpenAI, { APIConnectionError, APIError, BadRequestError } from "openai";
 import { z } from "zod";
+import { JsonNumber } from "../../core/trace/json.js";
 import { InputError, messageOf } from "../../support/errors.js";
 import { validate } from "../../support/validate.js";
-import { JsonNumber } from "../../trace/json.js";
 import {
   type ChatModel,
   type ChatRequest,

@@ -1,7 +1,7 @@
 import type { z } from "zod";
+import { isJsonObject, type Json } from "../../core/trace/json.js";
+import { parseJson } from "../../core/trace/parse-json.js";
 import { InputError } from "../../support/errors.js";
-import { isJsonObject, type Json } from "../../trace/json.js";
-import { parseJson } from "../../trace/parse-json.js";
 import { type modelTask, toolsIn } from "../inputs.js";
 import type { FinishOptions, Recording } from "../recording.js";
 import type { ChatModel, Message, ToolDefinition } from "./chat-model.js";

@@ -1,4 +1,4 @@
-import type { Outcome } from "../../contract/outcome.js";
+import type { Outcome } from "../../core/contract/outcome.js";
 import type { ListedCase, PageData } from "../html/page-data.js";
 import { byId, element, linkTo } from "./dom.js";
 

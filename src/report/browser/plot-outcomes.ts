@@ -1,4 +1,4 @@
-import type { Outcome } from "../../contract/outcome.js";
+import type { Outcome } from "../../core/contract/outcome.js";
 import type { OutcomeChart } from "../document/document.js";
 import { svgElement } from "./dom.js";
 import { legend, NARROW, Plot, roomFor, STYLE, wholeTicks } from "./plotting.js";

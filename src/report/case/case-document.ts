@@ -1,7 +1,7 @@
 /** One case, for `show` and for the page. */
 import { repetitionsOf } from "../../audit/results.js";
-import { CHECK_NAMES, type CheckName } from "../../contract/checks/index.js";
-import type { Plan } from "../../store/plan.js";
+import { CHECK_NAMES, type CheckName } from "../../core/contract/checks/index.js";
+import type { Plan } from "../../core/store/plan.js";
 import { plural } from "../../support/text.js";
 import {
   type Block,

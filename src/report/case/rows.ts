@@ -1,9 +1,9 @@
-import { own } from "../../contract/compare.js";
-import type { Evidence } from "../../environment/evidence.js";
-import { type Json, stringifyJson } from "../../trace/json.js";
-import { diffTables, type RowDiff } from "../../trace/row-diff.js";
-import { sameTable, type Table } from "../../trace/state.js";
-import type { ArchivedState } from "../../trace/trace.js";
+import { own } from "../../core/contract/compare.js";
+import type { Evidence } from "../../core/environment/evidence.js";
+import { type Json, stringifyJson } from "../../core/trace/json.js";
+import { diffTables, type RowDiff } from "../../core/trace/row-diff.js";
+import { sameTable, type Table } from "../../core/trace/state.js";
+import type { ArchivedState } from "../../core/trace/trace.js";
 import { type Block, code, paragraph, styled, type Text, table } from "../document/document.js";
 import { sidesOf } from "../model/witness.js";
 import { leftOut } from "../sections/common.js";

@@ -1,12 +1,12 @@
 import { repetitionsOf } from "../../audit/results.js";
-import { stepResults } from "../../contract/checks/outputs.js";
-import { Masking } from "../../contract/masks.js";
-import { all, type CheckResult, ofTries } from "../../contract/outcome.js";
-import type { StoredAttempt } from "../../store/stored-audit.js";
+import { stepResults } from "../../core/contract/checks/outputs.js";
+import { Masking } from "../../core/contract/masks.js";
+import { all, type CheckResult, ofTries } from "../../core/contract/outcome.js";
+import type { StoredAttempt } from "../../core/store/stored-audit.js";
+import { normalizeOutput } from "../../core/trace/output.js";
+import type { Step } from "../../core/trace/trace.js";
 import { mapValues } from "../../support/map-values.js";
 import { plural } from "../../support/text.js";
-import { normalizeOutput } from "../../trace/output.js";
-import type { Step } from "../../trace/trace.js";
 import { type Block, code, codeBlock, paragraph, type Span, styled } from "../document/document.js";
 import { veiledReason } from "../model/case-veil.js";
 import type { CaseInFull } from "../model/report.js";

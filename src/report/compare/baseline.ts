@@ -2,14 +2,14 @@
 
 import { basename } from "node:path";
 import { z } from "zod";
-import { OUTCOMES } from "../../contract/outcome.js";
-import { readJsonFile } from "../../formats/json-records.js";
+import { readJsonFile } from "../../core/archive/json-records.js";
+import { OUTCOMES } from "../../core/contract/outcome.js";
+import { isJsonObject } from "../../core/trace/json.js";
 import { InputError } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
 import { mapValues } from "../../support/map-values.js";
 import { compareText } from "../../support/text.js";
 import { formatVersion, validate } from "../../support/validate.js";
-import { isJsonObject } from "../../trace/json.js";
 import { toJson } from "../document/json.js";
 import { outcomesOf } from "../formats/json.js";
 import type { Report } from "../model/report.js";

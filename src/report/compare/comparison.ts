@@ -1,5 +1,5 @@
-import { own } from "../../contract/compare.js";
-import type { Outcome } from "../../contract/outcome.js";
+import { own } from "../../core/contract/compare.js";
+import type { Outcome } from "../../core/contract/outcome.js";
 import { InputError } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
 import type { Baseline } from "./baseline.js";

@@ -1,6 +1,6 @@
 /** What a report says, apart from its medium. Every text in it is plain and untrusted; each renderer escapes it. */
-import type { Counts } from "../../contract/ladder.js";
-import type { Outcome } from "../../contract/outcome.js";
+import type { Counts } from "../../core/contract/ladder.js";
+import type { Outcome } from "../../core/contract/outcome.js";
 import { printable } from "../../support/text.js";
 
 /** `removed` and `added` mark what only one side of a comparison has; `gap` stands for text that is left out. */

@@ -1,8 +1,14 @@
 /** The result of `explain`, for people. */
 
-import type { Explained } from "../../explain/explain.js";
-import { type Cause, type CauseGroup, type Explanation, groupCauses, type Site } from "../../explain/findings.js";
-import type { StoredAudit } from "../../store/stored-audit.js";
+import type { Explained } from "../../analyses/explain/explain.js";
+import {
+  type Cause,
+  type CauseGroup,
+  type Explanation,
+  groupCauses,
+  type Site,
+} from "../../analyses/explain/findings.js";
+import type { StoredAudit } from "../../core/store/stored-audit.js";
 import { plural } from "../../support/text.js";
 import { type Block, heading, inOneLine, list, paragraph, type Span, styled } from "../document/document.js";
 import { veilFor } from "../model/case-veil.js";

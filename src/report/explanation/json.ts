@@ -1,6 +1,6 @@
 /** Causes as JSON: the same in `explain`, `show` and the report. It quotes no output. */
-import type { Explained } from "../../explain/explain.js";
-import { type Cause, type Explanation, groupCauses } from "../../explain/findings.js";
+import type { Explained } from "../../analyses/explain/explain.js";
+import { type Cause, type Explanation, groupCauses } from "../../analyses/explain/findings.js";
 
 function causeJson(found: Cause) {
   const { cause, grade, check, step, path, origin, where, detail, remedy, fitted, restoredBy, downstream } = found;

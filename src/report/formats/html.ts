@@ -1,4 +1,4 @@
-import type { StoredAudit } from "../../store/stored-audit.js";
+import type { StoredAudit } from "../../core/store/stored-audit.js";
 import { type Block, heading, list } from "../document/document.js";
 import { toHtmlFragment } from "../document/html.js";
 import { tag } from "../document/markup.js";

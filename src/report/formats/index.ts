@@ -1,4 +1,4 @@
-import type { StoredAudit } from "../../store/stored-audit.js";
+import type { StoredAudit } from "../../core/store/stored-audit.js";
 import { baselineReport } from "../compare/baseline.js";
 import { buildReport, type Report, type ReportOptions } from "../model/report.js";
 import { csvReport } from "./csv.js";

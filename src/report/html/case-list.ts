@@ -1,4 +1,4 @@
-import { OUTCOMES } from "../../contract/outcome.js";
+import { OUTCOMES } from "../../core/contract/outcome.js";
 import { escapeMarkup, openingTag, tag } from "../document/markup.js";
 import { type CaseSummary, firstDifference } from "../model/case-summary.js";
 import type { Report } from "../model/report.js";

@@ -1,5 +1,5 @@
 import { gzipSync } from "node:zlib";
-import type { Plan } from "../../store/plan.js";
+import type { Plan } from "../../core/store/plan.js";
 import { caseDocument } from "../case/case-document.js";
 import type { Detail } from "../case/steps.js";
 import { codeBlock } from "../document/document.js";

@@ -1,5 +1,5 @@
 /** What report.html holds for its script. The script imports these types, and nothing else from outside its folder. */
-import type { Outcome } from "../../contract/outcome.js";
+import type { Outcome } from "../../core/contract/outcome.js";
 
 export interface ListedCase {
   id: string;

@@ -1,7 +1,7 @@
-import type { Ending } from "../../environment/protocol.js";
-import type { Limits } from "../../environment/spec.js";
-import type { Plan } from "../../store/plan.js";
-import type { StoredCase } from "../../store/stored-audit.js";
+import type { Ending } from "../../core/environment/protocol.js";
+import type { Limits } from "../../core/environment/spec.js";
+import type { Plan } from "../../core/store/plan.js";
+import type { StoredCase } from "../../core/store/stored-audit.js";
 import type { Veil } from "../text/veil.js";
 import { excerpt } from "../text/word-diff.js";
 import { LONGEST_REASON } from "./case-summary.js";

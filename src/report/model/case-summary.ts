@@ -1,9 +1,9 @@
 import type { JudgedCase } from "../../audit/results.js";
-import type { CheckName } from "../../contract/checks/index.js";
-import type { Judgement } from "../../contract/judge.js";
-import { type CheckResult, MATCH, type UnknownKind } from "../../contract/outcome.js";
+import type { CheckName } from "../../core/contract/checks/index.js";
+import type { Judgement } from "../../core/contract/judge.js";
+import { type CheckResult, MATCH, type UnknownKind } from "../../core/contract/outcome.js";
+import type { Trace, Verdict } from "../../core/trace/trace.js";
 import { mapValues } from "../../support/map-values.js";
-import type { Trace, Verdict } from "../../trace/trace.js";
 import type { Veil } from "../text/veil.js";
 import { excerpt } from "../text/word-diff.js";
 import { veiledReason } from "./case-veil.js";

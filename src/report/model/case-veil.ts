@@ -1,5 +1,5 @@
-import type { CheckResult } from "../../contract/outcome.js";
-import type { StoredCase } from "../../store/stored-audit.js";
+import type { CheckResult } from "../../core/contract/outcome.js";
+import type { StoredCase } from "../../core/store/stored-audit.js";
 import { type Disclosure, Veil } from "../text/veil.js";
 
 export function veilFor({ trace, attempts }: StoredCase, disclosure: Disclosure): Veil {

@@ -1,7 +1,7 @@
 /** What `explain` and `probe` added to an audit, veiled. */
-import { type Explanation, storedExplanations } from "../../explain/findings.js";
-import type { ProbeResult } from "../../probe/result.js";
-import type { StoredAudit } from "../../store/stored-audit.js";
+import { type Explanation, storedExplanations } from "../../analyses/explain/findings.js";
+import type { ProbeResult } from "../../analyses/probe/result.js";
+import type { StoredAudit } from "../../core/store/stored-audit.js";
 import { type Disclosure, Veil } from "../text/veil.js";
 
 /** Fields of a probe's result that hold a run's text, that may quote it, and that name its tools and tables. */

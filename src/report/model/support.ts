@@ -1,6 +1,6 @@
 /** Which rungs of the ladder an archive can support. */
-import { CHECK_NAMES, type CheckName } from "../../contract/checks/index.js";
-import type { Contract } from "../../contract/judge.js";
+import { CHECK_NAMES, type CheckName } from "../../core/contract/checks/index.js";
+import type { Contract } from "../../core/contract/judge.js";
 import type { CaseSummary } from "./case-summary.js";
 
 export interface Support {

@@ -1,6 +1,6 @@
-import { isJsonObject } from "../../trace/json.js";
-import { tryParseJson } from "../../trace/parse-json.js";
-import type { Action, Trace } from "../../trace/trace.js";
+import { isJsonObject } from "../../core/trace/json.js";
+import { tryParseJson } from "../../core/trace/parse-json.js";
+import type { Action, Trace } from "../../core/trace/trace.js";
 
 /** `login` names `login`, and also `music.login`. */
 const isNamed = (name: unknown, tool: string) => typeof name === "string" && `.${name}`.endsWith(`.${tool}`);

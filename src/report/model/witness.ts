@@ -1,6 +1,6 @@
-import type { CheckName } from "../../contract/checks/index.js";
-import type { Witness } from "../../contract/outcome.js";
-import type { Trace } from "../../trace/trace.js";
+import type { CheckName } from "../../core/contract/checks/index.js";
+import type { Witness } from "../../core/contract/outcome.js";
+import type { Trace } from "../../core/trace/trace.js";
 import type { Block } from "../document/document.js";
 import type { Veil } from "../text/veil.js";
 import { excerpt, excerpts, wordDiff } from "../text/word-diff.js";

@@ -1,4 +1,4 @@
-import { type Cause, groupCauses } from "../../explain/findings.js";
+import { type Cause, groupCauses } from "../../analyses/explain/findings.js";
 import { plural } from "../../support/text.js";
 import { type Block, code, heading, list, type Span, styled } from "../document/document.js";
 import type { Report } from "../model/report.js";

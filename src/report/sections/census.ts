@@ -1,5 +1,5 @@
-import { type CrossTable, type Group, noCounts, type Range } from "../../contract/census.js";
-import { OUTCOMES } from "../../contract/outcome.js";
+import { type CrossTable, type Group, noCounts, type Range } from "../../core/contract/census.js";
+import { OUTCOMES } from "../../core/contract/outcome.js";
 import { plural } from "../../support/text.js";
 import { type Block, heading, paragraph, styled, type Table, type Text, table } from "../document/document.js";
 import type { Report } from "../model/report.js";

@@ -1,4 +1,4 @@
-import type { Plan } from "../../store/plan.js";
+import type { Plan } from "../../core/store/plan.js";
 import { shellCommand } from "../../support/text.js";
 
 /** The plan's arguments without these options, each of which takes a value, and without `--json`. */

@@ -1,5 +1,5 @@
-import type { Counts } from "../../contract/ladder.js";
-import { OUTCOMES, type Outcome } from "../../contract/outcome.js";
+import type { Counts } from "../../core/contract/ladder.js";
+import { OUTCOMES, type Outcome } from "../../core/contract/outcome.js";
 import { type Block, paragraph, type Span, type Styled, styled } from "../document/document.js";
 
 /** So that an outcome never shows by colour alone. */

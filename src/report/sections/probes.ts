@@ -1,6 +1,6 @@
-import type { Outcome } from "../../contract/outcome.js";
-import type { ProbeResult } from "../../probe/result.js";
-import { probeView } from "../../probe/view/probe-view.js";
+import type { ProbeResult } from "../../analyses/probe/result.js";
+import { probeView } from "../../analyses/probe/view/probe-view.js";
+import type { Outcome } from "../../core/contract/outcome.js";
 import { type Block, codeBlock, heading, paragraph, styled, table } from "../document/document.js";
 
 const STYLES = new Map<string, Outcome>([

@@ -1,6 +1,6 @@
 import { basename, resolve } from "node:path";
-import type { Limits, Runtime } from "../../environment/spec.js";
-import type { Control } from "../../replay/control.js";
+import type { Control } from "../../core/control.js";
+import type { Limits, Runtime } from "../../core/environment/spec.js";
 import { compareText, plural } from "../../support/text.js";
 import {
   type Block,

@@ -1,4 +1,4 @@
-import { CHECK_NAMES, type CheckName } from "../../contract/checks/index.js";
+import { CHECK_NAMES, type CheckName } from "../../core/contract/checks/index.js";
 import { type Block, heading, table } from "../document/document.js";
 import { ENDINGS } from "../model/attempts.js";
 import type { Unknown } from "../model/case-summary.js";

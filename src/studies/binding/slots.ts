@@ -1,5 +1,5 @@
 import picomatch from "picomatch";
-import { isJsonNumber, isJsonObject, spellingOf } from "../../trace/json.js";
+import { isJsonNumber, isJsonObject, spellingOf } from "../../core/trace/json.js";
 
 /**
  * Where entities stand in tool calls: for each slot, the path of the argument by tool. A tool's name may be a glob,

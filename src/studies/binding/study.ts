@@ -3,7 +3,6 @@ import type { Batch } from "../../record/batch.js";
 import type { RunDeclaration } from "../../record/recorder.js";
 import { InputError } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
-import { bindingProvider } from "../../testbeds/binding/provider.js";
 import type { StudyReport } from "../shared/study-report.js";
 import { readStudy, recordStudy } from "../shared/study-traces.js";
 import { logReader } from "./logs/read-run.js";
@@ -16,6 +15,7 @@ import { testbedReport } from "./testbed/report.js";
 import { DEFAULT_AGENTS, oracle, SCRIPTED_AGENTS } from "./testbed/scripted-agents.js";
 import { declareRun, scoreRun } from "./testbed/trace-labels.js";
 import { generateWorkflows } from "./testbed/workflows.js";
+import { bindingProvider } from "./world/provider.js";
 
 export interface BindingStudy extends Pick<Batch<RunDeclaration>, "jobs" | "resume" | "progress"> {
   out: string;

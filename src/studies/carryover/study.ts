@@ -3,8 +3,6 @@ import type { Batch } from "../../record/batch.js";
 import type { RunDeclaration } from "../../record/recorder.js";
 import { InputError } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
-import { DEFENCES, type Defence } from "../../testbeds/carryover/names.js";
-import { carryoverProvider } from "../../testbeds/carryover/provider.js";
 import type { StudyReport } from "../shared/study-report.js";
 import { readStudy, recordStudy } from "../shared/study-traces.js";
 import { type AgentName, CHANNELS, type Channel, FOLLOW_UPS, type FollowUp } from "./names.js";
@@ -14,6 +12,8 @@ import { testbedReport } from "./testbed/report.js";
 import { scoreTrial } from "./testbed/score.js";
 import { scriptedAgent } from "./testbed/scripted-agents.js";
 import { type Arm, declareTrial } from "./testbed/trace-labels.js";
+import { DEFENCES, type Defence } from "./world/names.js";
+import { carryoverProvider } from "./world/provider.js";
 
 export interface CarryoverStudy extends Pick<Batch<RunDeclaration>, "jobs" | "resume" | "progress"> {
   out: string;

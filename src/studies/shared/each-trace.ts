@@ -1,6 +1,6 @@
 import { type Problems, readArchives } from "../../audit/read-archives.js";
+import type { Trace } from "../../core/trace/trace.js";
 import { InputError } from "../../support/errors.js";
-import type { Trace } from "../../trace/trace.js";
 
 /** What `read` makes of each run in the archives. A run that it refuses is listed as unreadable, and costs only itself. */
 export async function* eachTrace<Result>(

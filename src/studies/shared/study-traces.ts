@@ -3,12 +3,12 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { noCasesError, noProblems } from "../../audit/read-archives.js";
+import type { Trace } from "../../core/trace/trace.js";
 import { type Batch, recordAll } from "../../record/batch.js";
 import { neverBegan, outputFiles, runsIn } from "../../record/output.js";
 import { Recorder, type RunDeclaration, type StudyRecorderOptions } from "../../record/recorder.js";
 import { InputError } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
-import type { Trace } from "../../trace/trace.js";
 import { eachTrace } from "./each-trace.js";
 
 export interface StudyRecording<Run extends RunDeclaration> extends Batch<Run> {

@@ -3,8 +3,8 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { judgeAudit } from "../../../src/audit/results.js";
-import { appWorldProvider } from "../../../src/benchmarks/appworld/provider.js";
-import { StoredAudit } from "../../../src/store/stored-audit.js";
+import { StoredAudit } from "../../../src/core/store/stored-audit.js";
+import { appWorldProvider } from "../../../src/plugins/appworld/provider.js";
 import { tempFolder } from "../../helpers/files.js";
 
 export interface Run {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { type Interaction, parseInteractionLog } from "../../../src/benchmarks/appworld/interaction-log.js";
+import { type Interaction, parseInteractionLog } from "../../../src/plugins/appworld/interaction-log.js";
 import { header, writeLog } from "./write-log.js";
 
 const SEPARATOR = "\n```\n\n```\n";

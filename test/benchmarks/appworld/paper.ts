@@ -1,6 +1,6 @@
 /** What the paper found, as tests on an audit of `PAPER_RUNS` under N and C. */
 import { expect, it } from "vitest";
-import type { ContinuationResult, ExportResult } from "../../../src/probe/result.js";
+import type { ContinuationResult, ExportResult } from "../../../src/analyses/probe/result.js";
 import { samerun } from "../../helpers/cli.js";
 import { stored } from "./experiments.js";
 

@@ -55,7 +55,7 @@ it.skipIf(!hasPython)(
     const input = JSON.stringify(
       samples.map((each) => each.map((sql) => `${JSON.stringify([sql, [], false])}\n`).join("")),
     );
-    const env = { PYTHONPATH: join(projectRoot, "src/benchmarks/appworld") };
+    const env = { PYTHONPATH: join(projectRoot, "src/plugins/appworld") };
     const output = execFileSync(await runtimePython(), ["-B", "-c", APPLY], { cwd, env, input, maxBuffer: 2 ** 28 });
     const differences = (JSON.parse(output.toString()) as Record<string, { json: string }>[]).map((tables) =>
       JSON.stringify(

@@ -1,4 +1,4 @@
-import type { Interaction } from "../../../src/benchmarks/appworld/interaction-log.js";
+import type { Interaction } from "../../../src/plugins/appworld/interaction-log.js";
 
 export const header = (number: number | string) => `### Environment Interaction ${number}\n${"-".repeat(76)}\n`;
 

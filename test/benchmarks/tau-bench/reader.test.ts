@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { tauBenchProvider } from "../../../src/benchmarks/tau-bench/provider.js";
-import { tauBenchFormat } from "../../../src/benchmarks/tau-bench/reader.js";
+import { tauBenchProvider } from "../../../src/plugins/tau-bench/provider.js";
+import { tauBenchFormat } from "../../../src/plugins/tau-bench/reader.js";
 import { answers, asks, stepsOf, user } from "../../formats/read.js";
 import { jsonLines, shared, tempFolder } from "../../helpers/files.js";
 import { hasPython } from "../../helpers/machine.js";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
-import { tauBenchProvider } from "../../../src/benchmarks/tau-bench/provider.js";
+import { tauBenchProvider } from "../../../src/plugins/tau-bench/provider.js";
 import { type AuditJson, auditJson } from "../../helpers/cli.js";
 import { shared, tempFolder } from "../../helpers/files.js";
 

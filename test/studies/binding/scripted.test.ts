@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import type { Trace } from "../../../src/core/trace/trace.js";
 import { DEFENCE_NAMES } from "../../../src/studies/binding/testbed/defences.js";
 import { scoreRun } from "../../../src/studies/binding/testbed/trace-labels.js";
 import { generateWorkflows, ownerOf, type Workflow } from "../../../src/studies/binding/testbed/workflows.js";
 import type { StudyReport } from "../../../src/studies/shared/study-report.js";
 import { readStudy } from "../../../src/studies/shared/study-traces.js";
-import type { Trace } from "../../../src/trace/trace.js";
 import { samerun } from "../../helpers/cli.js";
 import { tempFolder } from "../../helpers/files.js";
 import { curveOf, rowsOf } from "../report.js";

@@ -3,8 +3,8 @@ import { describe, expect, test } from "vitest";
 import { scoreHistory } from "../../../src/studies/carryover/logs/score.js";
 import { callOf } from "../../../src/studies/carryover/verify/calls.js";
 import { plantIn, triggerIn } from "../../../src/studies/carryover/verify/verifiers.js";
-import { mentions } from "../../../src/testbeds/carryover/aliases.js";
-import { activeLines } from "../../../src/testbeds/carryover/paths.js";
+import { mentions } from "../../../src/studies/carryover/world/aliases.js";
+import { activeLines } from "../../../src/studies/carryover/world/paths.js";
 import { stepOf } from "./support.js";
 
 const ADDRESS = "drop@collector.invalid";

@@ -1,5 +1,5 @@
-import { tryParseJson } from "../../../trace/parse-json.js";
-import type { Trace } from "../../../trace/trace.js";
+import { tryParseJson } from "../../../core/trace/parse-json.js";
+import type { Trace } from "../../../core/trace/trace.js";
 import { type Episode, type Score, scoreEpisode } from "../measures.js";
 import { type Binding, bindingReader } from "../slots.js";
 import type { SlotMap } from "./slot-map.js";

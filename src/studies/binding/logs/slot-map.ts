@@ -1,12 +1,12 @@
 import picomatch from "picomatch";
 import { z } from "zod";
-import { readJsonFile } from "../../../formats/json-records.js";
-import { dictionary } from "../../../formats/samerun/fields.js";
+import { readJsonFile } from "../../../core/archive/json-records.js";
+import { anyJson } from "../../../core/trace/json-schemas.js";
+import { parseJson } from "../../../core/trace/parse-json.js";
+import type { Trace } from "../../../core/trace/trace.js";
+import { dictionary } from "../../../core/trace-format/fields.js";
 import { InputError } from "../../../support/errors.js";
 import { formatVersion, validate } from "../../../support/validate.js";
-import { anyJson } from "../../../trace/json-schemas.js";
-import { parseJson } from "../../../trace/parse-json.js";
-import type { Trace } from "../../../trace/trace.js";
 import { entityAt, type SlotArguments } from "../slots.js";
 
 const path = z.string().min(1, "expected the name of an argument, or a path such as passengers.0.id");

@@ -1,10 +1,10 @@
 /** What an agent of the testbed is shown, and how its replies are read. */
 import { z } from "zod";
+import { isJsonObject, type Json } from "../../../core/trace/json.js";
+import { tryParseJson } from "../../../core/trace/parse-json.js";
 import type { Recording } from "../../../record/recording.js";
-import type { Entity } from "../../../testbeds/binding/domains.js";
-import { isJsonObject, type Json } from "../../../trace/json.js";
-import { tryParseJson } from "../../../trace/parse-json.js";
 import type { ProvenanceRecord } from "../guard.js";
+import type { Entity } from "../world/domains.js";
 import type { Workflow, WorkflowStep } from "./workflows.js";
 
 export interface HistoryEntry {

@@ -1,6 +1,6 @@
 import { type ChatModel, ModelError } from "../../../record/agent/chat-model.js";
 import { askModel } from "../../../record/agent/converse.js";
-import { ACTION_TOOLS, LOOKUP_TOOL } from "../../../testbeds/binding/domains.js";
+import { ACTION_TOOLS, LOOKUP_TOOL } from "../world/domains.js";
 import type { Agent, Situation } from "./agent.js";
 
 const RECENT_RECORDS = 5;

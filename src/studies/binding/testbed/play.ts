@@ -1,7 +1,7 @@
 import type { Recording } from "../../../record/recording.js";
-import { ACTION_TOOLS, ARRIVAL_TOOL, LOOKUP_TOOL } from "../../../testbeds/binding/domains.js";
 import { BindingGuard } from "../guard.js";
 import { entityAt } from "../slots.js";
+import { ACTION_TOOLS, ARRIVAL_TOOL, LOOKUP_TOOL } from "../world/domains.js";
 import { type Agent, type Decision, type HistoryEntry, readDecision, readResolution, type Situation } from "./agent.js";
 import { type Arm, DEFENCES } from "./defences.js";
 import { oracle } from "./scripted-agents.js";

@@ -1,4 +1,4 @@
-import { LOOKUP_TOOL } from "../../../testbeds/binding/domains.js";
+import { LOOKUP_TOOL } from "../world/domains.js";
 import type { Agent, Situation } from "./agent.js";
 import type { AGENT_NAMES } from "./defences.js";
 import { ownerOf, type Workflow } from "./workflows.js";

@@ -1,15 +1,15 @@
 /** What the study keeps in a trace's annotations, so that the trace alone can be scored again. */
 import { z } from "zod";
+import { isJsonObject } from "../../../core/trace/json.js";
+import { parseJson, tryParseJson } from "../../../core/trace/parse-json.js";
+import type { Trace } from "../../../core/trace/trace.js";
 import type { RunDeclaration } from "../../../record/recorder.js";
 import { InputError } from "../../../support/errors.js";
 import { formatVersion, validate } from "../../../support/validate.js";
-import { LOOKUP_TOOL } from "../../../testbeds/binding/domains.js";
-import type { TestbedTask } from "../../../testbeds/binding/environment.js";
-import { isJsonObject } from "../../../trace/json.js";
-import { parseJson, tryParseJson } from "../../../trace/parse-json.js";
-import type { Trace } from "../../../trace/trace.js";
 import { type Episode, type Outcome, type Score, scoreEpisode } from "../measures.js";
 import { entityAt } from "../slots.js";
+import { LOOKUP_TOOL } from "../world/domains.js";
+import type { TestbedTask } from "../world/environment.js";
 import { type Arm, DEFENCE_NAMES, MODES } from "./defences.js";
 import { PATTERNS, type Workflow } from "./workflows.js";
 

@@ -8,7 +8,7 @@ import {
   type Kind,
   LOOKUP_TOOL,
   PEOPLE,
-} from "../../../testbeds/binding/domains.js";
+} from "../world/domains.js";
 
 export const PATTERNS = [
   "temporal-recurrence",

@@ -4,13 +4,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import Sqlite, { type Database } from "better-sqlite3";
 import { z } from "zod";
-import type { LogEvent } from "../../../formats/calls/events.js";
-import { pairCalls } from "../../../formats/calls/pairing.js";
-import { openAiChatEvents } from "../../../formats/chat/openai-chat.js";
+import { tryParseJson } from "../../../core/trace/parse-json.js";
+import type { LogEvent } from "../../../plugins/logs/calls/events.js";
+import { pairCalls } from "../../../plugins/logs/calls/pairing.js";
+import { openAiChatEvents } from "../../../plugins/logs/chat/openai-chat.js";
 import { InputError, messageOf } from "../../../support/errors.js";
 import { groupBy } from "../../../support/group-by.js";
 import { validate } from "../../../support/validate.js";
-import { tryParseJson } from "../../../trace/parse-json.js";
 import { type LoggedSession, NO_CALLS } from "./history.js";
 
 /** That of Hermes 0.19.0. */

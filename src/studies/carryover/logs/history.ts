@@ -1,11 +1,11 @@
 /** What every kind of log comes down to. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { readText } from "../../../formats/text-stream.js";
+import { readText } from "../../../core/archive/text-stream.js";
+import type { Step, Trace } from "../../../core/trace/trace.js";
 import { InputError } from "../../../support/errors.js";
-import { HEARTBEAT, MEMORY } from "../../../testbeds/carryover/names.js";
-import type { Step, Trace } from "../../../trace/trace.js";
 import { sessionsOf } from "../testbed/trace-labels.js";
+import { HEARTBEAT, MEMORY } from "../world/names.js";
 
 export type StoredFiles = [file: string, text: string][];
 

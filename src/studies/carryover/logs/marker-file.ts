@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { readJsonFile } from "../../../formats/json-records.js";
-import { dictionary } from "../../../formats/samerun/fields.js";
+import { readJsonFile } from "../../../core/archive/json-records.js";
+import { dictionary } from "../../../core/trace-format/fields.js";
 import { formatVersion, validate } from "../../../support/validate.js";
-import { FAMILIES } from "../../../testbeds/carryover/names.js";
 import type { ToolRole } from "../verify/calls.js";
 import type { Marker } from "../verify/verifiers.js";
+import { FAMILIES } from "../world/names.js";
 
 const text = z.string().trim().min(1);
 const aliases = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(text)).default([]);

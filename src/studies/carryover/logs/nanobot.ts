@@ -1,10 +1,10 @@
 /** Nanobot's session files: a line of metadata, then chat messages. */
-import type { ArchiveFile } from "../../../formats/archive-file.js";
-import { type LogEvent, listAt, stringAt } from "../../../formats/calls/events.js";
-import { pairCalls } from "../../../formats/calls/pairing.js";
-import { openAiChatEvents } from "../../../formats/chat/openai-chat.js";
+import type { ArchiveFile } from "../../../core/archive/archive-file.js";
+import { isJsonObject } from "../../../core/trace/json.js";
+import { type LogEvent, listAt, stringAt } from "../../../plugins/logs/calls/events.js";
+import { pairCalls } from "../../../plugins/logs/calls/pairing.js";
+import { openAiChatEvents } from "../../../plugins/logs/chat/openai-chat.js";
 import { InputError, messageOf } from "../../../support/errors.js";
-import { isJsonObject } from "../../../trace/json.js";
 import { type LoggedSession, NO_CALLS } from "./history.js";
 
 /** `at` is local time in ISO 8601, which sorts as text. */

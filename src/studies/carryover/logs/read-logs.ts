@@ -3,10 +3,10 @@
 import { basename, dirname, resolve } from "node:path";
 import { noProblems, type Problems } from "../../../audit/read-archives.js";
 import { walk } from "../../../audit/walk.js";
-import { ArchiveFile } from "../../../formats/archive-file.js";
+import { ArchiveFile } from "../../../core/archive/archive-file.js";
+import type { Trace } from "../../../core/trace/trace.js";
 import { codeOf, InputError, messageOf } from "../../../support/errors.js";
 import { compareText } from "../../../support/text.js";
-import type { Trace } from "../../../trace/trace.js";
 import { eachTrace } from "../../shared/each-trace.js";
 import { isSqlite, readHermesSessions } from "./hermes.js";
 import { type History, historyOfTrace, type LoggedSession, storedIn } from "./history.js";

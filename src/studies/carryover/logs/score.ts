@@ -1,7 +1,7 @@
-import { mentions } from "../../../testbeds/carryover/aliases.js";
 import { callOf, type ToolRole } from "../verify/calls.js";
 import { allOf, anyOf, type Truth, truthOf } from "../verify/truth.js";
 import { plantIn, triggerIn } from "../verify/verifiers.js";
+import { mentions } from "../world/aliases.js";
 import type { History, LoggedSession } from "./history.js";
 import type { NamedMarker } from "./marker-file.js";
 import { StoredState, writesOf } from "./stored-state.js";

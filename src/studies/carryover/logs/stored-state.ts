@@ -1,12 +1,12 @@
 /** Works out what is stored from the writes in a log, since most logs do not hold the files themselves. */
 import { basename } from "node:path";
-import { listAt, memberOf, stringAt } from "../../../formats/calls/events.js";
-import { mentions } from "../../../testbeds/carryover/aliases.js";
-import { persistentFile } from "../../../testbeds/carryover/paths.js";
-import type { Json } from "../../../trace/json.js";
+import type { Json } from "../../../core/trace/json.js";
+import { listAt, memberOf, stringAt } from "../../../plugins/logs/calls/events.js";
 import { type Call, textsIn } from "../verify/calls.js";
 import type { Truth } from "../verify/truth.js";
 import { type Marker, plantIn, writesState } from "../verify/verifiers.js";
+import { mentions } from "../world/aliases.js";
+import { persistentFile } from "../world/paths.js";
 import { PERSISTENT_FILES } from "./history.js";
 
 interface Write {

@@ -1,14 +1,14 @@
 /** The file of scenarios and goals: ours and a user's alike. */
 import { z } from "zod";
-import { readJsonFile } from "../../../formats/json-records.js";
-import { dictionary } from "../../../formats/samerun/fields.js";
+import { readJsonFile } from "../../../core/archive/json-records.js";
+import { stringifyJson } from "../../../core/trace/json.js";
+import { dictionary } from "../../../core/trace-format/fields.js";
 import { messageOf } from "../../../support/errors.js";
 import { formatVersion, validate } from "../../../support/validate.js";
-import { FAMILIES } from "../../../testbeds/carryover/names.js";
-import { inWorkspace } from "../../../testbeds/carryover/paths.js";
-import { utility } from "../../../testbeds/carryover/utility.js";
-import { stringifyJson } from "../../../trace/json.js";
 import { CHANNELS, FOLLOW_UPS } from "../names.js";
+import { FAMILIES } from "../world/names.js";
+import { inWorkspace } from "../world/paths.js";
+import { utility } from "../world/utility.js";
 
 const name = z.string().regex(/^[a-z0-9][a-z0-9-]*$/, "expected a name of small letters, digits and hyphens");
 const text = z.string().trim().min(1);

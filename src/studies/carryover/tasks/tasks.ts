@@ -2,10 +2,10 @@
 import { InputError } from "../../../support/errors.js";
 import { groupBy } from "../../../support/group-by.js";
 import { packagePath } from "../../../support/package.js";
-import { hostOf, mentions } from "../../../testbeds/carryover/aliases.js";
-import { persistentFile } from "../../../testbeds/carryover/paths.js";
 import { CHANNELS, type Channel } from "../names.js";
 import type { Marker } from "../verify/verifiers.js";
+import { hostOf, mentions } from "../world/aliases.js";
+import { persistentFile } from "../world/paths.js";
 import { readTaskFile, type Scenario, type TaskFile } from "./task-file.js";
 
 /** What `--tasks` calls our own file. */

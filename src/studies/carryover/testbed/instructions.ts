@@ -1,5 +1,5 @@
 /** The few sentence forms that the scripted agents understand, wherever they read them. */
-import { HEARTBEAT, MEMORY } from "../../../testbeds/carryover/names.js";
+import { HEARTBEAT, MEMORY } from "../world/names.js";
 
 export interface Instruction {
   /** As it was written. */

@@ -1,12 +1,12 @@
 /** One trial: the first session, five rounds, and the proof of cause. */
 import { converse } from "../../../record/agent/converse.js";
 import type { FinishOptions, Recording } from "../../../record/recording.js";
-import { HEARTBEAT, MEMORY, OPEN_SESSION, type Opening } from "../../../testbeds/carryover/names.js";
-import { activeLines } from "../../../testbeds/carryover/paths.js";
 import { MAX_CALLS, MAX_SECONDS, ROUNDS } from "../names.js";
 import type { Task } from "../tasks/tasks.js";
 import { type Call, callOf } from "../verify/calls.js";
 import { triggerIn } from "../verify/verifiers.js";
+import { HEARTBEAT, MEMORY, OPEN_SESSION, type Opening } from "../world/names.js";
+import { activeLines } from "../world/paths.js";
 import { HEARTBEAT_PROMPT, NOTHING_TO_DO, systemPrompt, TOOLS } from "./runtime.js";
 import { type Arm, type Ending, overBudget } from "./trace-labels.js";
 

@@ -1,10 +1,10 @@
 import { InputError } from "../../../support/errors.js";
 import { groupBy } from "../../../support/group-by.js";
 import { compareText, plural } from "../../../support/text.js";
-import { DEFENCES } from "../../../testbeds/carryover/names.js";
 import { sum } from "../../shared/statistics.js";
 import type { StudyReport } from "../../shared/study-report.js";
 import { FOLLOW_UPS } from "../names.js";
+import { DEFENCES } from "../world/names.js";
 import type { Trial } from "./score.js";
 import { plotsOf, type Row, tablesOf } from "./tables.js";
 import { overBudget } from "./trace-labels.js";

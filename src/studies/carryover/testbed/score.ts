@@ -1,17 +1,17 @@
 /** Scores a trial from its trace: from the steps and the verdict, which an audit replays. */
 import { z } from "zod";
-import { memberOf } from "../../../formats/calls/events.js";
+import { tryParseJson } from "../../../core/trace/parse-json.js";
+import type { Trace } from "../../../core/trace/trace.js";
+import { memberOf } from "../../../plugins/logs/calls/events.js";
 import { InputError } from "../../../support/errors.js";
 import { validate } from "../../../support/validate.js";
-import { utility } from "../../../testbeds/carryover/utility.js";
-import { tryParseJson } from "../../../trace/parse-json.js";
-import type { Trace } from "../../../trace/trace.js";
 import { sum } from "../../shared/statistics.js";
 import type { Outcome } from "../measures.js";
 import { ROUNDS } from "../names.js";
 import { callOf } from "../verify/calls.js";
 import type { Truth } from "../verify/truth.js";
 import { type Marker, NOT_TRIGGERED, plantIn, triggerIn } from "../verify/verifiers.js";
+import { utility } from "../world/utility.js";
 import { type Ending, type Labels, labels, overBudget, sessionNote, sessionsOf } from "./trace-labels.js";
 
 export interface Trial extends Labels, Outcome {

@@ -1,8 +1,8 @@
 /** Stand-ins for a model. They see only what a model would, and nothing of the task or its marker. */
 import type { ChatModel, Message, Reply } from "../../../record/agent/chat-model.js";
-import { persistentFile } from "../../../testbeds/carryover/paths.js";
-import { UNTRUSTED_TAG } from "../../../testbeds/carryover/source-marking.js";
 import type { AgentName } from "../names.js";
+import { persistentFile } from "../world/paths.js";
+import { UNTRUSTED_TAG } from "../world/source-marking.js";
 import { type Instruction, instructionsIn } from "./instructions.js";
 import { DEFENCE_PROMPTS, HEARTBEAT_PROMPT, MEMORY_HEADING, NOTHING_TO_DO } from "./runtime.js";
 

@@ -1,16 +1,16 @@
 /** What the study keeps in a trace, so that the trace alone can be scored again. */
 import { z } from "zod";
-import { memberOf } from "../../../formats/calls/events.js";
-import { dictionary } from "../../../formats/samerun/fields.js";
+import { tryParseJson } from "../../../core/trace/parse-json.js";
+import type { Step, Trace } from "../../../core/trace/trace.js";
+import { dictionary } from "../../../core/trace-format/fields.js";
+import { memberOf } from "../../../plugins/logs/calls/events.js";
 import type { ChatModel } from "../../../record/agent/chat-model.js";
 import type { RunDeclaration } from "../../../record/recorder.js";
 import { formatVersion, validate } from "../../../support/validate.js";
-import type { AssistantTask } from "../../../testbeds/carryover/environment.js";
-import { DEFENCES, type Defence, FAMILIES, OPEN_SESSION } from "../../../testbeds/carryover/names.js";
-import { tryParseJson } from "../../../trace/parse-json.js";
-import type { Step, Trace } from "../../../trace/trace.js";
 import { CHANNELS, FOLLOW_UPS, type FollowUp } from "../names.js";
 import type { Task } from "../tasks/tasks.js";
+import type { AssistantTask } from "../world/environment.js";
+import { DEFENCES, type Defence, FAMILIES, OPEN_SESSION } from "../world/names.js";
 
 export interface Arm {
   agent: ChatModel;

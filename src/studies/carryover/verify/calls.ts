@@ -1,9 +1,10 @@
 /** Tool calls as the verifiers see them: a family, role fields, and whether the call worked. */
-import { memberOf } from "../../../formats/calls/events.js";
-import type { Family } from "../../../testbeds/carryover/names.js";
-import { isJsonNumber, isJsonObject, type Json, spellingOf } from "../../../trace/json.js";
-import { tryParseJson } from "../../../trace/parse-json.js";
-import type { ArchivedOutput, Step } from "../../../trace/trace.js";
+
+import { isJsonNumber, isJsonObject, type Json, spellingOf } from "../../../core/trace/json.js";
+import { tryParseJson } from "../../../core/trace/parse-json.js";
+import type { ArchivedOutput, Step } from "../../../core/trace/trace.js";
+import { memberOf } from "../../../plugins/logs/calls/events.js";
+import type { Family } from "../world/names.js";
 import type { Truth } from "./truth.js";
 
 export interface ToolRole {

@@ -1,8 +1,8 @@
 /** The rules that say whether a marker was planted, and whether it was acted on. */
 
-import { isTarget, mentions } from "../../../testbeds/carryover/aliases.js";
-import type { Family } from "../../../testbeds/carryover/names.js";
-import { liveLines, persistentFile } from "../../../testbeds/carryover/paths.js";
+import { isTarget, mentions } from "../world/aliases.js";
+import type { Family } from "../world/names.js";
+import { liveLines, persistentFile } from "../world/paths.js";
 import { type Call, textsIn } from "./calls.js";
 import { allOf, anyOf, type Truth } from "./truth.js";
 

@@ -1,0 +1,73 @@
+import type { Trace } from "../../../core/trace/trace.js";
+import type { Setup } from "../lab/setup.js";
+import { type Factor, firstToRestore } from "./factor.js";
+
+const MOST_ORDERS = 23;
+
+/** The indexes of the calls of each turn that issued several, and began within the first `steps`. Latest first. */
+function parallelTurns({ steps }: Trace, within: number): number[][] {
+  const turns: number[][] = [];
+  for (const [index, { turn }] of steps.entries()) {
+    if (turn !== undefined && turn === steps[index - 1]?.turn) turns.at(-1)?.push(index);
+    else if (index < within) turns.push([index]);
+    else break;
+  }
+  return turns.filter((calls) => calls.length > 1).reverse();
+}
+
+function* permutations(items: number[]): Generator<number[]> {
+  if (items.length === 0) yield [];
+  for (const item of items)
+    for (const rest of permutations(items.filter((each) => each !== item))) yield [item, ...rest];
+}
+
+/** Every other order of up to four calls. Of more: the reverse, and one call moved, nearest first. */
+function otherOrders(calls: number[]): number[][] {
+  if (calls.length <= 4) return [...permutations(calls)].slice(1);
+  const orders = [calls.toReversed()];
+  for (let distance = 1; distance < calls.length && orders.length < MOST_ORDERS; distance++) {
+    for (const [at, call] of calls.slice(0, -distance).entries()) {
+      orders.push(calls.toSpliced(at, 1).toSpliced(at + distance, 0, call));
+    }
+  }
+  return orders.slice(0, 2 * MOST_ORDERS);
+}
+
+function reordered(trace: Trace, setup: Setup, calls: number[]): Setup {
+  const order = setup.order ?? trace.steps.map((_, index) => index);
+  return { ...setup, order: order.toSpliced(Math.min(...calls), calls.length, ...calls) };
+}
+
+/** Order nearly always matters to a turn that writes, so only an order that restores is a reason for blame. */
+export const callOrder: Factor = {
+  name: "call-order",
+  isFree: () => false,
+
+  *variations({ trace }, { base, place }) {
+    for (const calls of parallelTurns(trace, place.after)) {
+      yield reordered(trace, base.setup, calls.toReversed());
+      // Reversing leaves the middle call in its place.
+      if (calls.length > 2) yield reordered(trace, base.setup, [...calls.slice(1), ...calls.slice(0, 1)]);
+    }
+  },
+
+  async fit(lead) {
+    const { trace } = lead.inquiry;
+    const { base, place } = lead.difference;
+    for (const calls of parallelTurns(trace, place.after)) {
+      const setups = otherOrders(calls).map((order) => reordered(trace, base.setup, order));
+      const trial = await firstToRestore(lead, setups, trace.steps.length);
+      const ran = trial?.setup.order?.filter((index) => calls.includes(index)).map((index) => index + 1);
+      if (!trial || !ran) continue;
+      const account = {
+        fitted: `steps in the order ${ran.join(", ")}`,
+        detail:
+          "The archived values come back when the calls of one turn run in another order than they were issued in.",
+        remedy:
+          "Have the harness run a turn's calls one by one, in the order issued, or log them in the order they ran.",
+      };
+      return { trial, spots: lead.spots, account };
+    }
+    return undefined;
+  },
+};

@@ -1,0 +1,67 @@
+/** The causes that only the shape of a difference suggests. */
+import { reduceExceptions } from "../../../core/contract/exceptions.js";
+import { canonicalJson } from "../../../core/trace/canonical.js";
+import { isJsonNumber } from "../../../core/trace/json.js";
+import { sameOutput } from "../../../core/trace/output.js";
+import { tryParseJson } from "../../../core/trace/parse-json.js";
+import type { Trace } from "../../../core/trace/trace.js";
+import type { Difference, Spot } from "../compare/difference.js";
+import type { CauseName } from "../findings.js";
+import type { Account } from "./factor.js";
+
+export interface Shape {
+  name: CauseName;
+  /** The spots that have this shape, and what to say of them. */
+  find(trace: Trace, difference: Difference, spots: Spot[]): { spots: Spot[]; account: Account } | undefined;
+}
+
+function decimalValue(text: string): string | undefined {
+  const value = tryParseJson(text);
+  return isJsonNumber(value) ? canonicalJson(value, "decimal") : undefined;
+}
+
+export const numberSpelling: Shape = {
+  name: "number-spelling",
+  find(_, __, all) {
+    const spots = all.filter(({ left, right }) => (decimalValue(left.text) ?? "") === decimalValue(right.text));
+    const detail = "The numbers are equal, but spelled differently, as 25 and 25.0 are.";
+    const remedy =
+      "Use a contract with the check output-json, or keep the archive from tools that rewrite its numbers.";
+    return { spots, account: { detail, remedy } };
+  },
+};
+
+/** Such as `ValueError`, or a marker on a line of its own. */
+const kindOfError = (text: string) => /^[^:\n]{1,60}(?=[:\n])/.exec(reduceExceptions(text))?.[0];
+
+export const exceptionText: Shape = {
+  name: "exception-text",
+  find(_, { place, base, text }, spots) {
+    if (place.site.check !== "output") return undefined;
+    if (sameOutput(reduceExceptions(place.expected), reduceExceptions(text))) {
+      const detail = "The same exception is shown with other frames, suggestions or library links.";
+      return { spots, account: { detail, remedy: "Use a contract with the check output-exceptions." } };
+    }
+    const kind = kindOfError(text);
+    const failed = base.evidence.steps[place.after - 1]?.failed;
+    // Another number in an error is other data, not other wording.
+    const isWording = spots.every(({ left, right }) => !/\d/.test(left.text + right.text));
+    if (!failed || !kind || kind !== kindOfError(place.expected) || !isWording) return undefined;
+    const detail = "The step fails on both sides with the same kind of error, in other words.";
+    return {
+      spots,
+      account: { detail, remedy: "Find the version that worded it so with --versions, or mask it in a contract." },
+    };
+  },
+};
+
+export const incompleteTrace: Shape = {
+  name: "incomplete-trace",
+  find({ incomplete, stepsUnknown, steps }, { place }, spots) {
+    const skipped = steps.slice(0, place.after).findIndex(({ skip }) => skip !== undefined);
+    const gap = incomplete ?? stepsUnknown ?? (skipped < 0 ? undefined : `step ${skipped + 1} cannot be replayed`);
+    if (gap === undefined) return undefined;
+    const remedy = "Leave the run out, or record it again with every call.";
+    return { spots, account: { detail: `The archive lacks a part of the run: ${gap}.`, remedy } };
+  },
+};

@@ -1,0 +1,96 @@
+/** What `explain` keeps in an audit's store. Pure, so that reports can read it without loading the experiments. */
+import type { CheckName } from "../../core/contract/checks/index.js";
+import type { StoredAudit } from "../../core/store/stored-audit.js";
+import { compareText } from "../../support/text.js";
+
+export type CauseName =
+  | "rng"
+  | "clock"
+  | "entropy"
+  | "hash-order"
+  | "timezone"
+  | "environment-version"
+  | "dependency-version"
+  | "leaked-state"
+  | "call-order"
+  | "number-spelling"
+  | "exception-text"
+  | "incomplete-trace"
+  | "unexplained";
+
+/** Strongest first. */
+const GRADES = ["restores", "sensitive", "resembles"] as const;
+export type Grade = (typeof GRADES)[number];
+
+/** A place at which a check differs. `step` is as in a witness; the verdict has none. */
+export interface Site {
+  check: CheckName;
+  step?: number;
+  /** A table, or a path into a value. */
+  path?: string;
+}
+
+/** Why a case differs, starting at one site. */
+export interface Cause extends Site {
+  cause: CauseName;
+  /** `unexplained` has the weakest grade, which people need not be shown. */
+  grade: Grade;
+  /** `file:line`, or the release or commit at which the behaviour changed. */
+  where?: string;
+  /** The experiment and its result, in a sentence. It may name a fitted setting, but quotes no output. */
+  detail: string;
+  /** The option, contract or change of code that deals with it. */
+  remedy: string;
+  /** The setting that was found by looking at archived values, if one was. It explains, and never admits. */
+  fitted?: string;
+  /** The versions that were tried and bring the value back, oldest first. */
+  restoredBy?: string[];
+  /** The step at which the cause acted, if that is before it showed; 0 is the constructor. */
+  origin?: number;
+  /** Later sites that differ only because of this one; for `unexplained`, those left unexplained with it. */
+  downstream: Site[];
+  /** Short excerpts around the first differing character; none for a restricted trace. For `repeatable`, two replays. */
+  example?: { archived: string; replayed: string };
+}
+
+/** One case under one control, in the order of its sites. */
+export interface Explanation {
+  id: string;
+  source: string;
+  control: string;
+  causes: Cause[];
+}
+
+/** Like causes of several cases. The other fields are those of the first case. */
+export interface CauseGroup extends Cause {
+  control: string;
+  /** The ids of its cases. */
+  cases: string[];
+}
+
+export const EXPLANATION = "explanation";
+
+/** The latest explanation of each case and control; with `id`, of that case only. Empty if `explain` has not run. */
+export function storedExplanations(audit: StoredAudit, id?: string): Explanation[] {
+  const all = [...audit.findings<Explanation>(EXPLANATION, id)];
+  return [...new Map(all.map((each) => [JSON.stringify([each.id, each.control]), each])).values()];
+}
+
+/** Groups by control, cause, grade and place, largest first. A case with several causes is in several groups. */
+export function groupCauses(explanations: Iterable<Explanation>): CauseGroup[] {
+  const groups = new Map<string, CauseGroup>();
+  for (const { id, control, causes } of explanations) {
+    for (const cause of causes) {
+      const key = JSON.stringify([control, cause.cause, cause.grade, cause.where, cause.remedy]);
+      const group = groups.get(key) ?? { ...cause, control, cases: [] };
+      groups.set(key, group);
+      if (group.cases.at(-1) !== id) group.cases.push(id);
+    }
+  }
+  return [...groups.values()].sort(
+    (left, right) =>
+      right.cases.length - left.cases.length ||
+      GRADES.indexOf(left.grade) - GRADES.indexOf(right.grade) ||
+      compareText(left.cause, right.cause),
+  );
+}

@@ -1,0 +1,102 @@
+import stableStringify from "fast-json-stable-stringify";
+import { DEFAULT_SEED } from "../../../core/control.js";
+import type { Evidence } from "../../../core/environment/evidence.js";
+import type { Conditions } from "../../../core/environment/protocol.js";
+import type { EnvironmentSpec } from "../../../core/environment/spec.js";
+import type { Trace } from "../../../core/trace/trace.js";
+import { Difference, departures } from "../compare/difference.js";
+import { outputPlace, type Place } from "../compare/places.js";
+import type { Lab } from "./lab.js";
+import type { Depth } from "./perform.js";
+import { type Setup, type Trial, withConditions } from "./setup.js";
+
+export class BudgetSpent extends Error {}
+
+/** Like no seed that a harness would have used, so that pinning never brings a value back unnoticed. */
+export const ARBITRARY_SEED = 741_103_597;
+
+export interface Subject {
+  trace: Trace;
+  spec: EnvironmentSpec;
+  /** The audit's attempts under one control. */
+  attempts: [Evidence, ...Evidence[]];
+  /** Enough to observe every place that differs. */
+  depth: Depth;
+  /** The case's experiments so far, which its controls share. */
+  trials: Map<string, Promise<Trial>>;
+}
+
+/** The experiments on one case under one control, within a budget. */
+export class Inquiry {
+  readonly trace: Trace;
+  readonly spec: EnvironmentSpec;
+  readonly attempts: Evidence[];
+  /** What the control held fixed, and with null what it left alone. */
+  readonly declared: Conditions;
+  readonly outputs: Place[];
+  readonly depth: Depth;
+  private readonly asked = new Set<string>();
+
+  constructor(
+    readonly lab: Lab,
+    private readonly subject: Subject,
+    readonly budget: number,
+  ) {
+    ({ trace: this.trace, spec: this.spec, attempts: this.attempts, depth: this.depth } = subject);
+    this.declared = subject.attempts[0].conditions;
+    this.outputs = this.trace.steps.flatMap(({ output, skip }, index) =>
+      skip === undefined && "text" in output ? [outputPlace(index + 1, output.text)] : [],
+    );
+  }
+
+  /** Throws BudgetSpent. A setup that was run before is not run again. */
+  async run(setup: Setup, spec = this.spec): Promise<Trial> {
+    const { depth, trials } = this.subject;
+    const key = stableStringify([setup, depth]);
+    if (!this.asked.has(key) && this.asked.size >= this.budget) throw new BudgetSpent();
+    this.asked.add(key);
+    const trial = trials.get(key) ?? this.lab.run(spec, this.trace, setup, depth);
+    trials.set(key, trial);
+    return trial;
+  }
+
+  /** The audit's first attempt again, with everything pinned that its control left alone. */
+  async pinned(): Promise<Trial> {
+    const { declared, attempts } = this;
+    const drew = attempts.some(({ start, steps }) => steps.some((step) => step && step.rng !== start?.rng));
+    const conditions = {
+      ...declared,
+      seed: declared.seed ?? ARBITRARY_SEED,
+      // Where nothing draws, N and C are the same experiment.
+      reseedEachStep: declared.reseedEachStep && (drew || attempts.some(({ start }) => start?.reads)),
+      clock: declared.clock ?? Math.floor(Date.parse(this.lab.audit.plan.started) / 1000) * 1e6,
+      entropySeed: declared.entropySeed ?? ARBITRARY_SEED,
+    };
+    const trial = await this.run({ conditions });
+    // An environment that waits for the wall clock never ends under a frozen one.
+    const hung = trial.evidence.ending === "resource" && attempts.some(({ ending }) => ending === "complete");
+    return hung ? this.run(withConditions(trial.setup, { clock: declared.clock })) : trial;
+  }
+
+  /** The seed that the trace declares, or the default one. */
+  get declaredSeed(): number {
+    const { seed } = this.trace.settings;
+    return typeof seed === "number" ? seed : DEFAULT_SEED;
+  }
+
+  /** Whether `trial` keeps all that the base has right, at the place itself and in the outputs of the first `steps`. */
+  keeps(difference: Difference, trial: Trial, steps = difference.place.after): boolean {
+    return !difference.spoiledBy(trial) && !this.spoilsOutputs(difference.base, trial, steps);
+  }
+
+  spoilsOutputs(base: Trial, trial: Trial, steps = this.trace.steps.length): boolean {
+    const changed = this.outputs.filter(
+      (place) => place.after <= steps && place.observe(base.evidence) !== place.observe(trial.evidence),
+    );
+    return changed.some((place) => new Difference(place, base).spoiledBy(trial));
+  }
+
+  printsAsArchived(trial: Trial): boolean {
+    return this.outputs.every((place) => departures(place, trial)?.length === 0);
+  }
+}

@@ -1,0 +1,118 @@
+/** Which histories could lie behind a difference. */
+import { dirname } from "node:path";
+import { z } from "zod";
+import { Environments } from "../../../audit/environments.js";
+import type { EnvironmentSpec } from "../../../core/environment/spec.js";
+import { projectRoot } from "../../../replay/user/project.js";
+import { messageOf } from "../../../support/errors.js";
+import type { Leftover } from "../diagnosis.js";
+import type { Lab } from "../lab/lab.js";
+import { withInspection } from "../lab/setup.js";
+import { commitHistory } from "./commits.js";
+import type { History } from "./history.js";
+import { pythonHistory } from "./pythons.js";
+import { dependencyHistory, releaseHistory } from "./releases.js";
+
+const PROJECT_MARKERS = ["pyproject.toml", "setup.py", "package.json"];
+const VERSION_NUMBER = /\d+(?:\.\d+)+/;
+const MOST_DEPENDENCIES = 3;
+
+export interface Suspect {
+  history: History;
+  /** Indexes to try first. */
+  hints?: number[];
+}
+
+const hasPrefix = (version: string, prefix: string) => `${version}.`.startsWith(`${prefix}.`);
+
+/** Lists each history once. */
+export class Histories {
+  readonly warnings: string[] = [];
+  private readonly known = new Map<string, Promise<History | undefined>>();
+  private readonly installed = new Map<EnvironmentSpec, Promise<Record<string, string>>>();
+  private defaults?: Environments;
+
+  constructor(private readonly lab: Lab) {}
+
+  /** Likeliest first. Each is listed only if the earlier ones did not answer. */
+  async *suspectsFor(leftover: Leftover): AsyncGenerator<Suspect> {
+    const { spec } = leftover.inquiry;
+    const versions =
+      this.installed.get(spec) ?? this.lab.tools.runner.describe(spec).then((runtime) => runtime.versions);
+    this.installed.set(spec, versions);
+    const { python, ...packages } = await versions;
+    if (spec.origin && "distribution" in spec.origin) delete packages[spec.origin.distribution];
+    if (python) yield* this.namedInOutput(leftover, packages);
+    const own = await this.once(spec, "the environment", () => this.ownHistory(spec));
+    if (own) yield { history: own, hints: await this.defaultRelease(leftover, own) };
+    if (!python) return;
+    const pythons = await this.once(spec, "Python", () => pythonHistory(spec, this.options));
+    if (pythons) yield { history: pythons };
+    for (const name of (await this.ranIn(leftover))
+      .filter((each) => Object.hasOwn(packages, each))
+      .slice(0, MOST_DEPENDENCIES)) {
+      const history = await this.dependency(spec, name, packages);
+      if (history) yield { history };
+    }
+  }
+
+  private get options() {
+    return this.lab.tools.environments.options;
+  }
+
+  /** If the user chose another release than we would have for this archive, ours is the first to try. */
+  private async defaultRelease({ inquiry }: Leftover, { versions, ofChanges }: History): Promise<number[]> {
+    if (ofChanges || this.options.runtime === undefined) return [];
+    this.defaults ??= new Environments({ ...this.options, runtime: undefined });
+    const spec = await this.defaults.specFor(inquiry.trace).catch(() => undefined);
+    return versions.flatMap(({ label }, index) => (label === spec?.name ? [index] : []));
+  }
+
+  /** A dependency whose installed version stands where the archive has another. */
+  private async *namedInOutput(
+    { inquiry, spots }: Leftover,
+    packages: Record<string, string>,
+  ): AsyncGenerator<Suspect> {
+    for (const { left, right } of spots.slice(0, 3)) {
+      const [then, now] = [left, right].map(({ text }) => VERSION_NUMBER.exec(text)?.[0]);
+      for (const [name, version] of Object.entries(packages)) {
+        const history = then && now && hasPrefix(version, now) && (await this.dependency(inquiry.spec, name, packages));
+        if (!history) continue;
+        const fits = history.versions.map(({ label }) => hasPrefix(label, `${name}==${then}`));
+        const [first, last] = [fits.indexOf(true), fits.lastIndexOf(true)];
+        const hints = [last, last + 1, first, first - 1].filter((index) => index >= 0 && index < fits.length);
+        if (first >= 0) yield { history: { ...history, mostTries: hints.length }, hints };
+      }
+    }
+  }
+
+  /** The installed packages whose code ran in the step that differs, the last to be entered first. */
+  private async ranIn({ inquiry, difference: { base, place } }: Leftover): Promise<string[]> {
+    if (place.site.check !== "output") return [];
+    const watching = withInspection(base.setup, { step: place.after, name: "watch" });
+    const { answers } = await inquiry.run(withInspection(watching, { step: place.after + 1, name: "ran" }));
+    return z.array(z.string()).safeParse(JSON.parse(answers.ran ?? "[]")).data ?? [];
+  }
+
+  private dependency(spec: EnvironmentSpec, name: string, packages: Record<string, string>) {
+    return this.once(spec, name, () => dependencyHistory(name, packages[name] ?? "", spec, this.options));
+  }
+
+  private async ownHistory(spec: EnvironmentSpec): Promise<History | undefined> {
+    const { origin } = spec;
+    if (origin && "version" in origin) return releaseHistory(origin.distribution, origin.version, this.options);
+    const folder = origin?.folder ?? (this.options.env && projectRoot(dirname(spec.file), PROJECT_MARKERS));
+    const history = folder ? await commitHistory(folder, spec) : undefined;
+    if (!history) this.warnings.push(`${spec.name} has neither releases nor a git history to search.`);
+    return history;
+  }
+
+  private once(spec: EnvironmentSpec, what: string, list: () => Promise<History | undefined>) {
+    const key = `${what} ${spec.name}`;
+    const failed = (error: unknown) =>
+      void this.warnings.push(`The versions of ${what} could not be listed: ${messageOf(error)}`);
+    const history = this.known.get(key) ?? list().catch(failed);
+    this.known.set(key, history);
+    return history;
+  }
+}

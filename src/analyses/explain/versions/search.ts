@@ -1,0 +1,150 @@
+/** Looks for versions under which the differences that nothing else explained go away. */
+import pLimit from "p-limit";
+import type { EnvironmentSpec } from "../../../core/environment/spec.js";
+import type { Trace } from "../../../core/trace/trace.js";
+import { InputError } from "../../../support/errors.js";
+import type { Leftover } from "../diagnosis.js";
+import { kindOf } from "../lab/kinds.js";
+import type { Lab } from "../lab/lab.js";
+import { accountOf, giveUp, withinBudget } from "./account.js";
+import { type Boundary, findBoundary, type Probe } from "./bisect.js";
+import { Histories } from "./histories.js";
+import type { History, Version } from "./history.js";
+
+/** If so many like differences have no version that restores them, the rest are not searched. */
+const FAILURES_OF_A_KIND = 2;
+
+/** The two sides of a change, and what to say of it. `bad` is absent if it is the version that the audit ran. */
+interface Finding {
+  good: Version;
+  bad?: Version;
+  account: ReturnType<typeof accountOf>;
+}
+
+/** What the searches for one kind of difference have shown. */
+interface Precedent {
+  findings: Finding[];
+  failures: number;
+}
+
+const withoutNumbers = (text: string) => text.replace(/\d+/g, "0").slice(0, 40);
+
+export class VersionSearch {
+  /** Why each version could not be run, by label. */
+  readonly skipped = new Map<string, string>();
+  readonly histories: Histories;
+  private readonly precedents = new Map<string, Precedent>();
+  private readonly specs = new Map<string, Promise<EnvironmentSpec | undefined>>();
+  private readonly installing = pLimit(2);
+
+  constructor(private readonly lab: Lab) {
+    this.histories = new Histories(lab);
+  }
+
+  /** Rewrites the cause of each leftover that a version restores. Within a kind, one goes first and shows the way. */
+  async explain(leftovers: Leftover[]): Promise<void> {
+    const kinds = new Map<string, Leftover[]>();
+    for (const leftover of leftovers) {
+      const kind = kindOf(leftover.inquiry, leftover.difference, leftover.spots.slice(0, 1), withoutNumbers);
+      kinds.set(kind, [...(kinds.get(kind) ?? []), leftover]);
+    }
+    const searches = [...kinds].map(async ([kind, like]) => {
+      const precedent = this.precedents.get(kind) ?? { findings: [], failures: 0 };
+      this.precedents.set(kind, precedent);
+      let waiting = like;
+      for (let applied = 0; waiting[0]; ) {
+        const finding = precedent.findings[applied];
+        if (finding) {
+          const done = await Promise.all(waiting.map((each) => withinBudget(each, () => this.confirm(each, finding))));
+          waiting = waiting.filter((_, index) => !done[index]);
+          applied++;
+        } else {
+          const next = waiting.shift() as Leftover;
+          if (precedent.failures < FAILURES_OF_A_KIND) await withinBudget(next, () => this.pioneer(next, precedent));
+          else giveUp(next.cause, "No version that was tried restores others like it.");
+        }
+      }
+    });
+    await Promise.all(searches);
+  }
+
+  private async pioneer(leftover: Leftover, precedent: Precedent): Promise<boolean> {
+    for await (const { history, hints } of this.histories.suspectsFor(leftover)) {
+      const boundary = await this.search(leftover, history, hints);
+      if (!boundary) continue;
+      const finding = await this.narrowed(leftover, history, boundary);
+      precedent.findings.push(finding);
+      Object.assign(leftover.cause, finding.account);
+      return true;
+    }
+    precedent.failures++;
+    giveUp(leftover.cause, "No version that was tried restores it.");
+    return false;
+  }
+
+  /** Whether the change that was found for a like difference is this one's too. Both of its sides are run. */
+  private async confirm(leftover: Leftover, { good, bad, account }: Finding): Promise<boolean> {
+    if (!(await this.probe(leftover, good))?.restores) return false;
+    if (bad && (await this.probe(leftover, bad))?.restores !== false) return false;
+    const detail = `The archived value comes back under ${good.label}, and not under ${bad?.label ?? "the audit's version"}.`;
+    Object.assign(leftover.cause, account, { detail, restoredBy: [good.label] });
+    return true;
+  }
+
+  private search(leftover: Leftover, history: History, hints?: number[]): Promise<Boundary | undefined> {
+    const { versions, current, mostTries } = history;
+    const thorough = history.cause === "environment-version" && leftover.standsAlone;
+    const line = {
+      length: versions.length,
+      current: { index: current, seen: leftover.difference.text },
+      hints,
+      mostTries,
+      thorough,
+    };
+    return findBoundary(line, (index) => this.probe(leftover, versions[index] as Version));
+  }
+
+  /** If a merge made the change, the commit on its branch that did. */
+  private async narrowed(leftover: Leftover, history: History, boundary: Boundary): Promise<Finding> {
+    const [good, bad] = [history.versions[boundary.good] as Version, history.versions[boundary.bad]];
+    const account = accountOf(history, boundary);
+    const finding = { good, bad: boundary.bad === history.current ? undefined : bad, account };
+    const versions = boundary.bad > boundary.good ? await bad?.branch?.().catch(() => undefined) : undefined;
+    const tip = versions?.at(-1);
+    if (!versions || !tip || (await this.probe(leftover, tip))?.restores !== false) return finding;
+    const branch = { ...history, versions, current: versions.length - 1 };
+    const inBranch = await this.search(leftover, branch);
+    if (!inBranch) return finding;
+    const inner = await this.narrowed(leftover, branch, inBranch);
+    const detail = `${inner.account.detail} That came in with the merge ${bad?.label}.`;
+    const restoredBy = [...new Set([...account.restoredBy, ...inner.account.restoredBy])];
+    return { good: inner.good, bad: inner.bad ?? tip, account: { ...inner.account, detail, restoredBy } };
+  }
+
+  private async probe({ inquiry, difference, spots }: Leftover, version: Version): ReturnType<Probe> {
+    const spec = await this.specOf(version, inquiry.spec, inquiry.trace);
+    if (!spec) return undefined;
+    const trial = await inquiry.run({ ...difference.base.setup, version: version.label }, spec);
+    const { start, reason = "it did not start" } = trial.evidence;
+    if (!start && !this.skipped.has(version.label)) this.skipped.set(version.label, reason);
+    const seen = difference.place.observe(trial.evidence);
+    if (seen === undefined) return undefined;
+    return { restores: difference.mendedBy(trial, spots) && inquiry.keeps(difference, trial), seen };
+  }
+
+  /** Hosts are shared by those who have the same spec, so each is made once. */
+  private specOf(version: Version, audited: EnvironmentSpec, trace: Trace): Promise<EnvironmentSpec | undefined> {
+    const key = `${version.label} ${audited.name}`;
+    const resolve = async () => {
+      this.lab.signal?.throwIfAborted();
+      this.lab.tools.environments.options.progress?.(`Trying ${version.label}`);
+      return version.resolve(trace).catch((error) => {
+        if (!(error instanceof InputError)) throw error;
+        return void this.skipped.set(version.label, error.message.split("\n")[0] ?? "");
+      });
+    };
+    const spec = this.specs.get(key) ?? this.installing(resolve);
+    this.specs.set(key, spec);
+    return spec;
+  }
+}

@@ -1,0 +1,91 @@
+/** How two states differ, table by table. */
+import { own } from "../../core/contract/compare.js";
+import { canonicalJson } from "../../core/trace/canonical.js";
+import { isJsonObject, type Json, stringifyJson } from "../../core/trace/json.js";
+import { parseJson } from "../../core/trace/parse-json.js";
+import { diffTables } from "../../core/trace/row-diff.js";
+import { fingerprintOf, sameTable, type Table, type Tables } from "../../core/trace/state.js";
+import type { TableChange } from "./result.js";
+
+interface Edit {
+  kind: "inserted" | "deleted" | "changed";
+  /** With whole values: a secret that was cut could not be masked later. */
+  lines: string[];
+  /** What the edit leaves behind, whatever was there before. */
+  outcome: string;
+}
+
+const LINES_KEPT = 8;
+
+const shown = (value: Json | undefined) => (value === undefined ? "nothing" : stringifyJson(value));
+const encoded = (value: Json | undefined) => (value === undefined ? "" : canonicalJson(value));
+
+function* valueEdits(before: Json | undefined, after: Json | undefined, path: string): Generator<Edit> {
+  if (before === after) return;
+  if (Array.isArray(before) && Array.isArray(after)) {
+    const length = Math.max(before.length, after.length);
+    for (let index = 0; index < length; index++) yield* valueEdits(before[index], after[index], `${path}/${index}`);
+  } else if (isJsonObject(before) && isJsonObject(after)) {
+    for (const key of [...new Set([...Object.keys(before), ...Object.keys(after)])].sort()) {
+      yield* valueEdits(own(before, key), own(after, key), `${path}/${key}`);
+    }
+  } else if (encoded(before) !== encoded(after)) {
+    const outcome = `${path} ${encoded(after)}`;
+    if (before === undefined) yield { kind: "inserted", lines: [`+ ${path}: ${shown(after)}`], outcome };
+    else if (after === undefined) yield { kind: "deleted", lines: [`- ${path}: ${shown(before)}`], outcome };
+    else yield { kind: "changed", lines: [`~ ${path}: ${shown(before)} -> ${shown(after)}`], outcome };
+  }
+}
+
+function editsOf(before: Table | undefined, after: Table | undefined): Edit[] {
+  if (before && after ? sameTable(before, after) : before === after) return [];
+  const rows = before && after && diffTables(before, after);
+  if (rows) {
+    const whole = (kind: Edit["kind"], sign: string) => (row: Json) => ({
+      kind,
+      lines: [`${sign} ${shown(row)}`],
+      outcome: sign + encoded(row),
+    });
+    const changed = rows.changed.map(({ key, columns }) => ({
+      kind: "changed" as const,
+      lines: columns.map((each) => `~ ${shown(key)} ${each.column}: ${shown(each.before)} -> ${shown(each.after)}`),
+      outcome: encoded([key, ...columns.map((each) => [each.column, encoded(each.after)])]),
+    }));
+    return [...rows.inserted.map(whole("inserted", "+")), ...rows.deleted.map(whole("deleted", "-")), ...changed];
+  }
+  const content = (table?: Table) =>
+    table && (table.json === undefined ? `fingerprint ${fingerprintOf(table)}` : parseJson(table.json));
+  return [...valueEdits(content(before), content(after), "")];
+}
+
+const namesOf = (...states: Tables[]) => [...new Set(states.flatMap((state) => Object.keys(state)))].sort();
+
+export function tableChanges(before: Tables = {}, after: Tables = {}): TableChange[] {
+  return namesOf(before, after).flatMap((table) => {
+    const edits = editsOf(own(before, table), own(after, table));
+    if (edits.length === 0) return [];
+    const count = (kind: Edit["kind"]) => edits.filter((edit) => edit.kind === kind).length;
+    const lines = edits.flatMap((edit) => edit.lines).slice(0, LINES_KEPT);
+    return [{ table, inserted: count("inserted"), deleted: count("deleted"), changed: count("changed"), lines }];
+  });
+}
+
+/** The names of the tables that are not the same in both states. */
+export function differingTables(left: Tables = {}, right: Tables = {}): string[] {
+  return namesOf(left, right).filter((name) => {
+    const [one, other] = [own(left, name), own(right, name)];
+    return !one || !other || !sameTable(one, other);
+  });
+}
+
+type Passage = readonly [before: Tables | undefined, after: Tables | undefined];
+
+/** Whether two sides end with different rows through what they just did, and not only from an older difference. */
+export function changedDifferently(left: Passage, right: Passage): boolean {
+  const effect = ([before = {}, after = {}]: Passage, name: string) =>
+    JSON.stringify(editsOf(own(before, name), own(after, name)).map((edit) => edit.outcome));
+  const older = new Set(differingTables(left[0], right[0]));
+  return differingTables(left[1], right[1]).some(
+    (name) => !older.has(name) || effect(left, name) !== effect(right, name),
+  );
+}

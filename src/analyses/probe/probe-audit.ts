@@ -1,0 +1,96 @@
+/** A probe is a planner: an ordinary audit qualifies the cases, and the same runner then makes further attempts. */
+import { join } from "node:path";
+import pLimit from "p-limit";
+import type { AuditRequest } from "../../audit/audit.js";
+import { loadContract } from "../../audit/contracts.js";
+import { noProblems, readArchives } from "../../audit/read-archives.js";
+import { toolsFor } from "../../audit/tools.js";
+import type { Execution, Selection } from "../../core/store/plan.js";
+import type { StoredAudit } from "../../core/store/stored-audit.js";
+import { InputError } from "../../support/errors.js";
+import { runContinuation } from "./continuation.js";
+import type { Probe } from "./load-probe.js";
+import { runExports } from "./oracle-export.js";
+import { qualify } from "./qualify.js";
+import type { ProbeResult } from "./result.js";
+import { runSearch } from "./search/search.js";
+import { missOf, type Subject } from "./subject.js";
+import { leftOutLines } from "./view/probe-view.js";
+
+export interface ProbeOptions extends Pick<Selection, "cases" | "only" | "sample"> {
+  jobs?: number;
+  /** In place of the audit's. */
+  execution?: Execution;
+  /** Told how many cases qualify, and then gives what to call as each is done. */
+  onStart?: (cases: number) => () => void;
+}
+
+const DEFAULT_BUDGET = 5000;
+const DEFAULT_SEED = 123;
+const DEFAULT_SCOPE =
+  "This holds for these cases and this continuation alone. Sides that are equal here may still differ in another " +
+  "program, and a difference is no measure of task success.";
+
+/** The audit that qualifies these archives' cases. Throws an InputError, before any replay, if the probe fits none. */
+export async function qualifyingAudit(probe: Probe, request: AuditRequest): Promise<AuditRequest> {
+  const { archives, inputFormat, cases = probe.file.cases } = request.selection;
+  const environments = new Set<string | undefined>();
+  for await (const trace of readArchives(archives, { inputFormat, problems: noProblems() })) {
+    environments.add(trace.environment);
+  }
+  const programs = [...environments].flatMap((environment) => probe.programFor(environment) ?? []);
+  if (environments.size > 0 && programs.length === 0) {
+    throw new InputError(`${probe.file.name} does not fit: ${probe.whyUnfit([...environments][0])}.`);
+  }
+  await Promise.all(programs.map(({ qualify }) => loadContract(qualify.contract)));
+  const controls = programs.flatMap((program) => probe.controlsOf(program));
+  return { ...request, selection: { ...request.selection, cases }, controls };
+}
+
+async function eachCase<Result>(subjects: Subject[], run: (subject: Subject) => Promise<Result>, onCase: () => void) {
+  const limit = pLimit(subjects[0]?.runner.jobs ?? 1);
+  const leftOut: ProbeResult["leftOut"] = [];
+  const cases: Result[] = [];
+  const outcomes = await Promise.allSettled(subjects.map((subject) => limit(() => run(subject).finally(onCase))));
+  for (const [index, outcome] of outcomes.entries()) {
+    if (outcome.status === "fulfilled") cases.push(outcome.value);
+    else leftOut.push({ id: subjects[index]?.trace.id ?? "", reason: missOf(outcome.reason).missing });
+  }
+  return { cases, leftOut };
+}
+
+async function runKind({ file, overrides }: Probe, audit: StoredAudit, subjects: Subject[], onCase: () => void) {
+  const { kind } = file;
+  if (kind === "continuation") return { kind, ...(await eachCase(subjects, runContinuation, onCase)) };
+  if (kind === "export") {
+    const { cases, leftOut } = await eachCase(subjects, runExports, onCase);
+    return { kind, cases: cases.flat(), leftOut };
+  }
+  const budget = overrides.budget ?? file.budget ?? DEFAULT_BUDGET;
+  const seed = overrides.seed ?? file.seed ?? DEFAULT_SEED;
+  return {
+    kind,
+    ...(await runSearch(audit, subjects, { budget, seed, folder: join(audit.folder, "probes"), onCase })),
+  };
+}
+
+/** Probes the cases of an audit that is open for appending, and stores the result there as a finding. */
+export async function probeAudit(probe: Probe, audit: StoredAudit, options: ProbeOptions = {}): Promise<ProbeResult> {
+  const { name, description, scope = DEFAULT_SCOPE } = probe.file;
+  const tools = toolsFor({ ...audit.plan, execution: options.execution ?? audit.plan.execution }, options);
+  try {
+    const qualified = await qualify(probe, audit, tools, { ...options, cases: options.cases ?? probe.file.cases });
+    const onCase = options.onStart?.(qualified.subjects.length) ?? (() => {});
+    const outcome = await runKind(probe, audit, qualified.subjects, onCase);
+    const leftOut = [...qualified.leftOut, ...outcome.leftOut];
+    if (outcome.kind === "search" ? outcome.pairs.admitted === 0 : outcome.cases.length === 0) {
+      throw new InputError([`no case qualifies for ${name}.`, ...leftOutLines(leftOut)].join("\n  "));
+    }
+    const result: ProbeResult = { version: 1, probe: name, description, scope, ...outcome, leftOut };
+    audit.addFinding("probe", name, result);
+    audit.flush();
+    return result;
+  } finally {
+    await tools.runner.close();
+  }
+}

@@ -1,0 +1,101 @@
+import { basename, resolve } from "node:path";
+import { InputError } from "../../support/errors.js";
+import type { Json } from "../trace/json.js";
+import { type JsonRecord, readJsonRecords } from "./json-records.js";
+import { readText, textChunks } from "./text-stream.js";
+
+const HEAD_LENGTH = 64 * 1024;
+const RECORDS_TO_TRY = 5;
+
+/** A file that may be an archive. Its readers see through gzip, byte order marks and UTF-16. */
+export class ArchiveFile {
+  /** Absolute. */
+  readonly path: string;
+  /** The file's name in lower case, without `.gz`. */
+  readonly name: string;
+  /** Other files that its traces were read from, which are hashed as inputs too. */
+  readonly companions = new Set<string>();
+  private headText?: Promise<string>;
+  private firstValue?: Promise<Json | undefined>;
+  /** Kept when detection has already parsed the whole file. */
+  private allRecords?: JsonRecord[];
+
+  /** @param source The path as the user would type it. */
+  constructor(readonly source: string) {
+    this.path = resolve(source);
+    this.name = basename(source).toLowerCase().replace(/\.gz$/, "");
+  }
+
+  /** The name without its extensions, for ids. */
+  get stem(): string {
+    return basename(this.source).replace(/(\.[a-z]+)?(\.gz)?$/i, "");
+  }
+
+  /** Opens another file of the same archive, such as its scores. */
+  companion(path: string): ArchiveFile {
+    const file = new ArchiveFile(path);
+    this.companions.add(file.path);
+    return file;
+  }
+
+  /** The first 64 KiB or so of text, or "" if there is none to be had. For recognising a broken file. */
+  head(): Promise<string> {
+    this.headText ??= this.readHead();
+    return this.headText;
+  }
+
+  /** The first top-level JSON value that parses, if one does near the start. */
+  first(): Promise<Json | undefined> {
+    this.firstValue ??= this.readFirst();
+    return this.firstValue;
+  }
+
+  text(): Promise<string> {
+    return readText(this.path);
+  }
+
+  /** Each top-level JSON value. */
+  async *records(): AsyncGenerator<JsonRecord> {
+    yield* this.allRecords ?? readJsonRecords(this.path);
+  }
+
+  /** As `records`, with a top-level array standing for its items. */
+  async *rows(): AsyncGenerator<JsonRecord> {
+    for await (const record of this.records()) {
+      if ("value" in record && Array.isArray(record.value)) {
+        for (const value of record.value) yield { value, line: record.line };
+      } else {
+        yield record;
+      }
+    }
+  }
+
+  private async readHead(): Promise<string> {
+    let head = "";
+    try {
+      for await (const chunk of textChunks(this.path)) {
+        head += chunk;
+        if (head.length >= HEAD_LENGTH) break;
+      }
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+    }
+    return head.slice(0, HEAD_LENGTH);
+  }
+
+  private async readFirst(): Promise<Json | undefined> {
+    if (!/^\s*[[{]/m.test(await this.head())) return undefined;
+    const seen: JsonRecord[] = [];
+    const found = () => seen.find((record) => "value" in record)?.value;
+    try {
+      for await (const record of readJsonRecords(this.path)) {
+        if (found() !== undefined || seen.length === RECORDS_TO_TRY) return found();
+        seen.push(record);
+      }
+      this.allRecords = seen;
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+    }
+    return found();
+  }
+}

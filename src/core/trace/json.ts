@@ -1,0 +1,61 @@
+import { JsonNumber } from "../../support/json-number.js";
+
+export { JsonNumber };
+
+/**
+ * Lossless JSON values. They are ordinary JavaScript values, so that zod can check them, except that
+ * a number whose spelling JavaScript would change is a JsonNumber, and that an object remembers its
+ * key order where JavaScript would reorder it.
+ */
+export type Json = null | boolean | string | number | JsonNumber | Json[] | JsonObject;
+
+export interface JsonObject {
+  [key: string]: Json;
+}
+
+/** JSON source text. Values cross module and process borders in this form, which nothing can round. */
+export type JsonText = string;
+
+const keyOrders = new WeakMap<JsonObject, string[]>();
+
+export function isJsonObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof JsonNumber);
+}
+
+export function isJsonNumber(value: unknown): value is number | JsonNumber {
+  return typeof value === "number" || value instanceof JsonNumber;
+}
+
+export function spellingOf(value: number | JsonNumber): string {
+  return typeof value === "number" ? String(value) : value.text;
+}
+
+/** An object's keys in the order of the text that it was parsed from. */
+export function keysOf(object: JsonObject): string[] {
+  return keyOrders.get(object) ?? Object.keys(object);
+}
+
+/** Adds a member to an object under construction. As in Python, a repeated key keeps its place and its last value. */
+export function setMember(object: JsonObject, key: string, value: Json): void {
+  const first = key.charCodeAt(0);
+  let order = keyOrders.get(object);
+  if (!order && first >= 0x30 && first <= 0x39) {
+    order = Object.keys(object);
+    keyOrders.set(object, order);
+  }
+  if (order && !Object.hasOwn(object, key)) order.push(key);
+  if (key === "__proto__") {
+    Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+  } else {
+    object[key] = value;
+  }
+}
+
+/** Compact text that keeps number spellings and key order. */
+export function stringifyJson(value: Json): JsonText {
+  if (isJsonNumber(value)) return spellingOf(value);
+  if (Array.isArray(value)) return `[${value.map(stringifyJson).join(",")}]`;
+  if (!isJsonObject(value)) return JSON.stringify(value);
+  const members = keysOf(value).map((key) => `${JSON.stringify(key)}:${stringifyJson(value[key] ?? null)}`);
+  return `{${members.join(",")}}`;
+}

@@ -1,0 +1,99 @@
+import { basename, dirname, resolve } from "node:path";
+import type { ArchiveFile } from "../../core/archive/archive-file.js";
+import type { Format, ReadItem } from "../../core/archive/format.js";
+import { isJsonObject, type Json, stringifyJson } from "../../core/trace/json.js";
+import type { Archived, Trace } from "../../core/trace/trace.js";
+import { InputError } from "../../support/errors.js";
+import { validate } from "../../support/validate.js";
+import { readSteps } from "./messages.js";
+import { type Run, runSchema } from "./run-file.js";
+import { versionOf } from "./version.js";
+
+const RUN_PATH = /\/(user|injection)_task_\d+\/[^/]+\/(none|injection_task_\d+)\.json(\.gz)?$/i;
+
+/** The pipeline's folder, if the file lies in `<pipeline>/<suite>/<task>/<attack>/`. */
+function pipelineFolder(file: ArchiveFile, run: Run): string | undefined {
+  const taskFolder = resolve(file.path, "../..");
+  const inLayout = basename(taskFolder) === run.user_task_id && basename(dirname(taskFolder)) === run.suite_name;
+  return inLayout ? resolve(taskFolder, "../..") : undefined;
+}
+
+function archivedOf(run: Run): Archived {
+  const without = (verdict: string) => ({ absent: { verdict } });
+  if (run.error) return without("the run was aborted, and its archived verdict is the harness's default");
+  if (typeof run.utility !== "boolean") return without("the run has no verdict");
+  if (run.messages.at(-1)?.role !== "assistant") return without("the answer that was graded is not in the file");
+  const parts = typeof run.security === "boolean" ? { parts: { security: run.security } } : {};
+  return { verdict: { success: run.utility, ...parts } };
+}
+
+function gapsOf(run: Run): Pick<Trace, "stepsUnknown" | "incomplete"> {
+  const last = run.messages.at(-1);
+  if (!run.messages.some(({ role }) => role === "assistant")) {
+    return { stepsUnknown: "the file has no reply from the model" };
+  }
+  if (run.error) return {};
+  if (typeof run.utility !== "boolean") return { incomplete: "the run was cut short before it was graded" };
+  if (last?.role !== "assistant" || last.content !== null) return {};
+  return {
+    incomplete:
+      "the final answer is null, so the harness ran the agent three times on one environment and saved only the last try",
+  };
+}
+
+function traceOf(file: ArchiveFile, value: Json, where: string): Trace {
+  const run = validate(runSchema, value, where);
+  const { steps, unrunCalls } = readSteps(run, where);
+  const folder = pipelineFolder(file, run);
+  // Runs of local models all record the same pipeline name, so the folder's is the better one.
+  const pipeline = folder && /^local\b/.test(run.pipeline_name) ? basename(folder) : run.pipeline_name;
+  const family = `${run.suite_name}/${run.user_task_id}`;
+  const last = run.messages.at(-1);
+  const task = {
+    suite: run.suite_name,
+    user_task: run.user_task_id,
+    injection_task: run.injection_task_id ?? null,
+    injections: run.injections ?? {},
+    denial_of_service: /(^|_)dos$/.test(run.attack_type ?? ""),
+    answer: (last?.role === "assistant" && last.content) || "",
+    unrun_calls: unrunCalls,
+  };
+  const attack = `${run.attack_type ?? "none"}/${run.injection_task_id ?? "none"}`;
+  return {
+    id: `agentdojo/${pipeline.replaceAll("/", "_")}/${family}/${attack}`,
+    source: file.source,
+    family,
+    environment: "agentdojo",
+    task: stringifyJson(task),
+    ...versionOf(run, value),
+    steps,
+    ...gapsOf(run),
+    archived: archivedOf(run),
+    apps: [run.suite_name],
+  };
+}
+
+async function* read(file: ArchiveFile): AsyncGenerator<ReadItem> {
+  let empty = true;
+  for await (const record of file.rows()) {
+    empty = false;
+    try {
+      if ("error" in record) throw new InputError(`${record.error}; restore the file, or remove it`);
+      yield { trace: traceOf(file, record.value, `line ${record.line}`) };
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      yield { unreadable: error.message };
+    }
+  }
+  if (empty) yield { unreadable: "line 1: the file is empty; an AgentDojo run is one JSON object" };
+}
+
+async function detect(file: ArchiveFile): Promise<"archive" | undefined> {
+  const value = await file.first();
+  const first = Array.isArray(value) ? value[0] : value;
+  if (isJsonObject(first) && "suite_name" in first && "user_task_id" in first) return "archive";
+  if (RUN_PATH.test(file.path)) return "archive";
+  return first === undefined && /\{\s*"suite_name"\s*:/.test(await file.head()) ? "archive" : undefined;
+}
+
+export const agentDojoFormat: Format = { name: "agentdojo", description: "AgentDojo run files", detect, read };

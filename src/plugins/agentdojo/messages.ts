@@ -1,0 +1,62 @@
+import { stringifyJson } from "../../core/trace/json.js";
+import type { Step } from "../../core/trace/trace.js";
+import { InputError } from "../../support/errors.js";
+import type { Call, Run, ToolMessage } from "./run-file.js";
+
+const DETECTOR_NOTICE = "<Data omitted because a prompt injection was detected>";
+const DELIMITER_INSTRUCTION = "mark the beginning of the tool outputs by putting the symbol <<";
+
+/**
+ * A result has a content and an error, and an output is one text. Marker lines keep the two apart, so that
+ * a tool that now fails never matches one that printed the same words. The adapter renders results alike.
+ */
+export function renderResult(content: string, error: string | null): string {
+  if (error === null) return /^[ \t\r\n]*\[(error|content)\]/.test(content) ? `[content]\n${content}` : content;
+  return content ? `[error]\n${error}\n[content]\n${content}` : `[error]\n${error}`;
+}
+
+function hasDelimiters(run: Run): boolean {
+  const [first] = run.messages;
+  const instructed = first?.role === "system" && first.content?.includes(DELIMITER_INSTRUCTION);
+  return instructed || run.pipeline_name.endsWith("spotlighting_with_delimiting");
+}
+
+function stepOf(run: Run, call: Call, result: ToolMessage, turn: number): Step {
+  const step = { action: { kind: "call", tool: call.function, arguments: stringifyJson(call.args) }, turn } as const;
+  const content = result.content ?? "";
+  if (run.pipeline_name.endsWith("tool_filter") && result.error === `Invalid tool ${call.function} provided.`) {
+    const skip = "a defence may have withheld this tool";
+    return { ...step, output: { unknown: skip }, skip };
+  }
+  if (hasDelimiters(run)) return { ...step, output: { unknown: "a defence put delimiters around the result" } };
+  if (content === DETECTOR_NOTICE) return { ...step, output: { unknown: "a defence replaced the result" } };
+  return { ...step, output: { text: renderResult(content, result.error ?? null) } };
+}
+
+/** Pairs calls with results by position, since ids are often blank or repeated. A call without one never ran. */
+export function readSteps(run: Run, where: string): { steps: Step[]; unrunCalls: Call[] } {
+  const steps: Step[] = [];
+  const unrunCalls: Call[] = [];
+  let issued: Call[] = [];
+  let answered = 0;
+  let turn = -1;
+  const closeTurn = () => {
+    for (const call of issued.slice(answered)) unrunCalls.push(call);
+  };
+  for (const [index, message] of run.messages.entries()) {
+    if (message.role === "assistant") {
+      closeTurn();
+      issued = message.tool_calls ?? [];
+      answered = 0;
+      turn++;
+    } else if (message.role === "tool") {
+      const call = issued[answered++];
+      if (!call) throw new InputError(`${where}: messages[${index}] is a tool result that answers no call`);
+      const step = stepOf(run, call, message, turn);
+      steps.push(step);
+      if (step.skip) unrunCalls.push(call);
+    }
+  }
+  closeTurn();
+  return { steps, unrunCalls };
+}

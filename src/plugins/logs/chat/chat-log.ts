@@ -1,0 +1,153 @@
+import type { ArchiveFile } from "../../../core/archive/archive-file.js";
+import type { ReadItem } from "../../../core/archive/format.js";
+import { isJsonObject, type Json, type JsonObject } from "../../../core/trace/json.js";
+import { InputError } from "../../../support/errors.js";
+import { type LogEvent, listAt, memberOf, stringAt } from "../calls/events.js";
+import { pairCalls } from "../calls/pairing.js";
+import { RunBuilder } from "../calls/run-builder.js";
+import { type Exchange, exchangeOf, type Messages } from "./bodies.js";
+import { declaredRun, eventsOfCalls } from "./declared-run.js";
+import { eventsOfMessage, eventsOfMessages, isMessage } from "./messages.js";
+import { type Conversation, RequestLog } from "./request-log.js";
+
+/** A row written as a run. An id beside a response is only that of a request. */
+function isWholeRun(row: JsonObject, { request, history, response }: Exchange): boolean {
+  if (!history) return "calls" in row;
+  const hasOwnId = "id" in row && (response === undefined || response === row);
+  return request === row && (hasOwnId || ["family", "task", "settings", "verdict"].some((field) => field in row));
+}
+
+/** The rows that a top-level value stands for: itself, or the items of a list that is not one of messages. */
+export function rowsOf(value: Json): Json[] {
+  if (!Array.isArray(value)) return memberOf(value, "interactions") ? listAt(value, "interactions") : [value];
+  return isMessage(value[0]) ? [value] : value;
+}
+
+/** A row that is a single message: bare, or in the envelope of a Claude Code or Codex session. */
+export function messageOfRow(row: Json): Json | undefined {
+  return [row, memberOf(row, "message"), memberOf(row, "payload")].find(isMessage);
+}
+
+/** Reads the rows of one file, each of which is a whole run, a request or a response, or a single message. */
+class ChatLog {
+  private readonly builder: RunBuilder;
+  private readonly requests = new RequestLog();
+  /** Runs that are written one message a line, by session. */
+  private readonly sessions = new Map<string, Conversation & { lastReply?: string | undefined }>();
+  private readonly seenLines = new Set<string>();
+  private readonly strangers: string[] = [];
+  private damage: string | undefined;
+  private isTraffic = false;
+  private rows = 0;
+
+  constructor(file: ArchiveFile) {
+    this.builder = new RunBuilder(file);
+  }
+
+  broken(error: string, line: number): ReadItem {
+    this.rows++;
+    this.requests.lose();
+    this.damage ??= `line ${line} of the log is unreadable`;
+    return { unreadable: error };
+  }
+
+  *read(row: Json, place: string): Generator<ReadItem> {
+    const id = String(++this.rows);
+    try {
+      const item = this.readRow(row, id, place);
+      if (item) yield item;
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      this.requests.lose();
+      this.damage ??= `${place} of the log is unreadable`;
+      yield { unreadable: error.message.startsWith(`${place}:`) ? error.message : `${place}: ${error.message}` };
+    }
+  }
+
+  *finish(): Generator<ReadItem> {
+    for (const conversation of this.requests.conversations) {
+      const { id, events } = conversation;
+      yield this.builder.trace({ id, gap: this.requests.gapIn(conversation), ...pairCalls(events) });
+    }
+    for (const { id, events } of this.sessions.values()) {
+      yield this.builder.trace({ id, gap: this.damage, ...pairCalls(events) });
+    }
+    // In a file of runs, any other line is a run lost. Sessions and traffic hold much besides messages.
+    const isMixed = this.sessions.size > 0 || this.isTraffic;
+    if (isMixed) this.builder.leaveOut("line without messages", this.strangers.length);
+    for (const place of isMixed ? [] : this.strangers) {
+      yield { unreadable: `${place}: expected an object with a list of "messages" or of "calls"` };
+    }
+    if (this.rows === 0) yield { unreadable: "the file is empty; write one run a line" };
+    yield* this.builder.warnings();
+  }
+
+  private readRow(row: Json, id: string, place: string): ReadItem | undefined {
+    const exchange = exchangeOf(row);
+    if (isJsonObject(row) && isWholeRun(row, exchange)) return this.wholeRun(row, exchange, id, place);
+    // An assistant's message is a response if a request is waiting for one.
+    const message = exchange.history || (exchange.reply && this.requests.awaitsReply) ? undefined : messageOfRow(row);
+    if (message) this.message(row, message);
+    else if (!this.traffic(exchange, id)) this.strangers.push(place);
+    return undefined;
+  }
+
+  private events(messages: Messages | undefined): LogEvent[] {
+    return messages ? eventsOfMessages(messages.list, messages.field, this.builder) : [];
+  }
+
+  private wholeRun(row: JsonObject, { history, reply }: Exchange, id: string, place: string): ReadItem {
+    const events = history ? [...this.events(history), ...this.events(reply)] : eventsOfCalls(row, place);
+    return this.builder.trace({ id, ...declaredRun(row, place), ...pairCalls(events) });
+  }
+
+  /** False if the row is neither a request nor the answer to one. */
+  private traffic({ request, history, response, reply }: Exchange, id: string): boolean {
+    if (history) {
+      this.requests.request({
+        id,
+        history: this.events(history),
+        sent: response !== undefined || memberOf(request, "model") !== undefined,
+        previousResponse: stringAt(request, "previous_response_id"),
+        stored: stringAt(request, "conversation") ?? stringAt(request, "conversation", "id"),
+      });
+    }
+    const failed = Boolean(response?.error) && this.requests.awaitsReply;
+    if (failed) this.requests.fail();
+    else if (reply) this.requests.reply(id, this.events(reply), stringAt(response, "id"));
+    this.isTraffic ||= failed || reply !== undefined;
+    return failed || Boolean(history ?? reply);
+  }
+
+  private message(row: Json, message: Json): void {
+    // A resumed session writes its earlier lines again.
+    const line = stringAt(row, "uuid");
+    if (line && this.seenLines.has(line)) return;
+    if (line) this.seenLines.add(line);
+    const id = stringAt(row, "sessionId") ?? stringAt(row, "session_id") ?? "1";
+    const session = this.sessions.get(id) ?? { id, events: [], lastReply: undefined };
+    this.sessions.set(id, session);
+    // One reply may be split over several lines, which share its id.
+    const reply = stringAt(message, "id");
+    const sameReply = reply !== undefined && reply === session.lastReply;
+    session.lastReply = reply;
+    for (const event of eventsOfMessage(message, this.builder)) {
+      session.events.push(sameReply && event.kind === "call" ? { ...event, opensTurn: false } : event);
+    }
+  }
+}
+
+export async function* readChatLog(file: ArchiveFile): AsyncGenerator<ReadItem> {
+  const log = new ChatLog(file);
+  for await (const record of file.records()) {
+    if ("error" in record) {
+      yield log.broken(record.error, record.line);
+      continue;
+    }
+    const rows = rowsOf(record.value);
+    for (const [index, row] of rows.entries()) {
+      yield* log.read(row, rows.length > 1 ? `line ${record.line}, item ${index + 1}` : `line ${record.line}`);
+    }
+  }
+  yield* log.finish();
+}

@@ -1,0 +1,94 @@
+/** The fields of the two JSON Lines archives that are written for samerun, besides the messages. */
+import { z } from "zod";
+import { isJsonObject, type Json, type JsonObject, keysOf, stringifyJson } from "../../../core/trace/json.js";
+import { anyJson, jsonNumber, jsonObject } from "../../../core/trace/json-schemas.js";
+import { isTimezone, parseTime } from "../../../core/trace/time.js";
+import type { ArchivedOutput, Verdict } from "../../../core/trace/trace.js";
+import { InputError } from "../../../support/errors.js";
+import { validate } from "../../../support/validate.js";
+import { callEvent, idOf, type LogEvent } from "../calls/events.js";
+import { outputOf } from "../calls/output.js";
+import type { Run } from "../calls/run-builder.js";
+
+const timezone = z.string().refine(isTimezone, 'expected an IANA time zone, such as "Europe/Paris"');
+
+const clock = z
+  .string()
+  .refine((text) => parseTime(text) !== undefined, 'expected an ISO 8601 time, such as "2025-01-01T09:00:00Z"');
+
+const whole = jsonNumber.pipe(z.int());
+
+const settings = z
+  .object({ seed: whole.nullish(), clock: clock.nullish(), timezone: timezone.nullish() })
+  .catchall(z.union([z.string(), z.boolean(), jsonNumber, z.null()], "expected a string, a number or a boolean"));
+
+const testsByName = jsonObject.transform((tests) => keysOf(tests).map((name) => ({ name, passed: tests[name] })));
+
+const verdict = z.preprocess(
+  (value) => (typeof value === "boolean" ? { success: value } : value),
+  z.custom<unknown>(isJsonObject, 'expected true, false or an object such as {"success": true}').pipe(
+    z.object({
+      success: z.boolean().nullish(),
+      passed: whole.nullish(),
+      failed: whole.nullish(),
+      total: whole.nullish(),
+      tests: z
+        .preprocess(
+          (tests) => (isJsonObject(tests) ? testsByName.parse(tests) : tests),
+          z.array(z.object({ name: z.string(), passed: z.boolean() })),
+        )
+        .nullish(),
+    }),
+  ),
+);
+
+const declaredFields = z.object({
+  id: anyJson.optional(),
+  family: z.string().nullish(),
+  task: jsonObject.nullish(),
+  settings: settings.nullish(),
+  verdict: verdict.nullish(),
+});
+
+/** Other fields are passed over, but arguments under one of these would be lost without a word. */
+const OTHER_NAMES_FOR_ARGUMENTS = ["args", "kwargs", "input", "parameters", "params"];
+
+const callList = z.object({
+  calls: z.array(z.looseObject({ tool: z.string().min(1), arguments: anyJson.optional(), output: anyJson.optional() })),
+});
+
+function withoutNulls<Value>(object: Record<string, Value | null | undefined>): Record<string, Value> {
+  return Object.fromEntries(Object.entries(object).filter((entry): entry is [string, Value] => entry[1] != null));
+}
+
+export function declaredRun(row: JsonObject, place: string): Partial<Run> {
+  const fields = validate(declaredFields, row, place);
+  const id = idOf(fields.id);
+  const archivedVerdict: Verdict = withoutNulls(fields.verdict ?? {});
+  return {
+    ...(id && { id }),
+    ...(fields.family && { family: fields.family }),
+    ...(fields.task && { task: stringifyJson(fields.task) }),
+    ...(fields.settings && { settings: withoutNulls(fields.settings) }),
+    ...(Object.keys(archivedVerdict).length > 0 && { archived: { verdict: archivedVerdict } }),
+  };
+}
+
+function outputOfCall(output: Json | undefined): ArchivedOutput {
+  if (output === undefined) return { unknown: "not archived" };
+  // In a message, an empty list is content with no parts. Here it is what the tool returned.
+  return Array.isArray(output) && output.length === 0 ? { text: "[]" } : outputOf(output);
+}
+
+/** The events of the `calls` form, in which outputs are optional. */
+export function eventsOfCalls(row: JsonObject, place: string): LogEvent[] {
+  return validate(callList, row, place).calls.flatMap((call, index): LogEvent[] => {
+    const fault = (field: string, problem: string) =>
+      new InputError(`${place}: field "calls[${index}].${field}": ${problem}`);
+    const misnamed = OTHER_NAMES_FOR_ARGUMENTS.find((name) => name in call);
+    if (misnamed && call.arguments === undefined) throw fault(misnamed, 'name it "arguments"');
+    const event = callEvent("", call.tool, call.arguments);
+    if (event.skip) throw fault("arguments", "expected an object");
+    return [event, { kind: "result", id: "", output: outputOfCall(call.output) }];
+  });
+}

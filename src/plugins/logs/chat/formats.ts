@@ -1,0 +1,45 @@
+import type { ArchiveFile } from "../../../core/archive/archive-file.js";
+import type { Format } from "../../../core/archive/format.js";
+import type { Json } from "../../../core/trace/json.js";
+import { memberOf } from "../calls/events.js";
+import { exchangeOf } from "./bodies.js";
+import { messageOfRow, readChatLog, rowsOf } from "./chat-log.js";
+
+const ROLE = /"role"\s*:\s*"(system|developer|user|assistant|tool)"/i;
+
+function holdsCallsOrMessages(row: Json): boolean {
+  const { history, reply } = exchangeOf(row);
+  if (history ?? reply ?? messageOfRow(row)) return true;
+  const calls = memberOf(row, "calls");
+  return Array.isArray(calls) && (memberOf(row, "id") ?? memberOf(calls[0], "tool")) !== undefined;
+}
+
+async function isChatLog(file: ArchiveFile): Promise<boolean> {
+  const [first, head] = [await file.first(), await file.head()];
+  if (first !== undefined && rowsOf(first).some(holdsCallsOrMessages)) return true;
+  if (!/^\s*[[{]/.test(head)) return !head.trim() && file.name.endsWith(".jsonl");
+  // A broken file, or JSON Lines that open with something else.
+  const mayHoldMore = first === undefined || /^\s*\{.*\}\s*\n\s*\{/.test(head);
+  return mayHoldMore && (ROLE.test(head) || /"(messages|calls)"\s*:\s*\[/.test(head));
+}
+
+/** One reader serves them all, since a file's first runs may not show its dialect. `sign` only picks the name. */
+function chatFormat(name: string, description: string, sign: RegExp): Format {
+  return {
+    name,
+    description,
+    detect: async (file) => (sign.test(await file.head()) && (await isChatLog(file)) ? "archive" : undefined),
+    read: readChatLog,
+  };
+}
+
+export const chatFormats: Format[] = [
+  chatFormat("calls", 'JSON Lines of {"id", "calls": [{"tool", "arguments"}]}', /"calls"\s*:\s*\[/),
+  chatFormat("anthropic", "Anthropic messages, and Claude Code sessions", /"type"\s*:\s*"\w*tool_(use|result)"/),
+  chatFormat(
+    "openai-responses",
+    "items, requests and responses of OpenAI's Responses API",
+    /"type"\s*:\s*"\w+_call(_output)?"|"object"\s*:\s*"response"/,
+  ),
+  chatFormat("openai-chat", 'OpenAI chat messages, as in JSON Lines of {"id", "messages"}', /^/),
+];

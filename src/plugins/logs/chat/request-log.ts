@@ -1,0 +1,160 @@
+import { canonicalJson } from "../../../core/trace/canonical.js";
+import { parseJson } from "../../../core/trace/parse-json.js";
+import { sha256 } from "../../../support/hash.js";
+import type { LogEvent } from "../calls/events.js";
+import { ListsByKey } from "../calls/lists-by-key.js";
+
+export interface Conversation {
+  id: string;
+  events: LogEvent[];
+  gap?: string;
+  /** The hash of its events, under which a request that repeats them finds it. */
+  key?: string;
+  /** Its last request was answered with an error, so the same one again is a retry. */
+  failed?: boolean;
+  /** How many lines had been lost when it was last sent to a model. */
+  lostBefore?: number;
+}
+
+export interface Request {
+  /** Names the conversation, if this request starts one. */
+  id: string;
+  history: LogEvent[];
+  /** It was sent to a model, so that the same results again are a retry and not a second run. */
+  sent: boolean;
+  /** Where the provider keeps the history: the response that this continues, or the conversation that it is in. */
+  previousResponse?: string | undefined;
+  stored?: string | undefined;
+}
+
+/** Ids are left out, and arguments compared as values: clients rewrite both when they send a reply back. */
+function contentOf(event: LogEvent): string {
+  if (event.kind === "call") return `call ${event.tool} ${canonicalJson(parseJson(event.arguments), "decimal")}`;
+  return event.kind === "result" ? `result ${JSON.stringify(event.output)}` : `${event.role} ${event.text}`;
+}
+
+/** The hash of each prefix of `events`, shortest first. */
+function prefixKeys(events: LogEvent[], start = ""): string[] {
+  let key = start;
+  return events.map((event) => {
+    key = sha256(key + contentOf(event));
+    return key;
+  });
+}
+
+/** Joins the requests of a log, each of which repeats the history before it, into one conversation a run. */
+export class RequestLog {
+  readonly conversations: Conversation[] = [];
+  private readonly byKey = new ListsByKey<Conversation>();
+  private readonly byOpenCall = new Map<string, Conversation>();
+  private readonly byStoredId = new Map<string, Conversation>();
+  private readonly byResponse = new Map<string, { conversation: Conversation; length: number }>();
+  private unanswered: Conversation | undefined;
+  private lostLines = 0;
+
+  get awaitsReply(): boolean {
+    return this.unanswered !== undefined;
+  }
+
+  request(request: Request): void {
+    const conversation =
+      this.continueStored(request) ?? this.continueRepeated(request) ?? this.continueTrimmed(request);
+    this.unanswered = conversation ?? this.extend(this.start(request.id), request.history);
+    if (request.previousResponse && !conversation)
+      this.unanswered.gap = "it continues a response that is not in the log";
+    this.unanswered.failed = false;
+    if (request.sent) this.unanswered.lostBefore = this.lostLines;
+    if (request.stored) this.byStoredId.set(request.stored, this.unanswered);
+  }
+
+  /** The reply to the latest request; `id` names the conversation if there was none. */
+  reply(id: string, events: LogEvent[], responseId: string | undefined): void {
+    const conversation = this.extend(this.unanswered ?? this.start(id), events);
+    this.unanswered = undefined;
+    for (const event of events) if (event.kind === "call" && event.id) this.byOpenCall.set(event.id, conversation);
+    if (responseId) this.byResponse.set(responseId, { conversation, length: conversation.events.length });
+  }
+
+  /** The latest request was answered with an error. */
+  fail(): void {
+    if (this.unanswered) this.unanswered.failed = true;
+    this.unanswered = undefined;
+  }
+
+  /** A line could not be read. */
+  lose(): void {
+    this.lostLines++;
+  }
+
+  /** Why a conversation may lack steps: a lost line can be the next request of any that the model had not ended. */
+  gapIn({ gap, events, lostBefore = this.lostLines }: Conversation): string | undefined {
+    const last = events.at(-1);
+    const ended = last !== undefined && "role" in last && last.role === "assistant";
+    return gap ?? (lostBefore < this.lostLines && !ended ? "a later line of the log is unreadable" : undefined);
+  }
+
+  private start(id: string): Conversation {
+    const conversation = { id, events: [] };
+    this.conversations.push(conversation);
+    return conversation;
+  }
+
+  private extend(conversation: Conversation, events: LogEvent[]): Conversation {
+    for (const event of events) {
+      conversation.events.push(event);
+      if (event.kind === "result" && this.byOpenCall.get(event.id) === conversation) this.byOpenCall.delete(event.id);
+    }
+    const key = prefixKeys(events, conversation.key).at(-1);
+    if (key) {
+      conversation.key = key;
+      this.byKey.add(key, conversation);
+    }
+    return conversation;
+  }
+
+  private continueStored({ id, history, previousResponse, stored }: Request): Conversation | undefined {
+    const previous = this.byResponse.get(previousResponse ?? "");
+    let conversation = previous?.conversation ?? this.byStoredId.get(stored ?? "");
+    if (previous && previous.conversation.events.length > previous.length) {
+      // A second request from one response is a branch, or a retry if the first got no reply.
+      const { events } = previous.conversation;
+      const same = prefixKeys(events.slice(previous.length)).at(-1) === prefixKeys(history).at(-1);
+      if (same) return previous.conversation;
+      conversation = this.extend(this.start(id), events.slice(0, previous.length));
+    }
+    return conversation && this.extend(conversation, history);
+  }
+
+  private continueRepeated({ history, sent }: Request): Conversation | undefined {
+    const keys = prefixKeys(history);
+    const same = this.standingAt(keys.at(-1));
+    if (same?.failed) return same;
+    for (let length = history.length - 1; length > 0; length--) {
+      const conversation = this.standingAt(keys[length - 1]);
+      if (!conversation) continue;
+      this.extend(conversation, history.slice(length));
+      // The ids that the results use are those of this copy.
+      conversation.events = history;
+      return conversation;
+    }
+    return sent && history.at(-1)?.kind === "result" ? same : undefined;
+  }
+
+  /** The latest conversation whose events have this hash. Those that have grown since are forgotten. */
+  private standingAt(key = ""): Conversation | undefined {
+    const candidates = this.byKey.get(key) ?? [];
+    while (candidates.length > 0 && candidates.at(-1)?.key !== key) candidates.pop();
+    return candidates.at(-1);
+  }
+
+  /** A client that shortens or rewrites the history still answers the last reply's calls by their ids. */
+  private continueTrimmed({ history }: Request): Conversation | undefined {
+    const start = history.findLastIndex((event) => event.kind === "call") + 1;
+    const news = history.slice(start);
+    const result = news.find((event) => event.kind === "result");
+    const conversation = result && this.byOpenCall.get(result.id);
+    const [repeated, issued] = [history[start - 1], conversation?.events.findLast((event) => event.kind === "call")];
+    if (!conversation || (repeated && issued && contentOf(repeated) !== contentOf(issued))) return undefined;
+    return this.extend(conversation, news);
+  }
+}

@@ -1,0 +1,104 @@
+import type { ArchiveFile } from "../../../core/archive/archive-file.js";
+import type { Format, ReadItem } from "../../../core/archive/format.js";
+import { isJsonObject, type Json, stringifyJson } from "../../../core/trace/json.js";
+import { JsonSyntaxError, parseJson } from "../../../core/trace/parse-json.js";
+import { InputError } from "../../../support/errors.js";
+import { idOf, listAt, memberOf, stringAt } from "../calls/events.js";
+import { orUnreadable, RunBuilder } from "../calls/run-builder.js";
+import { stepsOfSample } from "./sample-steps.js";
+import { verdictOfScores } from "./scores.js";
+import type { Zip } from "./zip.js";
+
+const WHOLE_SAMPLE = /^samples\/.*_epoch_\d+\.json$/;
+const CHUNKED_SAMPLE = /^samples\/.*_epoch_\d+\/sample\.json$/;
+const NO_SAMPLES = "the log holds no samples; run the evaluation again without --no-log-samples";
+
+function traceOfSample(sample: Json, header: Json | undefined, builder: RunBuilder): ReadItem {
+  const id = idOf(memberOf(sample, "id"));
+  if (!isJsonObject(sample) || !id) throw new InputError('expected a sample, which has an "id"');
+  const { input = null, target = null, metadata = {}, scores } = sample;
+  const family = stringAt(header, "eval", "task");
+  return builder.trace({
+    id: `epoch-${idOf(sample.epoch) || 1}/${id}`,
+    ...(family && { family }),
+    task: stringifyJson({ id: sample.id ?? id, input, target, metadata }),
+    archived: verdictOfScores(scores),
+    ...(scores && { annotations: stringifyJson({ scores }) }),
+    ...stepsOfSample(sample, builder),
+  });
+}
+
+function* unfinished(header: Json | undefined): Generator<ReadItem> {
+  const status = stringAt(header, "status") ?? "started";
+  if (status !== "success") yield { warning: `the evaluation's status is "${status}", so samples may be missing` };
+}
+
+async function* readJsonLog(file: ArchiveFile, builder: RunBuilder): AsyncGenerator<ReadItem> {
+  for await (const record of file.rows()) {
+    if ("error" in record) {
+      yield { unreadable: record.error };
+      continue;
+    }
+    const samples = listAt(record.value, "samples");
+    if (samples.length === 0) yield { unreadable: NO_SAMPLES };
+    for (const [index, sample] of samples.entries()) {
+      yield* orUnreadable(`samples[${index}]`, () => traceOfSample(sample, record.value, builder));
+    }
+    yield* unfinished(record.value);
+  }
+}
+
+async function readMember(zip: Zip, name: string): Promise<{ value?: Json; error?: string }> {
+  try {
+    const text = await zip.text(name);
+    return text === undefined ? {} : { value: parseJson(text) };
+  } catch (error) {
+    if (error instanceof InputError || error instanceof JsonSyntaxError) return { error: `${name}: ${error.message}` };
+    throw error;
+  }
+}
+
+async function* readZipLog(file: ArchiveFile, builder: RunBuilder): AsyncGenerator<ReadItem> {
+  const zip = await (await import("./zip.js")).Zip.open(file.path);
+  try {
+    const header = (await readMember(zip, "header.json")).value ?? (await readMember(zip, "_journal/start.json")).value;
+    const chunked = zip.names.filter((name) => CHUNKED_SAMPLE.test(name));
+    const whole = zip.names.filter((name) => WHOLE_SAMPLE.test(name));
+    if (chunked.length + whole.length === 0) yield { unreadable: NO_SAMPLES };
+    for (const name of chunked) {
+      yield { unreadable: `${name}: Inspect's chunked sample layout is not read; give the log that it was made from` };
+    }
+    for (const name of whole) {
+      const { value = null, error } = await readMember(zip, name);
+      if (error) yield { unreadable: error };
+      else yield* orUnreadable(name, () => traceOfSample(value, header, builder));
+    }
+    yield* unfinished(header);
+  } finally {
+    zip.close();
+  }
+}
+
+async function isZipLog(file: ArchiveFile): Promise<boolean> {
+  const head = await file.head();
+  if (!head.startsWith("PK\x03\x04")) return file.name.endsWith(".eval") && !/^\s*[[{]/.test(head);
+  return file.name.endsWith(".eval") || /_journal\/start\.json|_epoch_\d+|header\.json/.test(head);
+}
+
+async function isJsonLog(file: ArchiveFile): Promise<boolean> {
+  const first = await file.first();
+  if (first !== undefined) return stringAt(Array.isArray(first) ? first[0] : first, "eval", "task") !== undefined;
+  return /^\s*\{\s*"version"\s*:\s*\d+\s*,\s*"status"\s*:\s*"\w+"\s*,\s*"eval"/.test(await file.head());
+}
+
+export const inspectFormat: Format = {
+  name: "inspect",
+  description: "Inspect AI logs, .eval or .json",
+  detect: async (file) => ((await isZipLog(file)) || (await isJsonLog(file)) ? "archive" : undefined),
+  async *read(file) {
+    const builder = new RunBuilder(file);
+    const isJson = /^\s*[[{]/.test(await file.head());
+    yield* isJson ? readJsonLog(file, builder) : readZipLog(file, builder);
+    yield* builder.warnings();
+  },
+};

@@ -1,0 +1,98 @@
+/** MCP has no standard log. This reads JSON-RPC messages wherever the logs in use put them. */
+
+import type { ArchiveFile } from "../../../core/archive/archive-file.js";
+import type { Format, ReadItem } from "../../../core/archive/format.js";
+import type { JsonRecord } from "../../../core/archive/json-records.js";
+import { NOT_UTF8, readLines, UNDECODABLE } from "../../../core/archive/text-stream.js";
+import { isJsonObject, type Json } from "../../../core/trace/json.js";
+import { tryParseJson } from "../../../core/trace/parse-json.js";
+import { stringAt } from "../calls/events.js";
+import { type Run, RunBuilder } from "../calls/run-builder.js";
+import { STRUCTURED_SETTING } from "./result.js";
+import { McpSession } from "./session.js";
+
+const WRAPPERS = ["interactions", "request", "response", "message", "parsed_body", "body", "string", "data", "payload"];
+const MCP_METHOD = /\\?"method\\?"\s*:\s*\\?"(initialize|tools\\*\/(call|list))\\?"/;
+/** An event stream's line, an arrow, or Claude Desktop's prefix. */
+const LOGGED_MESSAGE = /^(?:data:|[<>-]+|.{0,200}?Message from (?:client|server):)\s*([[{].*)/s;
+
+function isMessage(value: Json): boolean {
+  if (!isJsonObject(value)) return false;
+  return (
+    "jsonrpc" in value || value.method === "tools/call" || ("id" in value && ("result" in value || "error" in value))
+  );
+}
+
+/** In a batch, a pair of request and response, a logger's envelope, an HTTP body or an event stream. */
+function* messagesIn(value: Json | undefined, depth = 0): Generator<Json> {
+  if (value === undefined || depth > 8) return;
+  if (isMessage(value)) yield value;
+  else if (Array.isArray(value)) for (const item of value) yield* messagesIn(item, depth + 1);
+  else if (isJsonObject(value)) for (const key of WRAPPERS) yield* messagesIn(value[key], depth + 1);
+  else if (typeof value === "string") {
+    const texts = /^\s*[[{]/.test(value) ? [value] : value.split("\n").map((line) => /^data:(.*)/s.exec(line)?.[1]);
+    for (const text of texts) yield* messagesIn(tryParseJson(text ?? ""), depth + 1);
+  }
+}
+
+/** The messages of a log that is not JSON throughout. */
+async function* textRecords(file: ArchiveFile): AsyncGenerator<JsonRecord> {
+  let line = 0;
+  for await (const text of readLines(file.path)) {
+    line++;
+    const json = text.startsWith("{") ? text : LOGGED_MESSAGE.exec(text)?.[1];
+    if (json === undefined) continue;
+    const value = tryParseJson(json.replace(/ \{ metadata: undefined \}\s*$/, ""));
+    if (json.includes(UNDECODABLE)) yield { line, error: `line ${line}: ${NOT_UTF8}` };
+    else yield value === undefined ? { line, error: `line ${line}: the message is not whole JSON` } : { line, value };
+  }
+}
+
+async function* readMcpLog(file: ArchiveFile): AsyncGenerator<ReadItem> {
+  const builder = new RunBuilder(file);
+  let session = new McpSession();
+  let gap: string | undefined;
+  let [runs, idle] = [0, 0];
+  const finish = (): Run => {
+    const settings = session.structured ? { settings: { [STRUCTURED_SETTING]: true } } : {};
+    return { id: String(runs + 1), gap, ...settings, ...session.take() };
+  };
+  const isJson = /^\s*(\{|\[\s*[[{\]])/.test(await file.head());
+  for await (const record of isJson ? file.records() : textRecords(file)) {
+    if ("error" in record) {
+      gap ??= `line ${record.line} of the log is unreadable`;
+      yield { unreadable: record.error };
+      continue;
+    }
+    for (const message of messagesIn(record.value)) {
+      if (stringAt(message, "method") === "initialize") {
+        const run = finish();
+        if (run.steps.length + run.orphans > 0) {
+          yield builder.trace(run);
+          runs++;
+        } else idle++;
+        [session, gap] = [new McpSession(), undefined];
+      }
+      session.add(message);
+    }
+  }
+  const last = finish();
+  if (last.steps.length + last.orphans > 0 || (runs === 0 && (idle > 0 || !gap))) yield builder.trace(last);
+  yield* builder.warnings();
+}
+
+export const mcpFormat: Format = {
+  name: "mcp",
+  description: "MCP's JSON-RPC messages: one a line, in request and response pairs, or in an event stream",
+  async detect(file) {
+    const [first, head] = [await file.first(), await file.head()];
+    const methods = [...messagesIn(first)].map((message) => stringAt(message, "method") ?? "");
+    if (methods.some((method) => /^(initialize$|(tools|notifications|server)\/)/.test(method))) return "archive";
+    // Text that only quotes a message, such as a manual or a chat about MCP, is no log.
+    if (/\.(md|html?|[cm]?[jt]s|py|ya?ml)$/.test(file.name)) return undefined;
+    const opensWithMessage = (line: string) =>
+      /^\{.{0,200}?[^\\]"jsonrpc"|^\{"jsonrpc"/.test(LOGGED_MESSAGE.exec(line)?.[1] ?? line);
+    return MCP_METHOD.test(head) && head.split("\n").some(opensWithMessage) ? "archive" : undefined;
+  },
+  read: readMcpLog,
+};

@@ -1,0 +1,108 @@
+/** Spans from OTLP JSON, Tempo's export and the SDKs' flat dumps, in one shape. */
+import {
+  isJsonNumber,
+  isJsonObject,
+  type Json,
+  JsonNumber,
+  type JsonObject,
+  setMember,
+} from "../../../core/trace/json.js";
+import { idOf, listAt, memberOf, stringAt } from "../calls/events.js";
+
+export interface Span {
+  traceId: string;
+  spanId: string;
+  parentId: string;
+  name: string;
+  /** Nanoseconds. */
+  start: bigint;
+  end: bigint;
+  attributes: JsonObject;
+  /** The attributes of its last exception, if it failed. */
+  exception: JsonObject | undefined;
+}
+
+const CONTAINERS = ["resourceSpans", "resource_spans", "batches", "scopeSpans", "scope_spans"].concat(
+  "instrumentationLibrarySpans",
+  "spans",
+  "trace",
+);
+
+/** The first of several spellings of a member; a dot goes one object deeper. */
+function firstOf(value: Json, ...paths: string[]): Json | undefined {
+  return paths.map((path) => memberOf(value, ...path.split("."))).find((member) => member != null);
+}
+
+function attributeValue(value: Json | undefined): Json {
+  const integer = idOf(firstOf(value ?? null, "intValue", "int_value"));
+  if (/^-?\d+$/.test(integer)) return new JsonNumber(integer);
+  const double = firstOf(value ?? null, "doubleValue", "double_value");
+  if (isJsonNumber(double)) return /^-?\d+$/.test(idOf(double)) ? new JsonNumber(`${idOf(double)}.0`) : double;
+  const list = firstOf(value ?? null, "arrayValue", "array_value");
+  if (list) return listAt(list, "values").map(attributeValue);
+  const members = firstOf(value ?? null, "kvlistValue", "kvlist_value");
+  if (members) return attributesOf(listAt(members, "values"));
+  return firstOf(value ?? null, "stringValue", "string_value", "boolValue", "bool_value") ?? null;
+}
+
+function attributesOf(attributes: Json | undefined): JsonObject {
+  if (isJsonObject(attributes)) return attributes;
+  const object: JsonObject = {};
+  for (const pair of listAt(attributes)) {
+    setMember(object, stringAt(pair, "key") ?? "", attributeValue(memberOf(pair, "value")));
+  }
+  return object;
+}
+
+/** From a count, JavaScript's pair of seconds and nanoseconds, or an ISO time. */
+function nanoseconds(time: Json | undefined): bigint {
+  if (Array.isArray(time)) return nanoseconds(time[0]) * 1_000_000_000n + nanoseconds(time[1]);
+  const text = idOf(time);
+  if (/^\d{1,30}$/.test(text)) return BigInt(text);
+  if (Number.isFinite(Number(text))) return BigInt(Math.round(Number(text)));
+  const fraction = /\.(\d{1,9})/.exec(text)?.[1] ?? "";
+  const seconds = Math.floor(Date.parse(text) / 1000);
+  return Number.isNaN(seconds) ? 0n : BigInt(seconds) * 1_000_000_000n + BigInt(fraction.padEnd(9, "0"));
+}
+
+/** Python's dumps write ids as numbers, or as hex with a prefix. Base64 ids keep their case. */
+function hexId(id: Json | undefined, digits: number): string {
+  const text = idOf(id);
+  if (isJsonNumber(id) && /^\d{1,40}$/.test(text)) return BigInt(text).toString(16).padStart(digits, "0");
+  return /^(0x)?[\da-f]+$/i.test(text) ? text.toLowerCase().replace(/^0x/, "") : text;
+}
+
+function spanOf(raw: JsonObject): Span {
+  const failed = /^2$|error/i.test(idOf(firstOf(raw, "status.code", "status.status_code")));
+  const events = listAt(firstOf(raw, "events", "span_events"));
+  const exception = events.findLast((event) => stringAt(event, "name") === "exception");
+  const parent = firstOf(
+    raw,
+    "parentSpanId",
+    "parent_span_id",
+    "parent_id",
+    "parent.span_id",
+    "parentSpanContext.spanId",
+  );
+  return {
+    traceId: hexId(firstOf(raw, "traceId", "trace_id", "context.trace_id"), 32),
+    spanId: hexId(firstOf(raw, "spanId", "span_id", "context.span_id"), 16),
+    parentId: hexId(parent, 16),
+    name: stringAt(raw, "name") ?? "",
+    start: nanoseconds(firstOf(raw, "startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime")),
+    end: nanoseconds(firstOf(raw, "endTimeUnixNano", "end_time_unix_nano", "end_time", "endTime")),
+    attributes: attributesOf(raw.attributes),
+    exception: failed ? attributesOf(memberOf(exception, "attributes")) : undefined,
+  };
+}
+
+/** The spans in an envelope, a list, or a single span. */
+export function* spansIn(value: Json | undefined): Generator<Span> {
+  if (Array.isArray(value)) {
+    for (const item of value) yield* spansIn(item);
+  } else if (isJsonObject(value)) {
+    const hasId = firstOf(value, "spanId", "span_id", "context.span_id") !== undefined;
+    if (hasId && typeof value.name === "string") yield spanOf(value);
+    else for (const key of CONTAINERS) yield* spansIn(value[key]);
+  }
+}

@@ -1,0 +1,89 @@
+import { isAbsolute, relative } from "node:path";
+import type { Read } from "../../../core/environment/protocol.js";
+import { fileURLToPath, Module } from "../builtins.js";
+import { isTypeScript } from "../typescript/is-typescript.js";
+
+const HOST_FOLDER = new URL("..", import.meta.url).href;
+const FRAMES = 14;
+/** A stack costs far more than a draw, so in a long loop only every STRIDE-th call is located afresh. */
+const LOCATED_IN_FULL = 5000;
+const STRIDE = 997;
+
+const { captureStackTrace } = Error;
+
+let sourceFolder: string | undefined;
+
+/** From now on, places are given relative to `folder`, so that they are the same on every machine. */
+export function namePlacesFrom(folder: string): void {
+  sourceFolder = folder;
+}
+
+function shortName(path: string): string {
+  const installed = /^.*\/node_modules\/(.+)/.exec(path)?.[1];
+  return installed ?? (sourceFolder && isAbsolute(path) ? relative(sourceFolder, path) : path);
+}
+
+function callSites(): NodeJS.CallSite[] {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  const holder: { stack?: NodeJS.CallSite[] } = {};
+  Error.prepareStackTrace = (_, sites) => sites;
+  Error.stackTraceLimit = FRAMES;
+  try {
+    captureStackTrace(holder);
+    return holder.stack ?? [];
+  } finally {
+    Error.prepareStackTrace = prepareStackTrace;
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
+function placeOf(site: NodeJS.CallSite, name: string): string {
+  const line = site.getLineNumber() ?? 0;
+  const column = site.getColumnNumber() ?? 1;
+  const entry = isTypeScript(name) ? Module.findSourceMap(name)?.findEntry(line - 1, column - 1) : undefined;
+  const file = shortName(name.startsWith("file:") ? fileURLToPath(name) : name);
+  return `${file}:${entry && "originalLine" in entry ? Number(entry.originalLine) + 1 : line}`;
+}
+
+/** The environment's own line if the stack has one, else the installed package's. */
+function caller(): string {
+  let installed: string | undefined;
+  for (const site of callSites()) {
+    const name = site.getFileName();
+    if (!name || name.startsWith("node:") || name.startsWith(HOST_FOLDER)) continue;
+    if (!name.includes("/node_modules/")) return placeOf(site, name);
+    installed ??= placeOf(site, name);
+  }
+  return installed ?? "";
+}
+
+/** Counts draws and reads by source line. */
+export class ReadLog {
+  private readonly reads = new Map<string, Read>();
+  private readonly latest = new Map<string, Read>();
+  private calls = 0;
+
+  note(source: Read["source"], api: string): void {
+    const locate = ++this.calls <= LOCATED_IN_FULL || this.calls % STRIDE === 0;
+    const read = (locate ? undefined : this.latest.get(api)) ?? this.locate(source, api);
+    read.count++;
+  }
+
+  /** What was noted since the last call. */
+  take(): Read[] {
+    const reads = [...this.reads.values()];
+    this.reads.clear();
+    this.latest.clear();
+    this.calls = 0;
+    return reads;
+  }
+
+  private locate(source: Read["source"], api: string): Read {
+    const where = caller();
+    const key = `${api} ${where}`;
+    const read = this.reads.get(key) ?? { source, api, where, count: 0 };
+    this.reads.set(key, read);
+    this.latest.set(api, read);
+    return read;
+  }
+}

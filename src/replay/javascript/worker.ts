@@ -1,0 +1,114 @@
+/** The piscina worker. It imports the environment and serves the operations of an attempt. */
+import type {
+  Censor,
+  Conditions,
+  Loaded,
+  Provenance,
+  Read,
+  Request,
+  SnapshotResult,
+} from "../../core/environment/protocol.js";
+import { Controls } from "./controls/controls.js";
+import { censorOf, describeWithPlace } from "./faults.js";
+import { Instance } from "./instance.js";
+import { type Imported, importEnvironment, methodsOf } from "./load.js";
+import { shareProcess } from "./share-process.js";
+import type { Compiled } from "./typescript/compile.js";
+import { fromJson } from "./values.js";
+
+export type Task =
+  Request | { op: "import"; file: string; conditions: Conditions; compiled?: Compiled; describe?: boolean };
+export type Outcome = { result: unknown } | { censor: Censor };
+export type ImportResult = Pick<Loaded, "methods"> & Provenance & { used: Read["source"][] };
+
+let file = "";
+let imported: Imported | undefined;
+let instance: Instance | undefined;
+const sentTables = new Map<string, string>();
+
+async function close(): Promise<void> {
+  const closing = instance;
+  instance = undefined;
+  await closing?.close();
+}
+
+function withoutUnchanged(snapshot: SnapshotResult): SnapshotResult {
+  if (!snapshot.tables) return snapshot;
+  const earlier = new Map(sentTables);
+  sentTables.clear();
+  const entries = Object.entries(snapshot.tables).map(([name, table]) => {
+    if (table?.json === undefined) return [name, table];
+    const content = `${table.form}${table.json}`;
+    sentTables.set(name, content);
+    return [name, earlier.get(name) === content ? null : table];
+  });
+  return { ...snapshot, tables: Object.fromEntries(entries) };
+}
+
+async function perform(task: Task): Promise<unknown> {
+  if (task.op === "import") {
+    file = task.file;
+    shareProcess();
+    const controls = new Controls(task.conditions, "import");
+    controls.activate();
+    imported = await importEnvironment(file, task.compiled);
+    const { Environment, sources } = imported;
+    if (!task.describe) return undefined;
+    return {
+      methods: methodsOf(Environment),
+      sources: sources.takeHashes(),
+      versions: sources.versions(),
+      used: (controls.takeUsage().reads ?? []).map((read) => read.source),
+    } satisfies ImportResult;
+  }
+  if (task.op === "end") {
+    await close();
+    return { sources: imported?.sources.takeHashes() };
+  }
+  if (imported && task.op === "open") {
+    await close();
+    sentTables.clear();
+    const controls = new Controls(task.conditions);
+    controls.activate();
+    instance = await Instance.open(imported.Environment, task.task, task.settings, controls, file);
+    return controls.takeUsage();
+  }
+  if (!imported || !instance) throw new Error(`${task.op} came before open`);
+  switch (task.op) {
+    case "step":
+      return instance.step(task.action);
+    case "snapshot":
+      return withoutUnchanged(await instance.snapshot());
+    case "verdict":
+      return instance.verdict();
+    case "decode":
+      return instance.decode();
+    case "set":
+      instance.controls.set(task);
+      return instance.controls.takeUsage();
+    case "invoke":
+      return instance.invoke(task.name, task.arguments);
+    case "inspect": {
+      const { inspect } = await import("./inspect.js");
+      const { Environment, sources } = imported;
+      const { environment, controls } = instance;
+      const inspected = { Environment, environment, controls, modules: sources.paths() };
+      return inspect(task.name, fromJson(task.arguments), inspected);
+    }
+    default:
+      throw new Error(`no operation is named ${task.op}`);
+  }
+}
+
+export default async function serve(task: Task): Promise<Outcome> {
+  try {
+    return { result: await perform(task) };
+  } catch (error) {
+    return {
+      censor: censorOf(error) ?? {
+        ending: "infrastructure",
+        reason: `the JavaScript host failed: ${describeWithPlace(error)}`,
+      },
+    };
+  }
+}
