@@ -46,6 +46,7 @@ function pinPaths(environment: Plan["environment"]): Plan["environment"] {
     const path = pinned[key];
     if (path !== undefined && existsSync(path)) pinned[key] = resolve(path);
   }
+  pinned.plugins &&= pinned.plugins.map((spec) => (existsSync(spec) ? resolve(spec) : spec));
   return pinned.mcp === undefined ? pinned : { mcpCwd: process.cwd(), ...pinned };
 }
 

@@ -18,6 +18,7 @@ export function commandFor({ selection, environment = {}, execution = {}, contro
     "mcp-folder": environment.mcpFolder,
     runtime: environment.runtime,
     python: environment.python,
+    plugin: environment.plugins,
     timeout: limits.stepTimeout,
     "attempt-timeout": limits.attemptTimeout,
     grace: limits.grace,

@@ -45,6 +45,7 @@ const options = z
     mcpFolder: z.string(),
     runtime: z.string(),
     python: z.string(),
+    plugins: z.array(z.string()),
     set: settings,
     paths: z.record(z.string(), settings),
     jobs: count,
@@ -82,7 +83,7 @@ export async function configured<Flags extends EnvironmentFlags & ExecutionFlags
   const path = flags.config ?? (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined);
   if (path === undefined) return Object.fromEntries(given) as Configured<Flags>;
 
-  const { paths = {}, ...file } = validate(configFile, withCamelCaseKeys(await readJsonFile(path)), path);
+  const { paths = {}, plugins, ...file } = validate(configFile, withCamelCaseKeys(await readJsonFile(path)), path);
   const beside = (name: string) => resolve(dirname(path), name);
   const ifThere = (name: string) => (existsSync(beside(name)) ? beside(name) : name);
   for (const key of ["env", "mcpFolder", "out"] as const) if (file[key]) file[key] = beside(file[key]);
@@ -92,6 +93,12 @@ export async function configured<Flags extends EnvironmentFlags & ExecutionFlags
   }
   const settingsByPath = Object.entries(paths).map(([pattern, each]) => ({ pattern: beside(pattern), settings: each }));
   const set = file.set || flags.set ? { ...file.set, ...flags.set } : undefined;
-  const merged: Record<string, unknown> = { ...file, ...Object.fromEntries(given), set, settingsByPath };
+  const merged: Record<string, unknown> = {
+    ...file,
+    plugin: plugins?.map(ifThere),
+    ...Object.fromEntries(given),
+    set,
+    settingsByPath,
+  };
   return merged as Configured<Flags>;
 }

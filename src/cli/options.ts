@@ -60,7 +60,19 @@ export function addSelectionOptions(command: Command): Command {
     .option("--input-format <name>", "read the files in this format, in place of detecting it");
 }
 
-export interface EnvironmentFlags {
+export interface PluginFlags {
+  plugin?: string[];
+}
+
+export function addPluginOption(command: Command): Command {
+  return command.option(
+    "--plugin <spec>",
+    "a package or file that adds formats and environments (repeatable)",
+    repeated,
+  );
+}
+
+export interface EnvironmentFlags extends PluginFlags {
   env?: string;
   mcp?: string;
   mcpFolder?: string;
@@ -71,8 +83,7 @@ export interface EnvironmentFlags {
 }
 
 export function addEnvironmentOptions(command: Command): Command {
-  return command
-    .optionsGroup("The environment:")
+  return addPluginOption(command.optionsGroup("The environment:"))
     .option("--env <file>", "your own environment, in Python, JavaScript or TypeScript")
     .addOption(new Option("--mcp <command>", "an MCP server over stdio as the environment").conflicts("env"))
     .option("--mcp-folder <dir>", "the folder that the MCP server starts on; each attempt gets a copy")

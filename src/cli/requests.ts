@@ -4,8 +4,8 @@ import type { Execution, Plan, Selection } from "../core/store/plan.js";
 import { withoutPassword } from "../support/text.js";
 import type { EnvironmentFlags, ExecutionFlags, ReplayFlags } from "./options.js";
 
-export function environmentOf({ env, mcp, mcpFolder, runtime, python }: EnvironmentFlags): Plan["environment"] {
-  return { env, mcp, mcpFolder, runtime, python };
+export function environmentOf({ env, mcp, mcpFolder, runtime, python, plugin }: EnvironmentFlags): Plan["environment"] {
+  return { env, mcp, mcpFolder, runtime, python, plugins: plugin };
 }
 
 /** The caps and isolation that the flags give, over those of `base`. */

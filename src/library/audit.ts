@@ -37,7 +37,7 @@ export async function audit(archives: string | string[], options: AuditOptions =
   const stored = await runAudit(
     {
       selection: { archives: [archives].flat(), cases, only, sample, settings },
-      environment: { env, mcp, mcpFolder, runtime, python },
+      environment: { env, mcp, mcpFolder, runtime, python, plugins: options.plugins },
       execution: { limits, stopEarly, sandbox, allowNetwork, passEnv, fresh },
       ...{ out, controls, repeat, jobs },
     },

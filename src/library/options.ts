@@ -26,6 +26,7 @@ export interface AuditOptions extends JudgeOptions {
   mcpFolder?: string;
   runtime?: string;
   python?: string;
+  plugins?: string[];
   jobs?: number;
   /** What `--timeout`, `--attempt-timeout`, `--grace` and `--memory` set. */
   limits?: Partial<Limits>;
@@ -49,7 +50,7 @@ const auditing = {
   ...judging,
   ...{ out: text, controls: texts, repeat: count, cases: texts, only: z.literal("failed"), sample: count },
   settings: z.record(text, z.union([text, z.number(), flag])),
-  ...{ env: text, mcp: text, mcpFolder: text, runtime: text, python: text, jobs: count },
+  ...{ env: text, mcp: text, mcpFolder: text, runtime: text, python: text, plugins: texts, jobs: count },
   limits: z.strictObject({ stepTimeout: seconds, attemptTimeout: seconds, grace: seconds, memoryMib: count }).partial(),
   ...{ stopEarly: flag, sandbox: flag, allowNetwork: flag, passEnv: texts, fresh: flag },
   progress: z.instanceof(Function),

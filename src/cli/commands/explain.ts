@@ -1,7 +1,15 @@
 import type { Command } from "commander";
-import { addExecutionOptions, commaList, type ExecutionFlags, positiveInteger, repeated } from "../options.js";
+import {
+  addExecutionOptions,
+  addPluginOption,
+  commaList,
+  type ExecutionFlags,
+  type PluginFlags,
+  positiveInteger,
+  repeated,
+} from "../options.js";
 
-export interface ExplainFlags extends ExecutionFlags {
+export interface ExplainFlags extends PluginFlags, ExecutionFlags {
   case?: string[];
   control?: string[];
   versions?: boolean;
@@ -20,7 +28,7 @@ export function explainCommand(program: Command): void {
     .option("--versions", "also search releases, git history and Python versions; this installs them into the cache")
     .option("--budget <n>", "the most experiments on one case under one control (default: 300)", positiveInteger)
     .option("--json", "print the result as JSON");
-  addExecutionOptions(command).action(async (dir: string, cases: string[], flags: ExplainFlags) => {
+  addExecutionOptions(addPluginOption(command)).action(async (dir: string, cases: string[], flags: ExplainFlags) => {
     process.exitCode = await (await import("../actions/explain.js")).explain(dir, cases, flags);
   });
 }

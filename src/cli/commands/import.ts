@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { addSelectionOptions, type SelectionFlags } from "../options.js";
+import { addPluginOption, addSelectionOptions, type PluginFlags, type SelectionFlags } from "../options.js";
 
-export interface ImportFlags extends SelectionFlags {
+export interface ImportFlags extends PluginFlags, SelectionFlags {
   out: string;
   json?: boolean;
 }
@@ -13,7 +13,7 @@ export function importCommand(program: Command): void {
     .argument("<archive...>", "files or folders of runs")
     .option("--out <dir|file>", "a folder that gets a file for each run, or one .jsonl file", "imported")
     .option("--json", "print the summary as JSON");
-  addSelectionOptions(command).action(async (paths: string[], flags: ImportFlags) => {
+  addSelectionOptions(addPluginOption(command)).action(async (paths: string[], flags: ImportFlags) => {
     await (await import("../actions/import.js")).importArchives(paths, flags);
   });
 }

@@ -1,7 +1,13 @@
 import type { Command } from "commander";
-import { addExecutionOptions, type ExecutionFlags, wholeNumber } from "../options.js";
+import {
+  addExecutionOptions,
+  addPluginOption,
+  type ExecutionFlags,
+  type PluginFlags,
+  wholeNumber,
+} from "../options.js";
 
-export interface ShellFlags extends ExecutionFlags {
+export interface ShellFlags extends PluginFlags, ExecutionFlags {
   at?: number;
   control?: string;
 }
@@ -14,7 +20,7 @@ export function shellCommand(program: Command): void {
     .argument("<case>", "a case's id, or its end")
     .option("--at <n>", "how many steps to restore (default: all)", wholeNumber)
     .option("--control <name>", "one that the audit ran (default: its first)");
-  addExecutionOptions(command, false).action(async (folder: string, id: string, flags: ShellFlags) => {
+  addExecutionOptions(addPluginOption(command), false).action(async (folder: string, id: string, flags: ShellFlags) => {
     process.exitCode = await (await import("../actions/shell.js")).shell(folder, id, flags);
   });
 }

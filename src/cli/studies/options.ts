@@ -1,11 +1,11 @@
 /** The options that all studies share. Nothing heavy may be imported here. */
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { addEndpointOptions, type EndpointFlags } from "../model-options.js";
-import { positiveInteger, repeated } from "../options.js";
+import { addPluginOption, type PluginFlags, positiveInteger, repeated } from "../options.js";
 
 const STUDY_FORMATS = ["text", "md", "html", "json", "csv", "latex"] as const;
 
-export interface StudyFlags extends EndpointFlags {
+export interface StudyFlags extends EndpointFlags, PluginFlags {
   out?: string;
   format: (typeof STUDY_FORMATS)[number];
   resume?: boolean;
@@ -29,7 +29,7 @@ export function someOf<Name extends string>(names: readonly Name[]) {
 export function addStudyOptions(command: Command): Command {
   const out = `the folder for traces and reports (default, when running: ${command.name()}-study)`;
   return addEndpointOptions(
-    command
+    addPluginOption(command)
       .option("--out <dir>", out)
       .addOption(new Option("--format <name>", "what to print").choices(STUDY_FORMATS).default("text"))
       .addOption(new Option("--json", "the same as --format json").implies({ format: "json" }))

@@ -59,6 +59,8 @@ export interface EnvironmentOptions {
   mcpCwd?: string;
   runtime?: string;
   python?: string;
+  /** Packages or files that add formats and environments. */
+  plugins?: string[];
   /** Told about slow work, such as an install. */
   progress?: (message: string) => void;
 }
