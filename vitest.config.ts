@@ -1,15 +1,39 @@
 import { defineConfig } from "vitest/config";
 
-const release = process.env.SAMERUN_RELEASE_TESTS === "1";
+const MINUTE = 60_000;
+const UNIT_FILES = "test/**/*.unit.test.ts";
+const RELEASE_FILES = "test/release/**/*.test.ts";
+const setup = "test/helpers/setup.ts";
+
+const unit = {
+  name: "unit",
+  include: [UNIT_FILES],
+  setupFiles: [setup, "test/helpers/no-programs.ts"],
+  testTimeout: 2 * MINUTE,
+  hookTimeout: 2 * MINUTE,
+};
+
+// These start real interpreters and install real packages; the product's own watchdog bounds each attempt.
+const integration = {
+  name: "integration",
+  include: ["test/**/*.test.ts"],
+  exclude: [UNIT_FILES, RELEASE_FILES],
+  setupFiles: [setup],
+  testTimeout: 10 * MINUTE,
+  hookTimeout: 15 * MINUTE,
+};
+
+const release = {
+  name: "release",
+  include: [RELEASE_FILES],
+  setupFiles: [setup],
+  testTimeout: 60 * MINUTE,
+  hookTimeout: 60 * MINUTE,
+};
+
+// The release tier takes an hour, so a plain `vitest` must not find it.
+const tiers = process.env.SAMERUN_RELEASE_TESTS === "1" ? [release] : [unit, integration];
 
 export default defineConfig({
-  test: {
-    include: [release ? "test/release/**/*.test.ts" : "test/**/*.test.ts"],
-    exclude: release ? [] : ["test/release/**"],
-    setupFiles: ["test/helpers/setup.ts"],
-    // Tests start real interpreters and install real packages; the product's own watchdog bounds each attempt.
-    testTimeout: release ? 3_600_000 : 600_000,
-    hookTimeout: release ? 3_600_000 : 900_000,
-    maxWorkers: 2,
-  },
+  test: { projects: tiers.map((test) => ({ test })), maxWorkers: 2 },
 });
