@@ -9,7 +9,7 @@ import { defined } from "./members.js";
 
 /** What is known of a run before its first step. */
 export type RunStart = Omit<Trace, "source" | "steps" | keyof RunEnd>;
-export type RunEnd = Pick<Trace, "archived" | "incomplete" | "stepsUnknown" | "apps">;
+export type RunEnd = Pick<Trace, "archived" | "incomplete" | "stepsUnknown" | "gapAfter" | "apps">;
 
 function object(members: Record<string, Json | undefined>): JsonObject {
   return defined(members) as JsonObject;
@@ -41,15 +41,16 @@ export function encodeStart(run: RunStart): string {
 }
 
 /** @param number Counts from 1. */
-export function encodeStep(number: number, { action, output, turn, skip, timedOut }: Step): string {
+export function encodeStep(number: number, { action, output, turn, skip, noEffect, timedOut }: Step): string {
   return line({
     type: "step",
     step: number,
     turn,
     tool: action.tool,
     ...(action.kind === "call" ? { arguments: embed(action.arguments) } : { code: action.code }),
-    ...("text" in output ? { output: output.text } : { unknown: output.unknown }),
+    ...("text" in output ? { output: output.text, isError: output.isError } : { unknown: output.unknown }),
     skip,
+    noEffect,
     timedOut,
   });
 }
@@ -71,12 +72,13 @@ function encodeVerdict({ success, passed, failed, total, parts, tests, diagnosti
 }
 
 /** The states are not written here, but each on a line of its own. */
-export function encodeEnd(steps: number, { archived, incomplete, stepsUnknown, apps }: RunEnd): string {
+export function encodeEnd(steps: number, { archived, incomplete, stepsUnknown, gapAfter, apps }: RunEnd): string {
   return line({
     type: "end",
     steps,
     incomplete,
     stepsUnknown,
+    gapAfter,
     apps,
     verdict: archived.verdict && encodeVerdict(archived.verdict),
     absent: archived.absent && object(archived.absent),

@@ -40,8 +40,10 @@ export const stepLine = z
     arguments: embeddedText.optional().describe("The call's arguments: an object, unless the step is skipped."),
     code: text("The cell's code. A step has this, or tool and arguments."),
     output: text("What the step printed."),
+    isError: flag("Whether the tool marked its output as an error, where its protocol has such a flag."),
     unknown: text("Why the output is not known. A step has this or output."),
-    skip: text("Why the step cannot be replayed."),
+    skip: text("Why the step cannot be replayed. It is a gap, unless it has no effect."),
+    noEffect: flag("The skipped call is known to have changed nothing in the environment."),
     timedOut: flag("The output is the environment's own timeout."),
   })
   .describe("An action and what it printed.");
@@ -82,7 +84,8 @@ export const endLine = z
     type: z.literal("end"),
     steps: count.describe("How many steps the run has."),
     incomplete: text("Why the run lacks a part of what happened."),
-    stepsUnknown: text("Why the list of steps is not known to be the run's."),
+    stepsUnknown: text("Why calls may be missing from the steps. That is a gap."),
+    gapAfter: count.optional().describe("How many steps come before the first missing call. Defaults to all."),
     apps: z.array(z.string()).optional().describe("The apps or tool groups used."),
     verdict: verdict.optional(),
     decoded: embeddedJson.optional().describe("The calls that the harness decoded from the model's replies."),

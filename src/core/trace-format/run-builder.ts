@@ -26,8 +26,8 @@ function actionOf({ tool, arguments: argumentsJson, code, skip }: StepLine): Act
   return { kind: "call", tool, arguments: argumentsJson };
 }
 
-function outputOf({ output, unknown }: StepLine): ArchivedOutput {
-  if (unknown === undefined && output !== undefined) return { text: output };
+function outputOf({ output, isError, unknown }: StepLine): ArchivedOutput {
+  if (unknown === undefined && output !== undefined) return defined({ text: output, isError });
   if (output === undefined && unknown !== undefined) return { unknown };
   return fault("output", 'a step needs either "output" or, in "unknown", the reason why it has none');
 }
@@ -68,8 +68,8 @@ export class RunBuilder {
     const expected = this.steps.length + 1;
     if (line.step !== expected) fault("step", `expected ${expected}, not ${line.step} (is a line lost or repeated?)`);
     if (expected > limitOf("steps")) fault("step", `it is over ${theLimit("steps")}`);
-    const { turn, skip, timedOut } = line;
-    this.steps.push(defined({ action: actionOf(line), output: outputOf(line), turn, skip, timedOut }));
+    const { turn, skip, noEffect, timedOut } = line;
+    this.steps.push(defined({ action: actionOf(line), output: outputOf(line), turn, skip, noEffect, timedOut }));
   }
 
   state({ after, whole, tables }: z.output<typeof stateLine>): void {
@@ -83,8 +83,9 @@ export class RunBuilder {
   }
 
   end(line: z.output<typeof endLine>): Trace {
-    const { type: _type, steps, incomplete, stepsUnknown, apps, ...archived } = line;
+    const { type: _type, steps, incomplete, stepsUnknown, gapAfter, apps, ...archived } = line;
     if (steps !== this.steps.length) fault("steps", `it is ${steps}, but the run has ${this.steps.length}`);
+    if (gapAfter !== undefined && stepsUnknown === undefined) fault("gapAfter", 'it needs a reason in "stepsUnknown"');
     const { samerun: _version, type: _kind, ...start } = this.start;
     return defined({
       ...start,
@@ -96,6 +97,7 @@ export class RunBuilder {
       steps: this.steps,
       incomplete,
       stepsUnknown,
+      gapAfter,
       apps,
       archived: defined({ ...archived, states: this.states.length > 0 ? this.states : undefined }),
     });

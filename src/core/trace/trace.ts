@@ -5,16 +5,24 @@ import type { Deltas, Tables } from "./state.js";
 export type Action =
   { kind: "call"; tool: string; arguments: JsonText } | { kind: "cell"; code: string; tool?: string };
 
+export interface Output {
+  text: string;
+  /** Whether the tool itself marked the result as an error, as MCP's do. Absent where no such flag is stated. */
+  isError?: boolean;
+}
+
 /** What a step printed, or why the archive cannot say. An empty text is a result; a missing one is not. */
-export type ArchivedOutput = { text: string } | { unknown: string };
+export type ArchivedOutput = Output | { unknown: string };
 
 export interface Step {
   action: Action;
   output: ArchivedOutput;
   /** Steps with the same number were issued together, in one model turn. */
   turn?: number;
-  /** Why the step cannot be replayed, as for a provider-run tool. It is not run, and its output is unknown. */
+  /** Why the step cannot be replayed. It is not run and its output is unknown. Unless `noEffect`, it is a gap. */
   skip?: string;
+  /** The skipped call is known to have changed nothing in the environment, as a provider's web search is. */
+  noEffect?: boolean;
   /** The archived output is the environment's own timeout. */
   timedOut?: boolean;
 }
@@ -79,9 +87,11 @@ export interface Trace {
   settings: Settings;
   assumptions?: Assumption[];
   steps: Step[];
-  /** Why the list of steps is not known to be the run's. With no steps and no such reason, the run made no call. */
+  /** Why calls may be missing from `steps`, which is a gap. With no steps and no such reason, the run made no call. */
   stepsUnknown?: string;
-  /** Why the run is known to lack a part of what happened, as when it was killed or retried on the same state. */
+  /** How many steps come before the first missing call: 0 if it could be anywhere. By default, all of them. */
+  gapAfter?: number;
+  /** For reports and `record --resume`: why the recording is not whole. No check reads it; see `firstGap`. */
   incomplete?: string;
   archived: Archived;
   /** The apps or tool groups that the run used, for the census. */

@@ -1,4 +1,5 @@
 import type { Evidence } from "../../environment/evidence.js";
+import { firstGap } from "../../trace/gap.js";
 import type { Channel, Trace } from "../../trace/trace.js";
 import type { Masking } from "../masks.js";
 import { type CheckResult, unknown } from "../outcome.js";
@@ -19,7 +20,8 @@ export function notSeen(evidence: Evidence, otherwise: string): CheckResult {
 
 /** Where steps may be missing, the replay's end is not the run's, and nothing that is seen there can be compared. */
 export function endUnknown(trace: Trace): CheckResult | undefined {
-  return trace.stepsUnknown === undefined ? undefined : unknown("not archived", trace.stepsUnknown);
+  const gap = firstGap(trace);
+  return gap && unknown("not archived", gap.reason);
 }
 
 /** The snapshot after the last step, before the oracle. */

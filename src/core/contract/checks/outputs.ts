@@ -43,7 +43,7 @@ export function* stepResults(trace: Trace, evidence: Evidence, masking: Masking,
 function outputCheck(compare: Comparison): Check {
   return (trace, evidence, masking) =>
     all([
-      endUnknown(trace) ?? MATCH,
+      (trace.stepsUnknown !== undefined && endUnknown(trace)) || MATCH,
       all(stepResults(trace, evidence, masking, compare)),
       // Even a run without calls matches only if its environment could be built.
       evidence.start ? MATCH : notSeen(evidence, "the environment was not constructed"),

@@ -1,0 +1,32 @@
+import type { Step, Trace } from "./trace.js";
+
+/**
+ * A place where we do not know what the original run did. Differences before it stand. After it, whatever differs is
+ * unknown, and so is everything about the run's end.
+ */
+export interface Gap {
+  /** How many steps come before it. */
+  after: number;
+  reason: string;
+  /** Calls are missing from the list of steps here. Otherwise the gap is the next step, which cannot be replayed. */
+  lostSteps: boolean;
+}
+
+/** Release 0.1 had no `noEffect`. In what it stored, these reasons for skipping a step mean the same. */
+const RELEASED_AS_NO_EFFECT = new Set([
+  "a defence may have withheld this tool",
+  "it ran another agent",
+  "the call names no tool",
+]);
+
+const isGap = ({ skip, noEffect }: Step) => skip !== undefined && !noEffect && !RELEASED_AS_NO_EFFECT.has(skip);
+
+/** Only the first gap matters, since nothing after it is certain. Whatever judges a run asks this, not the fields. */
+export function firstGap({ steps, stepsUnknown, gapAfter = steps.length }: Trace): Gap | undefined {
+  const skipped = steps.findIndex(isGap);
+  if (stepsUnknown !== undefined && (skipped < 0 || gapAfter <= skipped)) {
+    return { after: Math.min(gapAfter, steps.length), reason: stepsUnknown, lostSteps: true };
+  }
+  if (skipped < 0) return undefined;
+  return { after: skipped, reason: `a call cannot be replayed: ${steps[skipped]?.skip}`, lostSteps: false };
+}
