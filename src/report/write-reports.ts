@@ -4,7 +4,8 @@ import { StoredAudit } from "../core/store/stored-audit.js";
 import { messageOf, StoreError } from "../support/errors.js";
 import { htmlReport } from "./formats/html.js";
 import { markdownReport } from "./formats/markdown.js";
-import type { Report, ReportOptions } from "./model/report.js";
+import { CasePages } from "./html/case-pages.js";
+import { buildReport, type Report, type ReportOptions } from "./model/report.js";
 import { keptChoices, reportOptions } from "./options.js";
 
 async function replaceFile(path: string, content: string | Iterable<string>): Promise<void> {
@@ -19,8 +20,9 @@ async function replaceFile(path: string, content: string | Iterable<string>): Pr
 
 /** Writes AUDIT.md and report.html into the audit's folder. */
 export async function writeReports(audit: StoredAudit, options: ReportOptions): Promise<Report> {
-  const { report, html } = await htmlReport(audit, options);
-  await replaceFile(join(audit.folder, "report.html"), html);
+  const pages = new CasePages(audit, options);
+  const report = buildReport(audit, options, (each) => pages.add(each));
+  await replaceFile(join(audit.folder, "report.html"), await htmlReport(report, pages));
   await replaceFile(join(audit.folder, "AUDIT.md"), markdownReport(report));
   return report;
 }

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { census } from "../../src/core/contract/census.js";
 import { OUTCOMES } from "../../src/core/contract/outcome.js";
-import { countCalls } from "../../src/report/model/tool-calls.js";
+import { countCalls } from "../../src/report/model/case-summary.js";
 import { evidenceOf, traceOf } from "../helpers/runs.js";
 import { type Run, render, renderJson, storeAudit } from "./audits.js";
 

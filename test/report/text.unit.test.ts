@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { plainText } from "../../src/report/document/document.js";
-import { Veil } from "../../src/report/text/veil.js";
+import { Redactor } from "../../src/report/text/veil.js";
 import { excerpts, wordDiff } from "../../src/report/text/word-diff.js";
 
 const JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhbm4ifQ.c2lnbmF0dXJlLW9uZQ";
@@ -28,8 +28,8 @@ describe("masking", () => {
     [`AKIA${"A".repeat(16)}`, "‹token 1›"],
     ["-----BEGIN PRIVATE KEY-----\nabc\n-----END", "‹token 1›-----END"],
   ])("hides the secret in %s", (text, masked) => {
-    expect(new Veil().text(text)).toBe(masked);
-    expect(new Veil({ showSecrets: true }).text(text)).toBe(text);
+    expect(new Redactor().text(text)).toBe(masked);
+    expect(new Redactor({ showSecrets: true }).text(text)).toBe(text);
   });
 
   it.each([
@@ -38,20 +38,20 @@ describe("masking", () => {
     '"password": null',
     "the password is wrong",
     "task-abcdefghijklmnopqrstu",
-  ])("leaves %s alone", (text) => expect(new Veil().text(text)).toBe(text));
+  ])("leaves %s alone", (text) => expect(new Redactor().text(text)).toBe(text));
 
   it("leaves variables in code alone", () => {
-    expect(new Veil().text("login(password=mine)", { code: true })).toBe("login(password=mine)");
+    expect(new Redactor().text("login(password=mine)", { code: true })).toBe("login(password=mine)");
   });
 
   it("keeps equal secrets equal, and different ones different", () => {
-    const veil = new Veil();
-    expect(veil.text(`${JWT} ${JWT}x ${JWT}`)).toBe("‹token 1› ‹token 2› ‹token 1›");
-    expect(veil.value(`"${JWT}"`, "access_token")).toBe("‹token 1›");
+    const redactor = new Redactor();
+    expect(redactor.text(`${JWT} ${JWT}x ${JWT}`)).toBe("‹token 1› ‹token 2› ‹token 1›");
+    expect(redactor.value(`"${JWT}"`, "access_token")).toBe("‹token 1›");
   });
 
   it("hides a password that stands bare, if the case names it elsewhere", () => {
-    expect(new Veil({}, { texts: () => ['{"password":"hunter22"}'] }).text("hunter22\n")).toBe("‹password 1›\n");
+    expect(new Redactor({}, { texts: () => ['{"password":"hunter22"}'] }).text("hunter22\n")).toBe("‹password 1›\n");
   });
 
   it("copes with long runs of what begins a secret", () => {
@@ -64,7 +64,7 @@ describe("masking", () => {
       "password\\",
       "-----BEGIN PRIVATE KEY-----",
     ]) {
-      expect(new Veil().text(`${start.repeat(30_000)} end`)).toMatch(/ end$|›$/);
+      expect(new Redactor().text(`${start.repeat(30_000)} end`)).toMatch(/ end$|›$/);
     }
   });
 });

@@ -2,7 +2,7 @@
 import { repetitionsOf } from "../../audit/results.js";
 import { CHECK_NAMES, type CheckName } from "../../core/contract/checks/index.js";
 import type { Plan } from "../../core/store/plan.js";
-import { plural } from "../../support/text.js";
+import { listed, plural } from "../../support/text.js";
 import {
   type Block,
   code,
@@ -14,14 +14,12 @@ import {
   type Text,
   table,
 } from "../document/document.js";
-import { veiledDeviation } from "../model/attempts.js";
 import { type CaseSummary, firstDifference, type Result } from "../model/case-summary.js";
 import type { CaseInFull } from "../model/report.js";
+import { redactedDeviation } from "../model/totals.js";
 import { type Difference, placeOf, veiledDifference, witnessSides } from "../model/witness.js";
-import { causeName } from "../sections/causes.js";
-import { repeatCase } from "../sections/commands.js";
-import { linkTo, outcomeSpan } from "../sections/common.js";
-import { listed } from "../text/phrases.js";
+import { linkTo, outcomeSpan, repeatCase } from "../sections/common.js";
+import { causeName } from "../sections/differences.js";
 import { rowDiffs } from "./rows.js";
 import { type Detail, judgeSteps, stepFolds, timeline } from "./steps.js";
 
@@ -34,17 +32,17 @@ function verdictText(verdict: CaseSummary["archivedVerdict"]): string {
   ].join(", ");
 }
 
-function facts({ trace, summary, veil, attempts }: CaseInFull): Block[] {
+function facts({ trace, summary, redactor, attempts }: CaseInFull): Block[] {
   const verdict = verdictText(summary.archivedVerdict);
   const deviations = new Set(attempts.flatMap(({ evidence }) => evidence.deviations));
   const remarks = [
     ...(summary.incomplete ? [`Incomplete trace: ${summary.incomplete}`] : []),
-    ...(trace.assumptions ?? []).map(({ text }) => `Assumed: ${veil.label(text)}`),
+    ...(trace.assumptions ?? []).map(({ text }) => `Assumed: ${redactor.label(text)}`),
     ...attempts.flatMap(({ control, repetition, evidence: { ending, reason = "", steps } }) => {
       const when = `${control}#${repetition} ended after ${plural(steps.length, "step")}`;
-      return ending === "complete" ? [] : `Attempt ${when}, ${ending}: ${veil.quote(reason)}`;
+      return ending === "complete" ? [] : `Attempt ${when}, ${ending}: ${redactor.quote(reason)}`;
     }),
-    ...[...deviations].map((deviation) => `Deviation: ${veiledDeviation(deviation, veil)}`),
+    ...[...deviations].map((deviation) => `Deviation: ${redactedDeviation(deviation, redactor)}`),
   ];
   return [
     paragraph(
@@ -109,11 +107,11 @@ function causes({ explanations }: CaseInFull): Block[] {
 
 /** The differences that no step's output shows. One that several controls share is given once. */
 function otherDifferences(each: CaseInFull, repeat: number, detail: Detail): Block[] {
-  const { trace, attempts, controls, veil } = each;
+  const { trace, attempts, controls, redactor } = each;
   function evidenceFor(difference: Difference, control: string): Block[] {
     const state = difference.check === "state" && trace.archived.states?.find(({ after }) => after === difference.step);
     const tries = repetitionsOf(attempts, control, repeat)[(difference.repetition ?? 1) - 1] ?? [];
-    const rows = state ? tries.map((evidence) => rowDiffs(state, evidence, veil, detail)) : [];
+    const rows = state ? tries.map((evidence) => rowDiffs(state, evidence, redactor, detail)) : [];
     return rows.find((blocks) => blocks.length > 0) ?? [witnessSides(difference, detail.differing)];
   }
   return CHECK_NAMES.filter((check) => !check.startsWith("output")).flatMap((check) => {
@@ -121,7 +119,7 @@ function otherDifferences(each: CaseInFull, repeat: number, detail: Detail): Blo
     for (const [control, { checks }] of Object.entries(controls)) {
       const result = checks[check];
       if (result.outcome !== "difference") continue;
-      const difference = veiledDifference(check, result.witness, trace, veil);
+      const difference = veiledDifference(check, result.witness, trace, redactor);
       const found = { place: placeOf(difference), blocks: evidenceFor(difference, control) };
       const key = JSON.stringify(found);
       groups.set(key, { ...found, under: [...(groups.get(key)?.under ?? []), control] });

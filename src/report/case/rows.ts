@@ -7,14 +7,18 @@ import type { ArchivedState } from "../../core/trace/trace.js";
 import { type Block, code, paragraph, styled, type Text, table } from "../document/document.js";
 import { sidesOf } from "../model/witness.js";
 import { leftOut } from "../sections/common.js";
-import type { Veil } from "../text/veil.js";
+import type { Redactor } from "../text/veil.js";
 import { shortened, wordDiff } from "../text/word-diff.js";
 import type { Detail } from "./steps.js";
 
-function rowsTable({ inserted, deleted, changed }: RowDiff, veil: Veil, { differing, most, rest }: Detail): Block[] {
+function rowsTable(
+  { inserted, deleted, changed }: RowDiff,
+  redactor: Redactor,
+  { differing, most, rest }: Detail,
+): Block[] {
   const limit = differing / 10;
   const text = (value: Json | undefined, key?: string) =>
-    value === undefined ? "(absent)" : veil.value(stringifyJson(value), key);
+    value === undefined ? "(absent)" : redactor.value(stringifyJson(value), key);
   const whole = (row: Json, style: "removed" | "added") =>
     shortened(text(row), limit).map((span) => ({ style, ...span }));
   const cells = changed.flatMap(({ key, columns }) => columns.map((column) => ({ key, ...column })));
@@ -22,7 +26,7 @@ function rowsTable({ inserted, deleted, changed }: RowDiff, veil: Veil, { differ
     ...cells.slice(0, most).map(({ key, column, before, after }) => {
       return [
         shortened(text(key), limit),
-        veil.label(column),
+        redactor.label(column),
         ...wordDiff(text(before, column), text(after, column), limit),
       ];
     }),
@@ -35,23 +39,29 @@ function rowsTable({ inserted, deleted, changed }: RowDiff, veil: Veil, { differ
   ];
 }
 
-function tableDiff(name: string, archived: Table | undefined, replayed: Table | undefined, veil: Veil, detail: Detail) {
-  const title = code(veil.label(name));
+function tableDiff(
+  name: string,
+  archived: Table | undefined,
+  replayed: Table | undefined,
+  redactor: Redactor,
+  detail: Detail,
+) {
+  const title = code(redactor.label(name));
   if (!archived || !replayed) return [paragraph(title, `: only the ${archived ? "archive" : "replay"} has it`)];
   const diff = diffTables(archived, replayed);
   if (diff) {
     const counts = `: ${diff.changed.length} changed, ${diff.deleted.length} deleted, ${diff.inserted.length} inserted`;
-    return [paragraph(title, counts), ...(veil.opaque ? [] : rowsTable(diff, veil, detail))];
+    return [paragraph(title, counts), ...(redactor.hidesText ? [] : rowsTable(diff, redactor, detail))];
   }
   if (archived.json === undefined || replayed.json === undefined) {
     return [paragraph(title, ": its fingerprint differs", styled("dim", "; its rows were not kept"))];
   }
-  const [left, right] = [archived.json, replayed.json].map((json) => veil.value(json, name));
+  const [left, right] = [archived.json, replayed.json].map((json) => redactor.value(json, name));
   return [paragraph(title), sidesOf(["archive", "replay"], left, right, detail.differing / 10)];
 }
 
 /** Every table that differs between an archived state and an attempt's snapshot at the same step. */
-export function rowDiffs(state: ArchivedState, evidence: Evidence, veil: Veil, detail: Detail): Block[] {
+export function rowDiffs(state: ArchivedState, evidence: Evidence, redactor: Redactor, detail: Detail): Block[] {
   const replayed = evidence.snapshots.find(({ after }) => after === state.after)?.tables;
   if (!replayed) return [];
   const names = new Set([...Object.keys(state.tables), ...(state.whole ? Object.keys(replayed) : [])]);
@@ -61,7 +71,7 @@ export function rowDiffs(state: ArchivedState, evidence: Evidence, veil: Veil, d
   });
   const shown = differing.slice(0, detail.most);
   return [
-    ...shown.flatMap((name) => tableDiff(name, own(state.tables, name), own(replayed, name), veil, detail)),
+    ...shown.flatMap((name) => tableDiff(name, own(state.tables, name), own(replayed, name), redactor, detail)),
     ...leftOut(differing.length, shown.length, `tables ${detail.rest}`),
   ];
 }

@@ -8,7 +8,7 @@ import type { Step } from "../../core/trace/trace.js";
 import { mapValues } from "../../support/map-values.js";
 import { plural } from "../../support/text.js";
 import { type Block, code, codeBlock, paragraph, type Span, styled } from "../document/document.js";
-import { veiledReason } from "../model/case-veil.js";
+import { redactedReason } from "../model/case-veil.js";
 import type { CaseInFull } from "../model/report.js";
 import { sidesOf } from "../model/witness.js";
 import { leftOut, linkTo, SIGNS } from "../sections/common.js";
@@ -88,37 +88,42 @@ function reads(attempts: StoredAttempt[], index: number): Block[] {
 }
 
 function outputs(each: CaseInFull, step: JudgedStep, limit: number): Block[] {
-  const { veil } = each;
+  const { redactor } = each;
   const archived = "text" in step.output ? normalizeOutput(step.output.text) : undefined;
   const others = replays(each, step.number - 1).filter(({ output }) => output !== archived);
   const alone = (label: string, text: string): Block => {
-    const shown = text === "" ? styled("dim", "(empty)") : shortened(veil.text(text), limit);
+    const shown = text === "" ? styled("dim", "(empty)") : shortened(redactor.text(text), limit);
     return { kind: "sides", sides: [{ label, text: shown }] };
   };
   if (archived === undefined) return others.map(({ output, by }) => alone(`replay ${by}`, output));
   if (others.length === 0) return [alone(outcomeOf(step) === "match" ? "archive and replay" : "archive", archived)];
   // Where no two repetitions agree, the first shows the whole text, and the others only their differences.
   return others.map(({ output, by }, index) => {
-    return sidesOf(["archive", `replay ${by}`], veil.text(archived), veil.text(output), index > 0 ? limit / 10 : limit);
+    return sidesOf(
+      ["archive", `replay ${by}`],
+      redactor.text(archived),
+      redactor.text(output),
+      index > 0 ? limit / 10 : limit,
+    );
   });
 }
 
 function stepFold(each: CaseInFull, step: JudgedStep, detail: Detail): Block {
-  const { veil } = each;
+  const { redactor } = each;
   const { action, number, results } = step;
   const outcome = outcomeOf(step);
   const limit = outcome === "difference" ? detail.differing : detail.matching;
   const did =
     action.kind === "call"
-      ? `${veil.label(action.tool)}(${veil.text(action.arguments)})`
-      : veil.text(action.code, { code: true }).trim();
+      ? `${redactor.label(action.tool)}(${redactor.text(action.arguments)})`
+      : redactor.text(action.code, { code: true }).trim();
   const line = excerpt(did.replace(/\s+/g, " "), SUMMARY_LENGTH);
   const marks = Object.entries(results).flatMap(([control, { outcome }]) => [
     styled(outcome, control + SIGNS[outcome]),
     " ",
   ]);
   const reasons = Object.values(results).flatMap((result) => {
-    return result.outcome === "unknown" ? `Unknown, ${result.kind}: ${veiledReason(result, veil)}` : [];
+    return result.outcome === "unknown" ? `Unknown, ${result.kind}: ${redactedReason(result, redactor)}` : [];
   });
   const blocks = () => [
     ...(line === did ? [] : [codeBlock(shortened(did, limit))]),

@@ -14,7 +14,7 @@ import { toJson } from "../document/json.js";
 import { outcomesOf } from "../formats/json.js";
 import type { Report } from "../model/report.js";
 import { describeControl, describeLimits } from "../sections/provenance.js";
-import { Veil } from "../text/veil.js";
+import { Redactor } from "../text/veil.js";
 
 const KIND = "samerun-baseline";
 const outcomes = z.record(z.string(), z.enum(OUTCOMES));
@@ -58,7 +58,7 @@ function provenanceOf({ plan, runtimes, inputs, attempts, contracts }: Report): 
     if (masks) note(`contract ${name}`, `${checks.join(", ")}; masks with hash ${digest([JSON.stringify(masks)])}`);
   }
   for (const [key, value] of [settings, ...settingsByPath.map((each) => each.settings)].flatMap(Object.entries)) {
-    note(`setting ${key}`, new Veil().value(String(value), key));
+    note(`setting ${key}`, new Redactor().value(String(value), key));
   }
   for (const { name, versions, sources } of runtimes) {
     note("runtime", basename(name));

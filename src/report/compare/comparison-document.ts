@@ -1,7 +1,6 @@
-import { plural } from "../../support/text.js";
+import { listed, plural } from "../../support/text.js";
 import { type Block, code, heading, list, paragraph, styled, type Text } from "../document/document.js";
 import { leftOut } from "../sections/common.js";
-import { listed } from "../text/phrases.js";
 import { CHANGE_KINDS, type Change, type ChangeKind, type Comparison } from "./comparison.js";
 
 const MOST_CASES = 500;

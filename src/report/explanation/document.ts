@@ -9,11 +9,10 @@ import {
   type Site,
 } from "../../analyses/explain/findings.js";
 import type { StoredAudit } from "../../core/store/stored-audit.js";
-import { plural } from "../../support/text.js";
+import { listed, plural } from "../../support/text.js";
 import { type Block, heading, inOneLine, list, paragraph, type Span, styled } from "../document/document.js";
 import { veilFor } from "../model/case-veil.js";
-import { listed } from "../text/phrases.js";
-import { Veil } from "../text/veil.js";
+import { Redactor } from "../text/veil.js";
 
 const MOST_DOWNSTREAM = 6;
 
@@ -29,17 +28,17 @@ function title({ cause, grade, where }: Cause): Span[] {
   return [styled("strong", cause), cause === "unexplained" ? "" : ` (${grade})`, where ? ` at ${where}` : ""];
 }
 
-function account(audit: StoredAudit, id: string, cause: Cause, lead: string): Block[] {
+function causeBlocks(audit: StoredAudit, id: string, cause: Cause, lead: string): Block[] {
   const { check, detail, example, fitted, downstream, remedy, restoredBy = [] } = cause;
   const stored = audit.case(id);
-  const veil = stored ? veilFor(stored, {}) : new Veil();
+  const redactor = stored ? veilFor(stored, {}) : new Redactor();
   const labels = check === "repeatable" ? ["one replay", "another"] : ["archive", "replay"];
   const texts = example ? [example.archived, example.replayed] : [];
-  const sides = texts.map((text, at) => ({ label: labels[at] ?? "", text: inOneLine(veil.text(text)) }));
+  const sides = texts.map((text, at) => ({ label: labels[at] ?? "", text: inOneLine(redactor.text(text)) }));
   const more = downstream.length > MOST_DOWNSTREAM ? `, and ${downstream.length - MOST_DOWNSTREAM} more` : "";
   const later = downstream.slice(0, MOST_DOWNSTREAM).map(siteText).join(", ") + more;
   return [
-    paragraph(`${lead}${siteText(cause)}. ${veil.label(detail)}`),
+    paragraph(`${lead}${siteText(cause)}. ${redactor.label(detail)}`),
     ...(sides.length > 0 ? [{ kind: "sides", sides } as const] : []),
     ...(restoredBy.length > 1 ? [paragraph(`Tried, and restored by: ${restoredBy.join(", ")}.`)] : []),
     ...(fitted ? [paragraph(`Fitted, so it admits nothing: ${fitted}.`)] : []),
@@ -64,7 +63,7 @@ function groupBlocks(audit: StoredAudit, explanations: Explanation[]): Block[] {
   return acrossControls(groupCauses(explanations), keyOf).flatMap((group): Block[] => {
     const [id = ""] = group.cases;
     const summary = [`${plural(group.cases.length, "run")} under ${group.control}: `, ...title(group)];
-    return [paragraph(""), { kind: "fold", summary, blocks: account(audit, id, group, `Such as ${id}, `) }];
+    return [paragraph(""), { kind: "fold", summary, blocks: causeBlocks(audit, id, group, `Such as ${id}, `) }];
   });
 }
 
@@ -73,7 +72,7 @@ function caseBlocks(audit: StoredAudit, explanations: Explanation[]): Block[] {
   return acrossControls(explanations, keyOf).flatMap(({ id, control, causes }) => [
     heading(`${id} under ${control}`),
     ...causes.map(
-      (cause): Block => ({ kind: "fold", summary: title(cause), blocks: account(audit, id, cause, "In the ") }),
+      (cause): Block => ({ kind: "fold", summary: title(cause), blocks: causeBlocks(audit, id, cause, "In the ") }),
     ),
   ]);
 }

@@ -9,7 +9,7 @@ function causeJson(found: Cause) {
 }
 
 export function explanationJson({ id, source, control, causes }: Explanation) {
-  // What only stirs state that the archive never kept is no reason why the case differs from its archive.
+  // A cause that only makes repetitions disagree does not explain a difference from the archive, so it is listed apart.
   const againstArchive = causes.filter(({ check }) => check !== "repeatable");
   const main = againstArchive.length > 0 ? againstArchive : causes;
   const besides = causes.filter((cause) => !main.includes(cause));

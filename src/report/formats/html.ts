@@ -1,19 +1,22 @@
-import type { StoredAudit } from "../../core/store/stored-audit.js";
 import { type Block, heading, list } from "../document/document.js";
-import { toHtmlFragment } from "../document/html.js";
-import { tag } from "../document/markup.js";
+import { tag, toHtmlFragment } from "../document/html.js";
 import { caseListMarkup, pageData } from "../html/case-list.js";
-import { CasePages } from "../html/case-pages.js";
+import type { CasePages } from "../html/case-pages.js";
 import { jsonScript, pageAround } from "../html/page.js";
-import { buildReport, folderOf, type Report, type ReportOptions, veiledPlan } from "../model/report.js";
-import { causesSection } from "../sections/causes.js";
+import type { Report } from "../model/report.js";
 import { censusSection } from "../sections/census.js";
-import { differenceGroups, differencesTable } from "../sections/differences.js";
-import { answer, checksTable, faithfulChart, ladderChart, ladderTable, unsupported } from "../sections/ladder.js";
-import { notes } from "../sections/notes.js";
+import { causesSection, differenceGroups, differencesTable } from "../sections/differences.js";
+import {
+  checksTable,
+  faithfulChart,
+  headlineSentence,
+  ladderChart,
+  ladderTable,
+  unsupported,
+} from "../sections/ladder.js";
+import { attemptsSection, notes, unknownsSection } from "../sections/notes.js";
 import { probeSection } from "../sections/probes.js";
 import { controlsKey, provenanceSection, titleOf } from "../sections/provenance.js";
-import { attemptsSection, unknownsSection } from "../sections/unknowns.js";
 
 const MOST_ROWS = 12;
 const MOST_FAMILIES = 500;
@@ -26,7 +29,7 @@ function summary(report: Report): Block[] {
   const remarks = notes(report, MOST_ROWS, "in AUDIT.md");
   return [
     heading(titleOf(report), 1),
-    answer(report),
+    headlineSentence(report),
     controlsKey(report),
     ladderChart(report),
     ...unsupported(report),
@@ -48,13 +51,8 @@ function differences(report: Report): Block[] {
   ];
 }
 
-/** Judges the audit, and renders its cases in the same pass. */
-export async function htmlReport(
-  audit: StoredAudit,
-  options: ReportOptions,
-): Promise<{ report: Report; html: string[] }> {
-  const pages = new CasePages(veiledPlan(audit, options), folderOf(audit), audit.listing.cases);
-  const report = buildReport(audit, options, (each) => pages.add(each));
+/** `pages` has been given each case of the report. */
+export function htmlReport(report: Report, pages: CasePages): Promise<string[]> {
   const sections = Object.entries({
     Summary: toHtmlFragment(summary(report)),
     Differences: toHtmlFragment(differences(report)),
@@ -72,8 +70,5 @@ export async function htmlReport(
     jsonScript("data", pageData(report, pages.places)),
     ...pages.scripts(),
   ];
-  return {
-    report,
-    html: await pageAround(titleOf(report), body, tag("nav", { "aria-label": "Sections" }, links.join(""))),
-  };
+  return pageAround(titleOf(report), body, tag("nav", { "aria-label": "Sections" }, links.join("")));
 }

@@ -1,5 +1,6 @@
 import type { StoredAudit } from "../../core/store/stored-audit.js";
 import { baselineReport } from "../compare/baseline.js";
+import { CasePages } from "../html/case-pages.js";
 import { buildReport, type Report, type ReportOptions } from "../model/report.js";
 import { csvReport } from "./csv.js";
 import { htmlReport } from "./html.js";
@@ -28,6 +29,8 @@ export type ReportFormat = keyof typeof RENDERERS | "html";
 
 /** A report in pieces. The same evidence and options always give the same bytes. */
 export async function renderReport(audit: StoredAudit, format: ReportFormat, options: RenderOptions) {
-  if (format === "html") return (await htmlReport(audit, options)).html;
-  return RENDERERS[format](buildReport(audit, options), options);
+  if (format !== "html") return RENDERERS[format](buildReport(audit, options), options);
+  const pages = new CasePages(audit, options);
+  const report = buildReport(audit, options, (each) => pages.add(each));
+  return htmlReport(report, pages);
 }

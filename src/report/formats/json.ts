@@ -2,7 +2,7 @@ import { mapValues } from "../../support/map-values.js";
 import { toJson } from "../document/json.js";
 import { explanationJson } from "../explanation/json.js";
 import type { CaseSummary, Result } from "../model/case-summary.js";
-import { veiledReason } from "../model/case-veil.js";
+import { redactedReason } from "../model/case-veil.js";
 import type { CaseInFull, Report } from "../model/report.js";
 import { veiledDifference } from "../model/witness.js";
 
@@ -46,11 +46,11 @@ export function* jsonReport(report: Report): Generator<string> {
 }
 
 /** `show --json`: the case as in the report, and for each check that does not match, its whole witness or reason. */
-export function fullCaseJson({ summary, controls, trace, veil, explanations }: CaseInFull): string {
+export function fullCaseJson({ summary, controls, trace, redactor, explanations }: CaseInFull): string {
   const details = mapValues(controls, ({ checks }) =>
     mapValues(checks, (result, check) => {
-      if (result.outcome === "difference") return veiledDifference(check, result.witness, trace, veil);
-      return result.outcome === "unknown" ? { ...result, reason: veiledReason(result, veil) } : undefined;
+      if (result.outcome === "difference") return veiledDifference(check, result.witness, trace, redactor);
+      return result.outcome === "unknown" ? { ...result, reason: redactedReason(result, redactor) } : undefined;
     }),
   );
   return `${toJson({ version: 1, ...caseJson(summary), details, explanations: explanations.map(explanationJson) })}\n`;

@@ -1,5 +1,5 @@
 import type { Counts } from "../../core/contract/ladder.js";
-import { escapeMarkup, openingTag, tag } from "../document/markup.js";
+import { escapeMarkup, openingTag, tag } from "../document/html.js";
 import { toTerminal } from "../document/terminal.js";
 import type { Result } from "../model/case-summary.js";
 import type { Report } from "../model/report.js";

@@ -1,11 +1,10 @@
-import { plural } from "../../support/text.js";
+import { listed, plural } from "../../support/text.js";
 import { paragraph, table } from "../document/document.js";
 import { toLatex } from "../document/latex.js";
 import type { Report } from "../model/report.js";
 import { crossTableGrid } from "../sections/census.js";
 import { rungOf } from "../sections/ladder.js";
 import { describeControl, describeLimits, interpreterOf } from "../sections/provenance.js";
-import { listed } from "../text/phrases.js";
 
 function methods({ plan, cases, runtimes, attempts, assumptions, masks, listing }: Report): string {
   const runs = plural(cases.length, cases.every(({ synthetic }) => synthetic) ? "synthetic run" : "archived run");

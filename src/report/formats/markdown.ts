@@ -1,14 +1,12 @@
 import { type Block, heading, list } from "../document/document.js";
 import { toMarkdown } from "../document/markdown.js";
 import type { Report } from "../model/report.js";
-import { causesSection } from "../sections/causes.js";
 import { censusSection } from "../sections/census.js";
-import { differenceGroups, differencesTable, differingCases } from "../sections/differences.js";
-import { answer, checksTable, ladderTable, unsupported } from "../sections/ladder.js";
-import { notes } from "../sections/notes.js";
+import { causesSection, differenceGroups, differencesTable, differingCases } from "../sections/differences.js";
+import { checksTable, headlineSentence, ladderTable, unsupported } from "../sections/ladder.js";
+import { attemptsSection, notes, unknownsSection } from "../sections/notes.js";
 import { probeSection } from "../sections/probes.js";
 import { controlsKey, provenanceSection, titleOf } from "../sections/provenance.js";
-import { attemptsSection, unknownsSection } from "../sections/unknowns.js";
 
 const MOST_ROWS = 50;
 const MOST_CASES = 200;
@@ -20,7 +18,7 @@ export function markdownReport(report: Report, { portable = false } = {}): strin
   const remarks = notes(report, MOST_CASES, "in the JSON and CSV reports", { portable });
   return toMarkdown([
     heading(titleOf(report), 1),
-    answer(report),
+    headlineSentence(report),
     controlsKey(report),
     heading("Ladder"),
     ladderTable(report),

@@ -2,11 +2,16 @@
 import { join } from "node:path";
 import { type Block, codeBlock, heading, list, paragraph, styled } from "../document/document.js";
 import type { Report } from "../model/report.js";
-import { causesSection } from "../sections/causes.js";
 import { crossTableSentence } from "../sections/census.js";
-import { commandWithout, samerun, showCase } from "../sections/commands.js";
-import { type DifferenceGroup, differenceGroups, differencesTable, witnessBlocks } from "../sections/differences.js";
-import { answer, ladderTable, rungOf, unsupported } from "../sections/ladder.js";
+import { commandWithout, samerun, showCase } from "../sections/common.js";
+import {
+  causesSection,
+  type DifferenceGroup,
+  differenceGroups,
+  differencesTable,
+  witnessBlocks,
+} from "../sections/differences.js";
+import { headlineSentence, ladderTable, rungOf, unsupported } from "../sections/ladder.js";
 import { notes } from "../sections/notes.js";
 
 const MOST_DIFFERENCES = 3;
@@ -35,7 +40,7 @@ export function screen(report: Report, folder: string): Block[] {
   const next = nextCommands(report, folder, commonest);
   const differing = report.census.crossTables.filter(({ onlyFirst, onlySecond }) => onlyFirst + onlySecond > 0);
   return [
-    answer(report),
+    headlineSentence(report),
     ...differing.map((each) => paragraph(crossTableSentence(each))),
     ladderTable(report, { padded: true }),
     ...unsupported(report),

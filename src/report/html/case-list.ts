@@ -1,5 +1,5 @@
 import { OUTCOMES } from "../../core/contract/outcome.js";
-import { escapeMarkup, openingTag, tag } from "../document/markup.js";
+import { escapeMarkup, openingTag, tag } from "../document/html.js";
 import { type CaseSummary, firstDifference } from "../model/case-summary.js";
 import type { Report } from "../model/report.js";
 import { nameOf } from "../sections/differences.js";

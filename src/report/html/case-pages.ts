@@ -1,20 +1,21 @@
 import { gzipSync } from "node:zlib";
 import type { Plan } from "../../core/store/plan.js";
+import type { StoredAudit } from "../../core/store/stored-audit.js";
 import { caseDocument } from "../case/case-document.js";
 import type { Detail } from "../case/steps.js";
 import { codeBlock } from "../document/document.js";
-import { toHtmlFragment } from "../document/html.js";
-import { tag } from "../document/markup.js";
-import type { CaseInFull } from "../model/report.js";
-import { showCase } from "../sections/commands.js";
+import { tag, toHtmlFragment } from "../document/html.js";
+import { type CaseInFull, folderOf, veiledPlan } from "../model/report.js";
+import { showCase } from "../sections/common.js";
+import type { Disclosure } from "../text/veil.js";
 import { jsonScript } from "./page.js";
 import type { ListedCase } from "./page-data.js";
 
 const CHUNK_CHARACTERS = 500_000;
 /** For all cases together, as stored. With the list and the scripts, 10,000 cases then stay under 20 MB. */
 const BUDGET = 12_000_000;
-/** How far the cases so far may run ahead of their share. */
-const ADVANCE = 1_000_000;
+/** By how much the cases so far may exceed their share of the budget before later ones get less detail. */
+const SLACK = 1_000_000;
 
 const rest = "are shown by samerun show --full";
 /** From the fullest to the briefest. */
@@ -33,12 +34,15 @@ export class CasePages {
   private waitingCharacters = 0;
   private spent = 0;
   private level = 0;
+  private readonly plan: Plan;
+  private readonly folder: string;
+  private readonly total: number;
 
-  constructor(
-    private readonly plan: Plan,
-    private readonly folder: string,
-    private readonly total: number,
-  ) {}
+  constructor(audit: StoredAudit, disclosure: Disclosure) {
+    this.plan = veiledPlan(audit, disclosure);
+    this.folder = folderOf(audit);
+    this.total = audit.listing.cases;
+  }
 
   add(each: CaseInFull): void {
     const blocks = caseDocument(each, this.plan, DETAILS[this.level] as Detail);
@@ -61,7 +65,7 @@ export class CasePages {
     this.waitingCharacters = 0;
     this.spent += packed.length;
     const share = (BUDGET * this.places.length) / this.total;
-    if (this.spent > share + ADVANCE) this.level = Math.min(this.level + 1, DETAILS.length - 1);
+    if (this.spent > share + SLACK) this.level = Math.min(this.level + 1, DETAILS.length - 1);
     else if (this.spent < share) this.level = Math.max(this.level - 1, 0);
   }
 }

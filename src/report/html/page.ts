@@ -6,8 +6,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { packagePath } from "../../support/package.js";
 import type { Block } from "../document/document.js";
-import { toHtmlFragment } from "../document/html.js";
-import { escapeMarkup, openingTag, tag } from "../document/markup.js";
+import { escapeMarkup, openingTag, tag, toHtmlFragment } from "../document/html.js";
 
 const browserFile = (name: string) => packagePath("src/report/browser", name);
 
@@ -42,7 +41,7 @@ export async function pageAround(title: string, body: string[], navigation = "")
     openingTag("meta", { name: "viewport", content: "width=device-width, initial-scale=1" }),
     openingTag("link", { rel: "icon", href: "data:," }),
     tag("title", {}, escapeMarkup(title)),
-    tag("style", {}, ["page.css", "cases.css"].map((name) => readFileSync(browserFile(name), "utf8")).join("")),
+    tag("style", {}, readFileSync(browserFile("page.css"), "utf8")),
   ];
   const bar = tag("b", {}, "samerun") + navigation + tag("button", { id: "theme", type: "button" }, "Light / dark");
   return [

@@ -2,12 +2,13 @@ import type { JudgedCase } from "../../audit/results.js";
 import type { CheckName } from "../../core/contract/checks/index.js";
 import type { Judgement } from "../../core/contract/judge.js";
 import { type CheckResult, MATCH, type UnknownKind } from "../../core/contract/outcome.js";
-import type { Trace, Verdict } from "../../core/trace/trace.js";
+import { isJsonObject } from "../../core/trace/json.js";
+import { tryParseJson } from "../../core/trace/parse-json.js";
+import type { Action, Trace, Verdict } from "../../core/trace/trace.js";
 import { mapValues } from "../../support/map-values.js";
-import type { Veil } from "../text/veil.js";
+import type { Redactor } from "../text/veil.js";
 import { excerpt } from "../text/word-diff.js";
-import { veiledReason } from "./case-veil.js";
-import { countCalls } from "./tool-calls.js";
+import { redactedReason } from "./case-veil.js";
 import { type Difference, inBrief, veiledDifference } from "./witness.js";
 
 export const LONGEST_REASON = 300;
@@ -20,25 +21,25 @@ export interface ControlSummary extends Pick<Judgement, "faithfulSteps" | "compl
   contracts: Record<string, Result>;
 }
 
-/** The little that a report keeps of each case. Apart from its id, source and family, its text is veiled. */
+/** The little that a report keeps of each case. Apart from its id, source and family, its text is redacted. */
 export interface CaseSummary extends Pick<Trace, "id" | "source" | "family" | "incomplete" | "synthetic"> {
   steps: number;
   stepsKnown: boolean;
   apps?: number;
   calls: Map<string, number>;
   archivedVerdict?: Omit<Verdict, "tests" | "diagnostics">;
-  /** Its text was withheld. */
-  opaque: boolean;
+  /** Hashes stand for its text. */
+  hidesText: boolean;
   controls: Record<string, ControlSummary>;
 }
 
-export function veiledVerdict({ success, passed, failed, total, parts }: Verdict, veil: Veil) {
-  const veiled = parts && mapValues(parts, (part) => (typeof part === "string" ? veil.quote(part) : part));
-  return { success, passed, failed, total, parts: veiled };
+export function redactedVerdict({ success, passed, failed, total, parts }: Verdict, redactor: Redactor) {
+  const redacted = parts && mapValues(parts, (part) => (typeof part === "string" ? redactor.quote(part) : part));
+  return { success, passed, failed, total, parts: redacted };
 }
 
 /** Gives the first value that it saw in place of each equal one. */
-function sharing<Value>(keyOf: (value: Value) => string = JSON.stringify): (value: Value) => Value {
+function interner<Value>(keyOf: (value: Value) => string = JSON.stringify): (value: Value) => Value {
   const known = new Map<string, Value>();
   return (value) => {
     const key = keyOf(value);
@@ -48,20 +49,21 @@ function sharing<Value>(keyOf: (value: Value) => string = JSON.stringify): (valu
 }
 
 /** Summarizes cases. Equal parts are one object, since most of an audit's results are alike. */
-export function summarizer(tools: readonly string[]): (judged: JudgedCase, veil: Veil) => CaseSummary {
-  const shared = sharing<Result>();
-  const sharedSummary = sharing<ControlSummary>();
-  const sharedCalls = sharing<Map<string, number>>((calls) => [...calls.values()].join());
-  const sharedVerdict = sharing<CaseSummary["archivedVerdict"]>();
+export function summarizer(tools: readonly string[]): (judged: JudgedCase, redactor: Redactor) => CaseSummary {
+  const shared = interner<Result>();
+  const sharedSummary = interner<ControlSummary>();
+  const sharedCalls = interner<Map<string, number>>((calls) => [...calls.values()].join());
+  const sharedVerdict = interner<CaseSummary["archivedVerdict"]>();
 
-  return ({ trace, controls }, veil) => {
+  return ({ trace, controls }, redactor) => {
     function brief(result: CheckResult, check: CheckName): Result {
       if (result.outcome === "match") return MATCH as Result;
-      if (result.outcome === "difference") return shared(inBrief(veiledDifference(check, result.witness, trace, veil)));
+      if (result.outcome === "difference")
+        return shared(inBrief(veiledDifference(check, result.witness, trace, redactor)));
       return shared({
         outcome: "unknown",
         kind: result.kind,
-        reason: excerpt(veiledReason(result, veil), LONGEST_REASON),
+        reason: excerpt(redactedReason(result, redactor), LONGEST_REASON),
       });
     }
 
@@ -73,7 +75,7 @@ export function summarizer(tools: readonly string[]): (judged: JudgedCase, veil:
       });
       const { faithfulSteps, completeRepetitions } = judgement;
       const summary = { checks, contracts, faithfulSteps, completeRepetitions };
-      // A witness is rarely met twice, and would make the key longer than what it saves.
+      // Two cases rarely have the same difference, so interning such a summary would cost more than it saves.
       return Object.values(checks).some(({ outcome }) => outcome === "difference") ? summary : sharedSummary(summary);
     }
 
@@ -82,14 +84,14 @@ export function summarizer(tools: readonly string[]): (judged: JudgedCase, veil:
       id: trace.id,
       source: trace.source,
       family: trace.family,
-      incomplete: trace.incomplete && excerpt(veil.label(trace.incomplete), LONGEST_REASON),
+      incomplete: trace.incomplete && excerpt(redactor.label(trace.incomplete), LONGEST_REASON),
       synthetic: trace.synthetic,
       steps: trace.steps.length,
       stepsKnown,
       apps: trace.apps?.length,
       calls: sharedCalls(new Map(stepsKnown ? tools.map((tool) => [tool, countCalls(trace, tool)]) : [])),
-      archivedVerdict: trace.archived.verdict && sharedVerdict(veiledVerdict(trace.archived.verdict, veil)),
-      opaque: veil.opaque,
+      archivedVerdict: trace.archived.verdict && sharedVerdict(redactedVerdict(trace.archived.verdict, redactor)),
+      hidesText: redactor.hidesText,
       controls: mapValues(controls, summarize),
     };
   };
@@ -104,4 +106,25 @@ export function firstDifference({ checks }: ControlSummary): Difference | undefi
   const [first, second] = differences;
   const stateFirst = second?.check === "state" && (second.step ?? 0) < (first?.step ?? 0);
   return stateFirst ? second : first;
+}
+
+/** `login` names `login`, and also `music.login`. */
+const isNamed = (name: unknown, tool: string) => typeof name === "string" && `.${name}`.endsWith(`.${tool}`);
+
+function callsIn(action: Action, tool: string): number {
+  if (action.kind === "call") return Number(isNamed(action.tool, tool));
+  const pieces = action.code.split(tool);
+  const isCall = (after: string, index: number) => /^\s*\(/.test(after) && !/[\w$]/.test(pieces[index]?.at(-1) ?? "");
+  return pieces.slice(1).filter(isCall).length;
+}
+
+function isRequestFor(request: string, tool: string): boolean {
+  const value = request.includes(tool) ? tryParseJson(request) : undefined;
+  return isJsonObject(value) && [value.api, value.tool, value.name].some((name) => isNamed(name, tool));
+}
+
+/** Prefers the archived requests, which show every pass of a loop. Without them, counts the calls in the code. */
+function countCalls(trace: Trace, tool: string): number {
+  const requested = (trace.archived.requests ?? []).filter((request) => isRequestFor(request, tool)).length;
+  return requested || trace.steps.reduce((count, { action }) => count + callsIn(action, tool), 0);
 }

@@ -1,21 +1,24 @@
 import type { CheckResult } from "../../core/contract/outcome.js";
 import type { StoredCase } from "../../core/store/stored-audit.js";
-import { type Disclosure, Veil } from "../text/veil.js";
+import { type Disclosure, Redactor } from "../text/veil.js";
 
-export function veilFor({ trace, attempts }: StoredCase, disclosure: Disclosure): Veil {
+export function veilFor({ trace, attempts }: StoredCase, disclosure: Disclosure): Redactor {
   function* texts() {
     for (const { action, output } of trace.steps) {
       yield action.kind === "call" ? action.arguments : action.code;
       if ("text" in output) yield output.text;
     }
     for (const { evidence } of attempts) for (const step of evidence.steps) if (step) yield step.output;
-    // A cell may hand on a password that it only ever printed bare; its request then names it.
+    // A password that a cell printed with no label can still be recognised by its field name in a request.
     yield* trace.archived.requests ?? [];
   }
-  return new Veil(disclosure, { restricted: trace.restricted, texts });
+  return new Redactor(disclosure, { restricted: trace.restricted, texts });
 }
 
-/** What a replay reports may quote the run; what a reader says about its archive does not. */
-export function veiledReason({ kind, reason }: Extract<CheckResult, { outcome: "unknown" }>, veil: Veil): string {
-  return kind === "not archived" || kind === "not run" ? veil.label(reason) : veil.quote(reason);
+/** A reason from the replay may quote the run's text. A reason from an archive's reader never does. */
+export function redactedReason(
+  { kind, reason }: Extract<CheckResult, { outcome: "unknown" }>,
+  redactor: Redactor,
+): string {
+  return kind === "not archived" || kind === "not run" ? redactor.label(reason) : redactor.quote(reason);
 }

@@ -3,6 +3,7 @@ import type { Explanation } from "../../analyses/explain/findings.js";
 import type { ProbeResult } from "../../analyses/probe/result.js";
 import { type JudgedCase, judgeAudit } from "../../audit/results.js";
 import { type Census, census } from "../../core/contract/census.js";
+import { CHECK_NAMES, type CheckName } from "../../core/contract/checks/index.js";
 import { own } from "../../core/contract/compare.js";
 import type { Contract } from "../../core/contract/judge.js";
 import { Ladder, type Rung } from "../../core/contract/ladder.js";
@@ -11,28 +12,26 @@ import type { Plan } from "../../core/store/plan.js";
 import type { Input, Listing, StoredAudit } from "../../core/store/stored-audit.js";
 import { mapValues } from "../../support/map-values.js";
 import { isInside } from "../../support/paths.js";
-import { type Disclosure, Veil } from "../text/veil.js";
-import { AttemptTotals } from "./attempts.js";
+import { type Disclosure, Redactor } from "../text/veil.js";
 import { type CaseSummary, summarizer } from "./case-summary.js";
 import { veilFor } from "./case-veil.js";
-import { veiledExplanations, veiledProbes } from "./findings.js";
-import { type Support, supportOf } from "./support.js";
-import { type Tallied, Tally } from "./tally.js";
+import { redactedExplanations, redactedProbes } from "./findings.js";
+import { AttemptTotals, type Tallied, Tally } from "./totals.js";
 
-/** The paper's stratum, shown unasked wherever a run calls it. */
-const USUAL_TOOL = "login";
+/** Without `--tool`, the census groups runs by their calls of this tool, if any run calls it. */
+const DEFAULT_TOOL = "login";
 
 export interface ReportOptions extends Disclosure {
   /** The ladder: the shipped contracts, strictest first, and then the user's. */
   contracts: Contract[];
   /** The names of those that the user asked for. */
   chosen?: string[];
-  /** Tools whose calls make strata. */
+  /** The census groups runs by how often they call each of these tools. */
   tools?: string[];
 }
 
 /** Everything that any format says. Its text is already masked or redacted. */
-export interface Report extends Support {
+export interface Report extends SupportedRungs {
   plan: Plan;
   /** The audit's folder, from the plan's `cwd`. */
   folder: string;
@@ -54,32 +53,40 @@ export interface Report extends Support {
   probes: ProbeResult[];
 }
 
-/** All of one case, for as long as it is in memory. */
+/** One case with all its evidence. Only one is in memory at a time; the report keeps its summary. */
 export interface CaseInFull extends JudgedCase {
   summary: CaseSummary;
   explanations: Explanation[];
-  veil: Veil;
+  redactor: Redactor;
 }
 
 export function caseReader(audit: StoredAudit, options: ReportOptions): (judged: JudgedCase) => CaseInFull {
-  const summarize = summarizer(options.tools ?? [USUAL_TOOL]);
+  const summarize = summarizer(options.tools ?? [DEFAULT_TOOL]);
   return (judged) => {
-    const veil = veilFor(judged, options);
-    const summary = summarize(judged, veil);
-    return { ...judged, veil, summary, explanations: veiledExplanations(audit, judged.trace.id, veil) };
+    const redactor = veilFor(judged, options);
+    const summary = summarize(judged, redactor);
+    return { ...judged, redactor, summary, explanations: redactedExplanations(audit, judged.trace.id, redactor) };
   };
 }
 
-function veiledListing(listing: Listing, veil: Veil): Listing {
-  const veiled = <Note extends { message: string }>(note: Note) => ({ ...note, message: veil.label(note.message) });
+function redactedListing(listing: Listing, redactor: Redactor): Listing {
+  const redacted = <Note extends { message: string }>(note: Note) => ({
+    ...note,
+    message: redactor.label(note.message),
+  });
   const { unreadable, warnings, hints } = listing;
-  return { ...listing, unreadable: unreadable.map(veiled), warnings: warnings.map(veiled), hints: hints.map(veiled) };
+  return {
+    ...listing,
+    unreadable: unreadable.map(redacted),
+    warnings: warnings.map(redacted),
+    hints: hints.map(redacted),
+  };
 }
 
-/** The plan, with secrets in its command masked. It is the user's text and not the archive's, so the rest stays. */
+/** The plan, with secrets in its command masked. The user typed that text, so `redact` does not hide it. */
 export function veiledPlan({ plan }: StoredAudit, { showSecrets }: Disclosure): Plan {
-  const veil = new Veil({ showSecrets });
-  return { ...plan, command: plan.command.map((word) => veil.text(word)) };
+  const redactor = new Redactor({ showSecrets });
+  return { ...plan, command: plan.command.map((word) => redactor.text(word)) };
 }
 
 export function folderOf({ plan, folder }: StoredAudit): string {
@@ -110,16 +117,16 @@ export function buildReport(audit: StoredAudit, options: ReportOptions, onCase?:
     cases.push(each.summary);
     explanations.push(...each.explanations);
     ladder.add(each.controls);
-    attempts.add(each, each.veil);
-    for (const { text } of each.trace.assumptions ?? []) assumptions.add(each.veil.label(text), each.trace.id);
+    attempts.add(each, each.redactor);
+    for (const { text } of each.trace.assumptions ?? []) assumptions.add(each.redactor.label(text), each.trace.id);
     for (const { masksFired } of Object.values(each.controls)) {
       for (const mask of masks) mask.fired += own(masksFired[mask.contract] ?? {}, mask.name) ?? 0;
     }
     onCase?.(each);
   }
 
-  const support = supportOf(cases, contracts, chosen);
-  const tools = options.tools ?? (cases.some(({ calls }) => calls.get(USUAL_TOOL)) ? [USUAL_TOOL] : []);
+  const support = supportedRungs(cases, contracts, chosen);
+  const tools = options.tools ?? (cases.some(({ calls }) => calls.get(DEFAULT_TOOL)) ? [DEFAULT_TOOL] : []);
   const population = cases.map(({ family, steps, stepsKnown, apps, calls, controls }) => {
     const outcomes = mapValues(controls, (each) => each.contracts[support.headline.name]?.outcome ?? "unknown");
     return { family, outcomes, steps: stepsKnown ? steps : undefined, apps, calls };
@@ -138,10 +145,45 @@ export function buildReport(audit: StoredAudit, options: ReportOptions, onCase?:
     masks,
     assumptions: assumptions.list(),
     attempts,
-    listing: veiledListing(audit.listing, new Veil(disclosure)),
+    listing: redactedListing(audit.listing, new Redactor(disclosure)),
     inputs: audit.inputs(),
     runtimes: audit.runtimes(),
     explanations,
-    probes: veiledProbes(audit, disclosure),
+    probes: redactedProbes(audit, disclosure),
+  };
+}
+
+/** Which rungs of the ladder an archive can support. */
+interface SupportedRungs {
+  /** The contracts to show people, strictest first. */
+  shown: Contract[];
+  /** The contract that the opening sentence and the census count by. */
+  headline: Contract;
+  /** The checks that no case could decide. */
+  undecided: CheckName[];
+}
+
+/** `chosen` names the contracts that the user asked for: they always show, and the first is the headline. */
+function supportedRungs(
+  cases: readonly CaseSummary[],
+  contracts: Contract[],
+  chosen: readonly string[],
+): SupportedRungs {
+  const decides = (check: CheckName) => (each: CaseSummary) =>
+    Object.values(each.controls).some(({ checks }) => checks[check].outcome !== "unknown");
+  const decided = new Map(CHECK_NAMES.map((check) => [check, cases.filter(decides(check)).length]));
+  const decidable = ({ checks }: Contract) => Math.min(...checks.map((check) => decided.get(check) ?? 0));
+  const supported = contracts.filter((contract) => decidable(contract) > 0);
+  // A strict contract that only a few traces have the data for would make the headline "mostly unknown".
+  const widest = Math.max(...supported.map(decidable));
+  const headline =
+    contracts.find(({ name }) => name === chosen[0]) ??
+    supported.find((contract) => decidable(contract) >= widest / 2) ??
+    contracts.find(({ name }) => name === "output");
+  if (!headline) throw new Error("a report needs the shipped contracts");
+  return {
+    shown: contracts.filter((each) => supported.includes(each) || chosen.includes(each.name) || each === headline),
+    headline,
+    undecided: CHECK_NAMES.filter((check) => decided.get(check) === 0),
   };
 }

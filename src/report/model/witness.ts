@@ -2,12 +2,12 @@ import type { CheckName } from "../../core/contract/checks/index.js";
 import type { Witness } from "../../core/contract/outcome.js";
 import type { Trace } from "../../core/trace/trace.js";
 import type { Block } from "../document/document.js";
-import type { Veil } from "../text/veil.js";
+import type { Redactor } from "../text/veil.js";
 import { excerpt, excerpts, wordDiff } from "../text/word-diff.js";
 
 const LONGEST_NAME = 80;
 
-/** A witness that is fit to show. */
+/** A check's witness, redacted. */
 export interface Difference extends Witness {
   outcome: "difference";
   check: CheckName;
@@ -15,25 +15,25 @@ export interface Difference extends Witness {
   tool?: string;
 }
 
-export function veiledDifference(check: CheckName, witness: Witness, trace: Trace, veil: Veil): Difference {
+export function veiledDifference(check: CheckName, witness: Witness, trace: Trace, redactor: Redactor): Difference {
   const { step, path, repetition } = witness;
   const key = path?.slice(path.lastIndexOf("/") + 1);
-  const [archived, replayed] = [witness.archived, witness.replayed].map((text) => text && veil.value(text, key));
+  const [archived, replayed] = [witness.archived, witness.replayed].map((text) => text && redactor.value(text, key));
   const isState = check === "state" || (check === "repeatable" && path !== undefined);
   const tool = isState ? undefined : trace.steps[(step ?? 0) - 1]?.action.tool;
   return {
     outcome: "difference",
     check,
     step,
-    tool: tool && excerpt(veil.label(tool), LONGEST_NAME),
-    path: path && excerpt(veil.quote(path), LONGEST_NAME),
+    tool: tool && excerpt(redactor.label(tool), LONGEST_NAME),
+    path: path && excerpt(redactor.quote(path), LONGEST_NAME),
     archived,
     replayed,
     repetition,
   };
 }
 
-/** With only the parts of its values around the place where they part. */
+/** Cuts both values down to the text around their first differing character. */
 export function inBrief(difference: Difference): Difference {
   const { archived, replayed } = difference;
   const [left, right] = excerpts(archived ?? "", replayed ?? "");

@@ -1,9 +1,8 @@
 import { type CrossTable, type Group, noCounts, type Range } from "../../core/contract/census.js";
 import { OUTCOMES } from "../../core/contract/outcome.js";
-import { plural } from "../../support/text.js";
+import { percent, plural } from "../../support/text.js";
 import { type Block, heading, paragraph, styled, type Table, type Text, table } from "../document/document.js";
 import type { Report } from "../model/report.js";
-import { percent } from "../text/phrases.js";
 import { filterLink, leftOut, triple } from "./common.js";
 
 const points = (share: number) => `${share > 0 ? "+" : ""}${(100 * share).toFixed(1)}`;

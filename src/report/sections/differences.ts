@@ -1,9 +1,9 @@
-import { plural } from "../../support/text.js";
-import { type Block, paragraph, type Span, styled, table } from "../document/document.js";
+import { type Cause, groupCauses } from "../../analyses/explain/findings.js";
+import { listed, plural } from "../../support/text.js";
+import { type Block, code, heading, list, paragraph, type Span, styled, table } from "../document/document.js";
 import { type CaseSummary, firstDifference } from "../model/case-summary.js";
 import type { Report } from "../model/report.js";
 import { type Difference, placeOf, witnessSides } from "../model/witness.js";
-import { listed } from "../text/phrases.js";
 import { caseSpan, filterLink, leftOut } from "./common.js";
 
 export interface DifferenceGroup {
@@ -14,7 +14,7 @@ export interface DifferenceGroup {
   example: { id: string; difference: Difference };
 }
 
-/** What like differences share: the check, and the tool or the table. */
+/** The name by which differences are grouped: the check, and the tool or the table. */
 export function nameOf({ check, tool, path }: Difference): string {
   if (check === "repeatable") return `${tool ?? path?.split("/")[0] ?? "output"} between repetitions`;
   if (tool) return `${check} of ${tool}`;
@@ -87,4 +87,29 @@ export function differingCases({ cases }: Report, most: number): Block[] {
     ...differing.slice(0, most).flatMap(firstWitness),
     ...leftOut(differing.length, most, "are in report.html, and in the CSV report"),
   ];
+}
+
+/** Such as `rng (restores, fitted) at file.py:88`. */
+export function causeName({ cause, grade, fitted, where }: Cause): Span[] {
+  const labels = [...(cause === "unexplained" ? [] : [grade]), ...(fitted ? [`fitted: ${fitted}`] : [])];
+  return [
+    styled("strong", cause),
+    labels.length > 0 ? ` (${labels.join("; ")})` : "",
+    ...(where ? [" at ", code(where)] : []),
+  ];
+}
+
+export function causesSection({ explanations }: Report, most: number): Block[] {
+  const groups = groupCauses(explanations);
+  if (groups.length === 0) return [];
+  const items = groups
+    .slice(0, most)
+    .map((group) => [
+      ...causeName(group),
+      `: ${plural(group.cases.length, "run")} under ${group.control}, such as `,
+      caseSpan(group.cases[0] ?? ""),
+      `. ${group.detail} `,
+      styled("dim", group.remedy),
+    ]);
+  return [heading("Causes"), list(items), ...leftOut(groups.length, most, "are in the JSON report")];
 }

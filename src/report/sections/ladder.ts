@@ -1,11 +1,10 @@
 import { noCounts } from "../../core/contract/census.js";
 import { CHECK_NAMES, type CheckName } from "../../core/contract/checks/index.js";
 import type { Counts } from "../../core/contract/ladder.js";
-import { plural } from "../../support/text.js";
+import { listed, plural } from "../../support/text.js";
 import { type Block, code, paragraph, type Span, styled, type Table, table } from "../document/document.js";
 import type { Report } from "../model/report.js";
-import { Tally } from "../model/tally.js";
-import { listed } from "../text/phrases.js";
+import { Tally } from "../model/totals.js";
 import { triple } from "./common.js";
 
 export function rungOf({ ladder }: Report, contract: string, control: string): Counts {
@@ -14,8 +13,8 @@ export function rungOf({ ladder }: Report, contract: string, control: string): C
   return { match, difference, unknown };
 }
 
-/** The answer in a sentence. */
-export function answer(report: Report): Block {
+/** The report's opening sentence: how many runs match under each control. */
+export function headlineSentence(report: Report): Block {
   const { cases, controls, headline } = report;
   const runs = plural(
     cases.length,

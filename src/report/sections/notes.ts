@@ -1,13 +1,14 @@
 /** What a reader must know before trusting the counts. */
-import { plural } from "../../support/text.js";
-import { code, type Span, styled, type Text } from "../document/document.js";
-import type { CaseSummary } from "../model/case-summary.js";
-import type { Report } from "../model/report.js";
-import { type Tallied, Tally } from "../model/tally.js";
-import { listed } from "../text/phrases.js";
-import { caseSpan } from "./common.js";
 
-/** A fact about the machine, unlike a sandbox that the user turned off. */
+import { CHECK_NAMES, type CheckName } from "../../core/contract/checks/index.js";
+import { listed, plural } from "../../support/text.js";
+import { type Block, code, heading, type Span, styled, type Text, table } from "../document/document.js";
+import type { CaseSummary, Unknown } from "../model/case-summary.js";
+import type { Report } from "../model/report.js";
+import { ENDINGS, type Tallied, Tally } from "../model/totals.js";
+import { caseSpan, leftOut } from "./common.js";
+
+/** A portable report leaves out that this machine has no sandbox, but keeps that the user turned it off. */
 const LACKS_SANDBOX = /^no sandbox: (?!--no-sandbox)/;
 
 const runs = (count: number) => plural(count, "run");
@@ -70,7 +71,7 @@ function synthetic({ cases }: Report): Text[] {
 
 function withheld({ cases, disclosure }: Report): Text[] {
   if (disclosure.redact) return ["Redacted: hashes and counts stand for all archived text."];
-  const count = cases.filter(({ opaque }) => opaque).length;
+  const count = cases.filter(({ hidesText }) => hidesText).length;
   if (count === 0) return [];
   return [
     [
@@ -85,7 +86,7 @@ function withheld({ cases, disclosure }: Report): Text[] {
 export function notes(report: Report, most: number, rest: string, { portable = false } = {}): Text[] {
   const { listing, attempts, assumptions, masks, cases } = report;
   function some<Item>(label: string, items: Item[], textOf: (item: Item) => Span[]): Text[] {
-    // A line that counts one more would take the room of that one.
+    // "1 more" would take a line too, so a single extra item is shown.
     const shown = items.length > most + 1 ? items.slice(0, most) : items;
     const more = shown.length < items.length ? [labelled(label, `${items.length - most} more ${rest}.`)] : [];
     return [...shown.map((item) => labelled(label, ...textOf(item))), ...more];
@@ -121,5 +122,57 @@ export function notes(report: Report, most: number, rest: string, { portable = f
     ...(attempts.drewFromGenerators === false ? [noDraws] : []),
     ...synthetic(report),
     ...withheld(report),
+  ];
+}
+
+interface Reason {
+  runs: number;
+  checks: Set<CheckName>;
+  example: string;
+  lastCase?: string;
+}
+
+export function unknownsSection({ cases }: Report, most: number): Block[] {
+  // The summaries intern equal results, so a result itself can be the key.
+  const reasons = new Map<Unknown, Reason>();
+  for (const { id, controls } of cases) {
+    for (const { checks } of Object.values(controls)) {
+      for (const check of CHECK_NAMES) {
+        const result = checks[check];
+        if (result.outcome !== "unknown") continue;
+        const reason = reasons.get(result) ?? { runs: 0, checks: new Set(), example: id };
+        reasons.set(result, reason);
+        reason.checks.add(check);
+        if (reason.lastCase !== id) reason.runs++;
+        reason.lastCase = id;
+      }
+    }
+  }
+  if (reasons.size === 0) return [];
+  const rows = [...reasons]
+    .sort(([, left], [, right]) => right.runs - left.runs)
+    .slice(0, most)
+    .map(([{ kind, reason }, { runs, checks, example }]) => {
+      return [String(runs), `${kind}: ${reason}`, [...checks].join(", "), caseSpan(example)];
+    });
+  return [
+    heading("Unknowns"),
+    table(["runs", "reason", "checks", "for example"], rows, "rl"),
+    ...leftOut(reasons.size, most, "reasons are in the CSV report"),
+  ];
+}
+
+export function attemptsSection({ attempts }: Report, most: number): Block[] {
+  const endings = [...attempts.endings].map(([control, counts]) => [
+    control,
+    ...ENDINGS.map((end) => `${counts[end]}`),
+  ]);
+  const censored = attempts.censored.list();
+  const rows = censored.slice(0, most).map(({ text, count, example }) => [String(count), text, caseSpan(example)]);
+  return [
+    heading("Attempts"),
+    { ...table(["control", ...ENDINGS], endings, "lr"), caption: "Attempts by how they ended" },
+    ...(rows.length > 0 ? [table(["attempts", "censored by", "for example"], rows, "rl")] : []),
+    ...leftOut(censored.length, most, "reasons are in the CSV report"),
   ];
 }

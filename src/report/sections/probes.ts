@@ -16,9 +16,9 @@ function cell(text: string) {
   return style ? styled(style, text) : text;
 }
 
-/** For a result that is veiled already. */
-export function probeSection(veiled: ProbeResult): Block[] {
-  const { title, description, sections, sentences } = probeView(veiled);
+/** For a result that is redacted already. */
+export function probeSection(redacted: ProbeResult): Block[] {
+  const { title, description, sections, sentences } = probeView(redacted);
   return [
     heading(title),
     paragraph(description),

@@ -1,7 +1,7 @@
 import { basename, resolve } from "node:path";
 import type { Control } from "../../core/control.js";
 import type { Limits, Runtime } from "../../core/environment/spec.js";
-import { compareText, plural } from "../../support/text.js";
+import { compareText, listed, plural } from "../../support/text.js";
 import {
   type Block,
   code,
@@ -14,9 +14,7 @@ import {
   table,
 } from "../document/document.js";
 import type { Report } from "../model/report.js";
-import { listed } from "../text/phrases.js";
-import { commandWithout, samerun } from "./commands.js";
-import { leftOut } from "./common.js";
+import { commandWithout, leftOut, samerun } from "./common.js";
 
 const MOST_INPUTS = 50;
 const LEFT_OUT = "Left out: the date, hashes, and the machine, with whether it had a sandbox.";

@@ -13,7 +13,7 @@ export interface Disclosure {
 
 interface Subject {
   restricted?: boolean;
-  /** Texts in which to find secrets, so that they are masked too where they stand with nothing to mark them. */
+  /** A secret that is recognised in one of these texts is then masked everywhere, even where it has no label. */
   texts?: () => Iterable<string>;
 }
 
@@ -24,12 +24,12 @@ const DISTINCTIVE = /^(?=.{6,200}$)(?=.*\d|.*\w[-!@#$%^&*+]\w)/;
 export const hashed = (text: string) => `‹sha256:${sha256(text).slice(0, 12)}›`;
 
 /**
- * Stands between one case's text and a report. Give it whole texts: a token that was cut is not recognised.
+ * Masks the secrets in one case's text, or hashes all of it. Give it whole texts: a cut token is not recognised.
  * Secrets are numbered, so that two which differ still look different, and nothing can be guessed from a hash.
  */
-export class Veil {
-  /** Only hashes and counts get through. */
-  readonly opaque: boolean;
+export class Redactor {
+  /** Hashes and counts replace all of the case's text. */
+  readonly hidesText: boolean;
   private readonly numbers = new Map<string, number>();
   private learned?: Map<string, Secret["kind"]>;
 
@@ -37,25 +37,25 @@ export class Veil {
     private readonly disclosure: Disclosure = {},
     private readonly subject: Subject = {},
   ) {
-    this.opaque = Boolean(disclosure.redact || (subject.restricted && !disclosure.showRestricted));
+    this.hidesText = Boolean(disclosure.redact || (subject.restricted && !disclosure.showRestricted));
   }
 
   /** What a run said, did or held. */
   text(text: string, options: { code?: boolean } = {}): string {
-    if (!this.opaque) return this.masked(text, options);
+    if (!this.hidesText) return this.masked(text, options);
     return text && `${hashed(text)} (${plural(text.length, "character")})`;
   }
 
   /** The JSON or text found under `key`, which may mark all of it as a secret. */
   value(text: string, key = ""): string {
-    const kind = this.opaque || this.disclosure.showSecrets ? undefined : secretKindOf(key);
+    const kind = this.hidesText || this.disclosure.showSecrets ? undefined : secretKindOf(key);
     if (!kind || /^(null|true|false|passed|failed|""|)$/.test(text)) return this.text(text);
     return this.placeholder(kind, text.replace(/^"(.*)"$/s, "$1"));
   }
 
   /** A path or a message, which may quote the run. */
   quote(text: string): string {
-    return this.opaque ? hashed(text) : this.masked(text);
+    return this.hidesText ? hashed(text) : this.masked(text);
   }
 
   /** The name of a tool or a table, or a reader's remark: not the run's own text, so that only `redact` hides it. */

@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
+import { grouped } from "../../support/text.js";
 import { type Styled, styled } from "../document/document.js";
-import { grouped } from "./phrases.js";
 
 /** A placeholder, a word, a run of blanks, or any one character. */
 const WORDS = /‹[^‹›\n]{1,40}›|[\p{L}\p{N}_]+|[ \t]+|./gsu;

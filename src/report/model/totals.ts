@@ -2,14 +2,37 @@ import type { Ending } from "../../core/environment/protocol.js";
 import type { Limits } from "../../core/environment/spec.js";
 import type { Plan } from "../../core/store/plan.js";
 import type { StoredCase } from "../../core/store/stored-audit.js";
-import type { Veil } from "../text/veil.js";
+import { compareText } from "../../support/text.js";
+import type { Redactor } from "../text/veil.js";
 import { excerpt } from "../text/word-diff.js";
 import { LONGEST_REASON } from "./case-summary.js";
-import { Tally } from "./tally.js";
+
+export interface Tallied {
+  text: string;
+  count: number;
+  /** The id of the first case that had it. */
+  example: string;
+}
+
+/** Counts texts. */
+export class Tally {
+  private readonly entries = new Map<string, Tallied>();
+
+  add(text: string, id: string): void {
+    const entry = this.entries.get(text) ?? { text, count: 0, example: id };
+    entry.count++;
+    this.entries.set(text, entry);
+  }
+
+  /** Commonest first. */
+  list(): Tallied[] {
+    return [...this.entries.values()].sort((a, b) => b.count - a.count || compareText(a.text, b.text));
+  }
+}
 
 export const ENDINGS: Ending[] = ["complete", "stopped", "resource", "infrastructure"];
 
-/** What an audit's attempts came to, whatever they showed about the archive. */
+/** How an audit's attempts ended and what they ran under, apart from any comparison with the archive. */
 export class AttemptTotals {
   /** By control. */
   readonly endings = new Map<string, Record<Ending, number>>();
@@ -21,7 +44,7 @@ export class AttemptTotals {
   /** Planned repetitions that have no attempt. */
   missing = 0;
   stoppedEarly = false;
-  /** Undefined until a seeded attempt has been seen into. */
+  /** Undefined if no seeded attempt reported its draws, as an MCP server cannot. */
   drewFromGenerators?: boolean;
 
   constructor(private readonly plan: Plan) {
@@ -30,7 +53,7 @@ export class AttemptTotals {
     }
   }
 
-  add({ trace, attempts }: StoredCase, veil: Veil): void {
+  add({ trace, attempts }: StoredCase, redactor: Redactor): void {
     const made = new Set(attempts.map(({ control, repetition }) => `${control} ${repetition}`));
     this.missing += this.plan.controls.length * this.plan.repeat - made.size;
     for (const { control, limits, stopEarly, evidence } of attempts) {
@@ -38,9 +61,9 @@ export class AttemptTotals {
       const endings = this.endings.get(control);
       if (endings) endings[ending]++;
       if (ending !== "complete")
-        this.censored.add(excerpt(`${ending}: ${veil.quote(reason)}`, LONGEST_REASON), trace.id);
+        this.censored.add(excerpt(`${ending}: ${redactor.quote(reason)}`, LONGEST_REASON), trace.id);
       for (const deviation of new Set(evidence.deviations))
-        this.deviations.add(veiledDeviation(deviation, veil), trace.id);
+        this.deviations.add(redactedDeviation(deviation, redactor), trace.id);
       if (limits) this.limits.set(JSON.stringify(limits), limits);
       this.stoppedEarly ||= stopEarly === true;
       if (start?.rng === undefined || conditions.seed === null) continue;
@@ -51,10 +74,10 @@ export class AttemptTotals {
   }
 }
 
-/** Up to its colon, a deviation is in our words. What follows may be the environment's. */
-export function veiledDeviation(deviation: string, veil: Veil): string {
+/** Only the part of a deviation after its colon can quote the environment, so only that part is redacted. */
+export function redactedDeviation(deviation: string, redactor: Redactor): string {
   return excerpt(
-    deviation.replace(/(?<=: ).+/s, (detail) => veil.quote(detail)),
+    deviation.replace(/(?<=: ).+/s, (detail) => redactor.quote(detail)),
     LONGEST_REASON,
   );
 }
