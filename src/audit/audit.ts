@@ -5,7 +5,7 @@ import { loadControl } from "../core/control.js";
 import type { EnvironmentOptions } from "../core/environment/spec.js";
 import type { Execution, Plan, Selection } from "../core/store/plan.js";
 import { StoredAudit } from "../core/store/stored-audit.js";
-import type { Attempts } from "../replay/runner.js";
+import { type Attempts, onThisMachine } from "../replay/replay-trace.js";
 import { InputError } from "../support/errors.js";
 import { sha256OfFile } from "../support/hash.js";
 import { packageVersion } from "../support/package.js";
@@ -131,7 +131,7 @@ export async function runAudit(request: AuditRequest, watcher: AuditWatcher = {}
   const execution = resumed?.execution ?? asked.execution;
   const { environment } = resumed?.audit.plan ?? asked;
   const tools = toolsFor({ environment, execution }, { jobs: request.jobs, progress: watcher.progress });
-  const runner = request.delegate?.(tools) ?? tools.runner;
+  const runner = request.delegate?.(tools) ?? onThisMachine(tools.runner);
   const stop = () => Promise.all([runner.close(), tools.runner.close()]);
   watcher.signal?.addEventListener("abort", stop);
   let audit = resumed?.audit;

@@ -4,8 +4,9 @@ import type { EnvironmentSpec, Limits } from "../core/environment/spec.js";
 import type { Execution } from "../core/store/plan.js";
 import type { StoredAttempt, StoredAudit, StoredCase } from "../core/store/stored-audit.js";
 import type { Trace } from "../core/trace/trace.js";
+import { unmadeAttempt } from "../replay/attempt.js";
 import { limitsFor } from "../replay/limits.js";
-import { type Attempts, unmadeAttempt } from "../replay/runner.js";
+import type { Attempts } from "../replay/replay-trace.js";
 import { InputError } from "../support/errors.js";
 import type { Environments } from "./environments.js";
 
@@ -58,7 +59,7 @@ export async function runAttempts(
     const conditions = conditionsFor(control, trace.settings, repetition);
     return spec instanceof InputError
       ? unmadeAttempt(conditions, { ending: "infrastructure", reason: spec.message, setup: true })
-      : runner.attempt({ spec, trace, conditions, repetition, stopEarly, limits: execution.limits });
+      : runner.replay({ spec, trace, conditions, repetition, stopEarly, limits: execution.limits });
   }
 
   async function runCase(trace: Trace): Promise<void> {

@@ -4,8 +4,9 @@ import type { Tools } from "../audit/tools.js";
 import type { Evidence } from "../core/environment/evidence.js";
 import { Censored } from "../core/environment/session.js";
 import type { EnvironmentSpec } from "../core/environment/spec.js";
+import { unmadeAttempt } from "../replay/attempt.js";
 import { limitsFor } from "../replay/limits.js";
-import { type AttemptRequest, type Attempts, unmadeAttempt } from "../replay/runner.js";
+import type { Attempts, ReplayRequest } from "../replay/replay-trace.js";
 import { packageVersion } from "../support/package.js";
 import { connect } from "./connection.js";
 import { Dispatch, type DispatchOptions } from "./dispatch.js";
@@ -31,7 +32,7 @@ export class RemoteRunner implements Attempts {
     return this.local.runner.runtimes;
   }
 
-  async attempt(request: AttemptRequest): Promise<Evidence> {
+  async replay(request: ReplayRequest): Promise<Evidence> {
     const { spec, trace, conditions, repetition, stopEarly } = request;
     const route = this.routes.get(spec) ?? this.openRoute(request);
     this.routes.set(spec, route);
@@ -63,7 +64,7 @@ export class RemoteRunner implements Attempts {
     (await this.redis?.catch(() => undefined))?.disconnect();
   }
 
-  private async openRoute({ spec, trace }: AttemptRequest) {
+  private async openRoute({ spec, trace }: ReplayRequest) {
     this.redis ??= connect(this.options.address, { reconnect: false });
     const redis = await this.redis;
     const { hash } = await this.local.runner.describe(spec);

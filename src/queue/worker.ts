@@ -6,6 +6,7 @@ import type { Tools } from "../audit/tools.js";
 import type { EnvironmentSpec } from "../core/environment/spec.js";
 import { tryParseJson } from "../core/trace/parse-json.js";
 import type { Settings } from "../core/trace/trace.js";
+import { replayTrace } from "../replay/replay-trace.js";
 import { messageOf } from "../support/errors.js";
 import { packageVersion } from "../support/package.js";
 import { withoutPassword } from "../support/text.js";
@@ -70,7 +71,7 @@ function work(redis: Redis, hash: string, specFor: SpecFor, { runner }: Tools, o
     async ({ data: { trace, conditions, repetition, stopEarly, limits } }) => {
       const spec = await specFor(trace.settings);
       const settings = { ...trace.settings, ...options.settings };
-      return runner.attempt({ spec, trace: { ...trace, settings }, conditions, repetition, stopEarly, limits });
+      return replayTrace(runner, { spec, trace: { ...trace, settings }, conditions, repetition, stopEarly, limits });
     },
     {
       connection: redis,

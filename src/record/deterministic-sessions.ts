@@ -1,6 +1,6 @@
 import type { Session } from "../core/environment/session.js";
-import type { Action } from "../core/trace/trace.js";
 import type { Runner, SessionRequest } from "../replay/runner.js";
+import { wrapSession } from "../replay/wrap-session.js";
 import { sha256 } from "../support/hash.js";
 import type { LiveEnvironment } from "./recording.js";
 
@@ -16,8 +16,8 @@ interface Lease {
 
 /**
  * Sessions on an environment whose answers depend on its task and its actions alone, and which keeps nothing at module
- * level. A study's arms mostly make the same calls, so each history is run once, and runs share processes. An audit of
- * the traces takes neither short cut, and so checks both.
+ * level. A study's arms mostly make the same calls, so each sequence of calls is run only once, and runs share
+ * processes. An audit of the recorded traces takes neither short cut, so it checks that both were safe.
  */
 export class DeterministicSessions {
   private readonly answers = new Map<string, unknown>();
@@ -30,33 +30,25 @@ export class DeterministicSessions {
     const kind = JSON.stringify([request.spec.name, request.conditions]);
     let history = sha256(JSON.stringify([kind, request.task, request.settings]));
     let lease: Lease | undefined;
-    /** Actions that were answered from memory, which the instance must catch up on before it is asked anything. */
-    const owed: Action[] = [];
+    /** Steps that were answered from memory, which the instance must catch up on before it is asked anything. */
+    const unsent: ((session: Session) => Promise<unknown>)[] = [];
 
-    const ask = async <Answer>(question: unknown, put: (session: Session) => Promise<Answer>, action?: Action) => {
-      const key = sha256(history + JSON.stringify(question));
-      if (this.answers.has(key)) {
-        if (action) owed.push(action);
-      } else {
+    const answer = async <Answer>(send: (session: Session) => Promise<Answer>, call: unknown[]) => {
+      const key = sha256(history + JSON.stringify(call));
+      const isStep = call[0] === "step";
+      if (!this.answers.has(key)) {
         lease ??= await this.lease(request, kind);
-        for (const earlier of owed.splice(0)) await lease.session.step(earlier);
-        this.answers.set(key, await put(lease.session));
-      }
-      if (action) history = key;
+        for (const sendEarlier of unsent.splice(0)) await sendEarlier(lease.session);
+        this.answers.set(key, await send(lease.session));
+      } else if (isStep) unsent.push(send);
+      if (isStep) history = key;
       return this.answers.get(key) as Answer;
     };
-    const started = await ask("start", async () => ({}));
-    return {
-      methods: this.methods.get(kind) ?? [],
-      started: Promise.resolve(started),
-      step: (action) => ask(action, (session) => session.step(action), action),
-      snapshot: () => ask("snapshot", (session) => session.snapshot()),
-      verdict: () => ask("verdict", (session) => session.verdict()),
-      invoke: (name, given) => ask([name, given], (session) => session.invoke(name, given)),
-      end: async () => {
-        if (lease) this.idle.push(lease);
-      },
+    const started = Promise.resolve(await answer(async () => ({}), ["start"]));
+    const end = async () => {
+      if (lease) this.idle.push(lease);
     };
+    return wrapSession({ methods: this.methods.get(kind) ?? [], started, end }, answer);
   }
 
   async close(): Promise<void> {

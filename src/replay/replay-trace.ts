@@ -1,156 +1,75 @@
-import type { Evidence, Snapshot } from "../core/environment/evidence.js";
-import type { Censor, StepResult } from "../core/environment/protocol.js";
-import { Censored, type Session } from "../core/environment/session.js";
+/** Turns a trace into a script. The archived outputs stay here, where they only decide whether an attempt goes on. */
+import type { Evidence } from "../core/environment/evidence.js";
+import type { Limits, Runtime } from "../core/environment/spec.js";
 import { sameOutput } from "../core/trace/output.js";
-import { sameTable } from "../core/trace/state.js";
 import type { Step, Trace } from "../core/trace/trace.js";
-import { limitOf, theLimit } from "../support/input-limits.js";
+import type { Script } from "./attempt.js";
+import type { HostRequest } from "./host.js";
+import type { Runner } from "./runner.js";
 
-export interface ReplayOptions {
+export interface ScriptOptions {
   /** Stops at the first output that differs from the archive's. */
   stopEarly?: boolean;
-  /** Runs only this many steps. */
-  upTo?: number;
-  /** Takes a snapshot after every step, not only where the archive has one. */
-  snapshotEachStep?: boolean;
-  /** For experiments: may issue calls on the session, which then run before that step (counted from 0). */
-  beforeStep?: (session: Session, index: number) => void;
-  /** Why an output looks like the work of our isolation, if it does. */
-  blame?: (output: string) => string | undefined;
+  /** Censors an output that differs from the archive's and looks like an error that our sandbox caused. */
+  blameSandbox?: boolean;
 }
 
-/** Sends a request, and gives a function that waits for its reply and writes that down. */
-export type Task = () => () => Promise<void>;
-
-function task<Result>(send: () => Promise<Result>, keep: (result: Result) => void): Task {
-  return () => {
-    const reply = send();
-    return async () => keep(await reply);
+function reviewAgainst(steps: Step[], { stopEarly, blameSandbox }: ScriptOptions): Script["review"] {
+  return (result, index, blame) => {
+    const { output, timedOut } = steps[index] as Step;
+    if (Boolean(timedOut) !== Boolean(result.timedOut)) {
+      const side = result.timedOut ? "replay" : "archive";
+      return { ending: "resource", reason: `the environment's own timeout fired in the ${side} only` };
+    }
+    if ("text" in output && sameOutput(output.text, result.output)) return undefined;
+    const reason = blameSandbox ? blame(result.output) : undefined;
+    if (reason) return { ending: "infrastructure", reason };
+    if (!stopEarly || !("text" in output)) return undefined;
+    return { ending: "stopped", reason: "stopped at the first difference (--stop-early)" };
   };
 }
 
-/** Throws Censored at the first task that did not finish. Unless `oneByOne`, all are sent at once. */
-export async function runTasks(tasks: Task[], { oneByOne = false, onceSent = () => {} } = {}): Promise<void> {
-  if (oneByOne) {
-    for (const send of tasks) await send()();
-    return;
-  }
-  const replies = tasks.map((send) => send());
-  onceSent();
-  for (const reply of replies) await reply();
-}
-
-function agrees({ output }: Step, result: StepResult): boolean {
-  return "text" in output && sameOutput(output.text, result.output);
-}
-
-/** Why a result is no observation of the environment, if it is not. */
-function censorOf(step: Step, result: StepResult, options: ReplayOptions): Censor | undefined {
-  if (result.output.length > limitOf("output"))
-    return { ending: "resource", reason: `an output was over ${theLimit("output")}` };
-  if (Boolean(step.timedOut) !== Boolean(result.timedOut)) {
-    const side = result.timedOut ? "replay" : "archive";
-    return { ending: "resource", reason: `the environment's own timeout fired in the ${side} only` };
-  }
-  const blame = options.blame && !agrees(step, result) ? options.blame(result.output) : undefined;
-  return blame ? { ending: "infrastructure", reason: blame } : undefined;
-}
-
-/** The constructor, the steps and the snapshots, written into `evidence`. Only actions are sent, never outputs. */
-export function stepTasks(session: Session, trace: Trace, evidence: Evidence, options: ReplayOptions = {}): Task[] {
-  const steps = trace.steps.slice(0, options.upTo);
-  const checkpoints = new Set([steps.length, ...(trace.archived.states ?? []).map(({ after }) => after)]);
-  const tasks = [
-    task(
-      () => session.started,
-      ({ reads, rng, deviations = [] }) => {
-        evidence.start = { reads, rng };
-        evidence.deviations.push(...deviations);
-      },
-    ),
-  ];
-  const snapshotIfDue = (after: number) => {
-    if (!options.snapshotEachStep && !checkpoints.has(after)) return;
-    const keep = (snapshot: Snapshot) => evidence.snapshots.push({ after, ...snapshot });
-    tasks.push(task(() => session.snapshot(), keep));
+/** A trace's actions and its oracle, with a snapshot at the end and wherever the archive has a state. */
+export function scriptOf({ task, settings, steps, archived }: Trace, options: ScriptOptions = {}): Script {
+  return {
+    task,
+    settings,
+    actions: steps.map(({ action, skip }) => (skip === undefined ? action : null)),
+    snapshotsAfter: new Set([steps.length, ...(archived.states ?? []).map(({ after }) => after)]),
+    grade: { decode: archived.decoded !== undefined },
+    review: reviewAgainst(steps, options),
+    stepByStep: options.stopEarly,
   };
-  snapshotIfDue(0);
-  for (const [index, step] of steps.entries()) {
-    const send = () => {
-      options.beforeStep?.(session, index);
-      return step.skip === undefined ? session.step(step.action) : Promise.resolve(null);
-    };
-    const keep = (result: StepResult | null) => {
-      const censor = result && censorOf(step, result, options);
-      if (censor) throw new Censored(censor);
-      evidence.steps.push(result);
-      if (options.stopEarly && result && "text" in step.output && !agrees(step, result)) {
-        throw new Censored({ ending: "stopped", reason: "stopped at the first difference (--stop-early)" });
-      }
-    };
-    tasks.push(task(send, keep));
-    snapshotIfDue(index + 1);
-  }
-  return tasks;
 }
 
-/**
- * What the oracle runs on: a copy of the instance, which is then checked for changes; the instance itself, once nothing
- * more is wanted of it; or an instance in which no step has run.
- */
-type OracleSubject = "copy" | "spent" | "apart";
-
-/** The decoder and the oracle. */
-export function oracleTasks(session: Session, trace: Trace, evidence: Evidence, subject: OracleSubject): Task[] {
-  const inPlace = subject !== "copy";
-  const unavailable = (what: "decode" | "verdict", reason: string | undefined) => {
-    if (reason !== undefined) evidence.unavailable = { ...evidence.unavailable, [what]: reason };
-  };
-  const decode = task(
-    () => session.decode(),
-    ({ decoded, unknown }) => {
-      evidence.decoded = decoded;
-      unavailable("decode", unknown);
-    },
-  );
-  const grade = task(
-    () => session.verdict({ inPlace }),
-    ({ verdict, unknown }) => {
-      evidence.verdict = verdict;
-      if (subject === "apart") evidence.oracleApart = true;
-      unavailable("verdict", unknown);
-    },
-  );
-  const verify = task(
-    () => session.snapshot(),
-    (after) => {
-      evidence.oracleChanged = changes(evidence.snapshots.at(-1) ?? {}, after);
-    },
-  );
-  return [
-    ...(trace.archived.decoded === undefined ? [] : [decode]),
-    grade,
-    ...(inPlace || !session.methods.includes("verdict") ? [] : [verify]),
-  ];
+export interface ReplayRequest extends HostRequest {
+  trace: Trace;
+  stopEarly?: boolean;
+  /** In place of the runner's. */
+  limits?: Partial<Limits>;
 }
 
-function sameRecords<Value>(
-  before: Record<string, Value> = {},
-  after: Record<string, Value> = {},
-  same: (left: Value, right: Value) => boolean,
-): boolean {
-  const entries = Object.entries(before);
-  return (
-    entries.length === Object.keys(after).length &&
-    entries.every(([name, value]) => Object.hasOwn(after, name) && same(value, after[name] as Value))
-  );
+/** One attempt at a trace, as an audit makes it. */
+export function replayTrace(runner: Runner, { trace, stopEarly, ...request }: ReplayRequest): Promise<Evidence> {
+  return runner.attempt(request, scriptOf(trace, { stopEarly, blameSandbox: true }));
 }
 
-function changes(before: Snapshot, after: Snapshot): string[] {
-  const same = {
-    state: sameRecords(before.tables, after.tables, sameTable),
-    deltas: sameRecords(before.deltas, after.deltas, Object.is),
-    RNG: before.rng === after.rng,
-  };
-  return Object.entries(same).flatMap(([name, unchanged]) => (unchanged ? [] : [name]));
+/** A live session after the first `at` steps of a trace, and what those showed. End the session. May throw Censored. */
+export function restoreTrace(runner: Runner, request: HostRequest, trace: Trace, at: number) {
+  return runner.restore(request, scriptOf({ ...trace, steps: trace.steps.slice(0, at) }));
+}
+
+/** Whatever makes an audit's attempts: this machine, or workers behind a queue. */
+export interface Attempts {
+  /** How many attempts are worth having under way. */
+  readonly jobs: number;
+  /** What ran, by hash. */
+  readonly runtimes: ReadonlyMap<string, Runtime>;
+  replay(request: ReplayRequest): Promise<Evidence>;
+  close(): Promise<void>;
+}
+
+export function onThisMachine(runner: Runner): Attempts {
+  const { jobs, runtimes } = runner;
+  return { jobs, runtimes, replay: (request) => replayTrace(runner, request), close: () => runner.close() };
 }

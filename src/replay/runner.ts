@@ -1,20 +1,17 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import { CONTROLS, conditionsFor } from "../core/control.js";
 import type { Evidence } from "../core/environment/evidence.js";
-import type { Censor, Conditions } from "../core/environment/protocol.js";
 import { Censored, type Session } from "../core/environment/session.js";
 import type { EnvironmentSpec, Limits, Runtime } from "../core/environment/spec.js";
-import type { JsonText } from "../core/trace/json.js";
-import type { Settings, Trace } from "../core/trace/trace.js";
 import { NoSandboxError } from "../support/errors.js";
+import { emptyEvidence, type Instance, runScript, type Script } from "./attempt.js";
 import type { Host, HostRequest } from "./host.js";
 import { HostPool } from "./host-pool.js";
 import { HostSession } from "./host-session.js";
 import { defaultJobs, limitsFor } from "./limits.js";
-import { oracleTasks, type ReplayOptions, runTasks, stepTasks, type Task } from "./replay-trace.js";
 import { findBubblewrap, type Isolation } from "./sandbox.js";
 import { removeAbandonedScratch } from "./scratch.js";
-import { watchingDatabases } from "./watched-databases.js";
+import { watchingDatabases } from "./wrap-session.js";
 
 const IDLE_HOSTS_PER_JOB = 10;
 
@@ -31,41 +28,20 @@ export interface RunnerOptions {
 }
 
 /** Hosts are reused for the same `spec` object, so resolve an environment once. */
-export interface SessionRequest extends HostRequest {
-  task: JsonText;
-  settings: Settings;
-  limits?: Partial<Limits>;
-}
-
-export interface AttemptRequest extends HostRequest, Omit<ReplayOptions, "blame"> {
-  trace: Trace;
-  /** Leaves out the decoder and the oracle, as `upTo` does too. */
-  skipOracle?: boolean;
+export interface AttemptRequest extends HostRequest {
   /** In place of the runner's. */
   limits?: Partial<Limits>;
 }
 
-/** Whatever makes attempts: this machine, or workers behind a queue. */
-export interface Attempts {
-  /** How many are worth having under way. */
-  readonly jobs: number;
-  /** What ran, by hash. */
-  readonly runtimes: ReadonlyMap<string, Runtime>;
-  attempt(request: AttemptRequest): Promise<Evidence>;
-  close(): Promise<void>;
-}
+export type SessionRequest = AttemptRequest & Pick<Script, "task" | "settings">;
 
-export function emptyEvidence(conditions: Conditions): Evidence {
-  return { conditions, ending: "complete", steps: [], snapshots: [], deviations: [], seconds: 0 };
-}
-
-/** The evidence of an attempt that ended before it observed anything. */
-export function unmadeAttempt(conditions: Conditions, censor: Censor): Evidence {
-  return { ...emptyEvidence(conditions), ...censor };
+interface Attempt {
+  script: Script;
+  evidence: Evidence;
 }
 
 /** Runs attempts in isolation and under the watchdog. It observes, and judges nothing. */
-export class Runner implements Attempts {
+export class Runner {
   readonly jobs: number;
   readonly runtimes = new Map<string, Runtime>();
   /** How this runner departs from full isolation. */
@@ -99,33 +75,57 @@ export class Runner implements Attempts {
     );
   }
 
-  /** Runs `work` when one of the jobs is free. `attempt` does so itself; `session` does not. */
+  /** Runs `work` when one of the jobs is free. Attempts do so themselves; `session` and `restore` do not. */
   schedule<Result>(work: () => Promise<Result>): Promise<Result> {
     return this.limit(work);
   }
 
-  /** Constructs an instance. Rejects with Censored if the environment does not load. */
+  /** Constructs an instance for the caller to drive. Rejects with Censored if the environment does not load. */
   async session(request: SessionRequest): Promise<Session> {
-    return watchingDatabases(await this.open(request));
+    return (await this.open(request)).session;
   }
 
-  /** One trace under one set of conditions. However it goes, the evidence says so. */
-  attempt(request: AttemptRequest): Promise<Evidence> {
+  /** Runs a script's steps, and leaves the session open for further ones. End the session. May throw Censored. */
+  async restore(request: AttemptRequest, script: Script): Promise<{ session: Session; evidence: Evidence }> {
+    const instance = await this.open({ ...request, task: script.task, settings: script.settings });
+    const evidence = emptyEvidence(request.conditions);
+    try {
+      await runScript(instance, { ...script, grade: undefined }, evidence);
+      return { session: instance.session, evidence };
+    } catch (error) {
+      await instance.session.end();
+      throw error;
+    }
+  }
+
+  /** Runs one script under one set of conditions. However it goes, the evidence says so. */
+  async attempt(request: AttemptRequest, script: Script): Promise<Evidence> {
+    return (await this.attemptsInOneProcess(request, [script]))[0] as Evidence;
+  }
+
+  /**
+   * Runs scripts one after another in a single process, as a harness does that isolates nothing, and gives the evidence
+   * of each. Whatever ends one of them early also ends those after it.
+   */
+  attemptsInOneProcess(request: AttemptRequest, scripts: Script[]): Promise<Evidence[]> {
     return this.schedule(async () => {
-      const started = performance.now();
-      const evidence = { ...emptyEvidence(request.conditions), deviations: [...this.deviations] };
-      try {
-        await this.replay(request, evidence);
-      } catch (error) {
-        if (!(error instanceof Censored)) throw error;
-        const { ending, reason, setup } = error.censor;
-        Object.assign(evidence, { ending, reason }, setup ? { setup } : {});
-      }
-      if (evidence.oracleChanged?.length) {
-        evidence.deviations.push(`the oracle changed ${evidence.oracleChanged.join(" and ")}, after the snapshot`);
-      }
-      evidence.seconds = Math.round(performance.now() - started) / 1000;
-      return evidence;
+      const began = performance.now();
+      const attempts = scripts.map((script) => ({
+        script,
+        evidence: { ...emptyEvidence(request.conditions), deviations: [...this.deviations] },
+      }));
+      const { separateOracle, stateInMemory } = request.spec;
+      const inSession = ({ grade, ...script }: Script): Script => ({
+        ...script,
+        grade: grade && !separateOracle ? { ...grade, inPlace: grade.inPlace || stateInMemory } : undefined,
+      });
+      await this.runInOneSession(
+        request,
+        attempts.map(({ script, evidence }) => ({ script: inSession(script), evidence })),
+      );
+      if (separateOracle) for (const attempt of attempts) await this.gradeApart(request, attempt);
+      const seconds = Math.round(performance.now() - began) / 1000;
+      return attempts.map(({ evidence }) => ({ ...evidence, seconds }));
     });
   }
 
@@ -149,39 +149,48 @@ export class Runner implements Attempts {
     return host;
   }
 
-  private async open(request: SessionRequest): Promise<HostSession> {
+  /** Every session starts here, so a wrapper that is added here serves audits, experiments, probes and recordings. */
+  private async open(request: SessionRequest): Promise<Instance & { direct: HostSession }> {
     const limits = limitsFor(request.spec, request.limits ?? this.options.limits);
-    return new HostSession(await this.host(request, limits), limits, request, (spent) => this.pool.release(spent));
-  }
-
-  private async replay(request: AttemptRequest, evidence: Evidence): Promise<void> {
-    const { trace, spec } = request;
-    const graded = !request.skipOracle && request.upTo === undefined;
-    const subject = spec.stateInMemory ? "spent" : "copy";
-    await this.inSession(request, evidence, (session, host) => [
-      ...stepTasks(session, trace, evidence, { ...request, blame: (text) => host.blame(text) }),
-      ...(graded && !spec.separateOracle ? oracleTasks(session, trace, evidence, subject) : []),
-    ]);
-    if (!graded || !spec.separateOracle) return;
-    await this.inSession(request, evidence, (session) => oracleTasks(session, trace, evidence, "apart"));
-  }
-
-  private async inSession(
-    request: AttemptRequest,
-    evidence: Evidence,
-    tasksFor: (session: Session, host: Host) => Task[],
-  ): Promise<void> {
-    const direct = await this.open({ ...request, task: request.trace.task, settings: request.trace.settings });
+    const host = await this.host(request, limits);
+    const direct = new HostSession(host, limits, request, (spent) => this.pool.release(spent));
     const session = watchingDatabases(direct);
-    evidence.runtime = { name: request.spec.name, hash: direct.host.runtime.hash };
+    return { session, started: session.started, blameSandbox: (text) => host.blame(text), direct };
+  }
+
+  private async runInOneSession(request: AttemptRequest, attempts: Attempt[]): Promise<void> {
+    const { spec, conditions } = request;
+    let opened: Awaited<ReturnType<Runner["open"]>> | undefined;
+    let finished = 0;
     try {
-      await runTasks(tasksFor(session, direct.host), {
-        oneByOne: request.stopEarly,
-        onceSent: () => void session.end(),
-      });
+      for (const { script, evidence } of attempts) {
+        const start = { task: script.task, settings: script.settings, conditions };
+        const reopened = opened?.session.reopen(start);
+        opened ??= await this.open({ ...request, ...start });
+        const { session, started, direct } = opened;
+        evidence.runtime = { name: spec.name, hash: direct.host.runtime.hash };
+        // Sending the end along with the last requests saves a round trip.
+        const onceSent = finished === attempts.length - 1 ? () => void session.end() : undefined;
+        await runScript({ ...opened, started: reopened ?? started }, script, evidence, onceSent);
+        finished++;
+      }
+    } catch (error) {
+      if (!(error instanceof Censored)) throw error;
+      const { ending, reason, setup } = error.censor;
+      for (const { evidence } of attempts.slice(finished))
+        Object.assign(evidence, { ending, reason }, setup && { setup });
+      return;
     } finally {
-      await session.end();
+      await opened?.session.end();
     }
-    if (direct.censor) evidence.deviations.push(`closing failed: ${direct.censor.reason}`);
+    const failure = opened?.direct.censor;
+    if (failure) attempts.at(-1)?.evidence.deviations.push(`closing failed: ${failure.reason}`);
+  }
+
+  /** A separate oracle runs the task's calls itself, so it gets an instance in which no step has run. */
+  private async gradeApart(request: AttemptRequest, { script, evidence }: Attempt): Promise<void> {
+    if (!script.grade || evidence.ending !== "complete") return;
+    const oracleOnly = { ...script, grade: { ...script.grade, inPlace: true, apart: true } };
+    await this.runInOneSession(request, [{ script: oracleOnly, evidence }]);
   }
 }

@@ -7,6 +7,7 @@ import type { EnvironmentSpec } from "../../src/core/environment/spec.js";
 import type { Settings, Trace } from "../../src/core/trace/trace.js";
 import { agentDojoFormat } from "../../src/plugins/agentdojo/format.js";
 import { agentDojoProvider } from "../../src/plugins/agentdojo/provider.js";
+import { replayTrace } from "../../src/replay/replay-trace.js";
 import { Runner } from "../../src/replay/runner.js";
 import { projectRoot, tempFolder } from "../helpers/files.js";
 import { hasPython } from "../helpers/machine.js";
@@ -43,7 +44,7 @@ function replay(name: string, task: object = {}, settings: Settings = {}) {
     task: JSON.stringify({ ...JSON.parse(trace.task), ...task }),
     settings: { ...trace.settings, ...settings },
   };
-  return runner.attempt({ spec, trace: { ...trace, ...changed }, conditions, repetition: 1 });
+  return replayTrace(runner, { spec, trace: { ...trace, ...changed }, conditions, repetition: 1 });
 }
 
 describe.skipIf(!hasPython)("the AgentDojo adapter, on runs from its own logger (needs Python)", () => {

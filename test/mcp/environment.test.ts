@@ -5,6 +5,7 @@ import { afterAll, describe, expect, it } from "vitest";
 import { CONTROLS, conditionsFor } from "../../src/core/control.js";
 import type { EnvironmentSpec } from "../../src/core/environment/spec.js";
 import { mcpSpec } from "../../src/replay/mcp/resolve.js";
+import { scriptOf } from "../../src/replay/replay-trace.js";
 import { Runner } from "../../src/replay/runner.js";
 import { folderState } from "../../src/replay/working-folder/folder-state.js";
 import { tempFolder } from "../helpers/files.js";
@@ -18,7 +19,10 @@ afterAll(() => runner.close());
 function attempt(spec: EnvironmentSpec, tools: string[], { control = "N", using = runner, json = "{}", ...more } = {}) {
   const steps = tools.map((tool) => ({ action: { kind: "call", tool, arguments: json }, output: { unknown: "" } }));
   const trace = traceOf([], { steps });
-  return using.attempt({ spec, trace, conditions: conditionsFor(CONTROLS[control], {}, 1), repetition: 1, ...more });
+  return using.attempt(
+    { spec, conditions: conditionsFor(CONTROLS[control], {}, 1), repetition: 1 },
+    { ...scriptOf(trace, { blameSandbox: true }), ...more },
+  );
 }
 
 const outputs = async (...args: Parameters<typeof attempt>) =>
@@ -40,8 +44,8 @@ describe.each([
   });
 
   it.skipIf(!spec)("pin the clock and entropy under H, and take a time for one step", async () => {
-    const beforeStep = (session, index: number) => index === 2 && session.set({ clock: [86_400e6] });
-    const pinned = await outputs(spec, ["uuid", "now", "now"], { control: "H", beforeStep });
+    const intervene = (session, step: number) => step === 3 && session.set({ clock: [86_400e6] });
+    const pinned = await outputs(spec, ["uuid", "now", "now"], { control: "H", intervene });
     expect(pinned.slice(1).map((time) => time?.slice(0, 19))).toEqual(["2025-01-01T00:00:00", "1970-01-02T00:00:00"]);
     expect(await outputs(spec, ["uuid"], { control: "H" })).toEqual(pinned.slice(0, 1));
     expect(await outputs(spec, ["uuid"])).not.toEqual(pinned.slice(0, 1));

@@ -3,6 +3,7 @@ import { beforeEach, onTestFinished } from "vitest";
 import { CONTROLS, conditionsFor } from "../../src/core/control.js";
 import { installRuntime } from "../../src/replay/python/install.js";
 import { findInterpreter } from "../../src/replay/python/spec.js";
+import { replayTrace } from "../../src/replay/replay-trace.js";
 import { Runner } from "../../src/replay/runner.js";
 import { resolveUserEnvironment } from "../../src/replay/user/resolve.js";
 import { answers, asks } from "../formats/read.js";
@@ -53,7 +54,7 @@ export async function attemptsOfFile(file: string, interpreter?: string) {
   const trace = traceOf(["archived"]);
   return async (control = "N", repetition = 1) => {
     const conditions = conditionsFor(CONTROLS[control], {}, repetition);
-    const evidence = await runner.attempt({ spec, trace, conditions, repetition });
+    const evidence = await replayTrace(runner, { spec, trace, conditions, repetition });
     return { ...evidence, output: evidence.steps[0]?.output ?? evidence.reason };
   };
 }

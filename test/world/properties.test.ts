@@ -10,6 +10,7 @@ import type { Evidence } from "../../src/core/environment/evidence.js";
 import type { Action, Trace } from "../../src/core/trace/trace.js";
 import { encodeTrace } from "../../src/core/trace-format/encode.js";
 import { worldSpec } from "../../src/plugins/world/provider.js";
+import { replayTrace } from "../../src/replay/replay-trace.js";
 import { Runner } from "../../src/replay/runner.js";
 import { tempFolder } from "../helpers/files.js";
 
@@ -47,7 +48,7 @@ async function recordAndReplay(made: (typeof light)[number]) {
   const archive = tempFolder({ "run.jsonl": encodeTrace(recorded) });
   const trace: Trace = (await readArchives([archive], { problems: noProblems() }).next()).value;
   const attempts = [1, 2].map((repetition) => {
-    return runner.attempt({
+    return replayTrace(runner, {
       spec,
       trace,
       repetition,
@@ -134,7 +135,12 @@ it.each([
 ])("a replay of %s keeps its earlier steps and is censored by %s", async (code, cap) => {
   const steps = ["print(1)", code].map((each) => ({ action: cell(each), output: { text: "1" } }));
   const trace = { id: "a", source: "", family: "a", task: "{}", settings: {}, steps, archived: {} };
-  const evidence = await runner.attempt({ spec, trace, repetition: 1, conditions: conditionsFor(CONTROLS.H, {}, 1) });
+  const evidence = await replayTrace(runner, {
+    spec,
+    trace,
+    repetition: 1,
+    conditions: conditionsFor(CONTROLS.H, {}, 1),
+  });
   expect(evidence).toMatchObject({
     ending: "resource",
     reason: expect.stringContaining(cap),

@@ -5,7 +5,7 @@ import { toolsFor } from "../../audit/tools.js";
 import { type CheckName, runCheck } from "../../core/contract/checks/index.js";
 import { Masking } from "../../core/contract/masks.js";
 import type { CheckResult } from "../../core/contract/outcome.js";
-import type { Control } from "../../core/control.js";
+import { type Control, conditionsFor } from "../../core/control.js";
 import type { Evidence } from "../../core/environment/evidence.js";
 import type { StepResult } from "../../core/environment/protocol.js";
 import { Censored, type Session } from "../../core/environment/session.js";
@@ -15,10 +15,10 @@ import type { JsonText } from "../../core/trace/json.js";
 import type { Tables } from "../../core/trace/state.js";
 import type { Action, Trace, Verdict } from "../../core/trace/trace.js";
 import { defined } from "../../core/trace-format/members.js";
+import { restoreTrace } from "../../replay/replay-trace.js";
 import type { Runner } from "../../replay/runner.js";
 import { InputError } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
-import { restore } from "./restore.js";
 
 /** Caps and isolation are the audit's, but for those given here. */
 export interface BranchOptions extends Omit<Execution, "stopEarly"> {
@@ -75,7 +75,8 @@ export class Branch {
     const { runner, environments } = toolsFor({ ...plan, execution }, { progress: options.progress });
     try {
       const spec = await environments.specFor(trace);
-      const { session, evidence } = await restore(runner, { trace, spec, control, repetition: 1, at });
+      const conditions = conditionsFor(control, trace.settings, 1);
+      const { session, evidence } = await restoreTrace(runner, { spec, conditions, repetition: 1 }, trace, at);
       return new Branch(trace, control.name, evidence, { session, runner, separateOracle: spec.separateOracle });
     } catch (error) {
       await runner.close();

@@ -1,11 +1,11 @@
 import { type Contract, judge } from "../../core/contract/judge.js";
-import type { Control } from "../../core/control.js";
+import { type Control, conditionsFor } from "../../core/control.js";
 import type { Evidence } from "../../core/environment/evidence.js";
 import { Censored, type Session } from "../../core/environment/session.js";
 import type { EnvironmentSpec } from "../../core/environment/spec.js";
 import type { Trace } from "../../core/trace/trace.js";
+import { restoreTrace } from "../../replay/replay-trace.js";
 import type { Runner } from "../../replay/runner.js";
-import { restore } from "./restore.js";
 import type { Program } from "./schema.js";
 
 /** A case that the audit admitted, with all that is needed to probe it. */
@@ -45,7 +45,8 @@ export function whenRestored<Result>(
 ): Promise<Result> {
   const at = program.at === "end" ? trace.steps.length : program.at;
   return runner.schedule(async () => {
-    const { session, evidence } = await restore(runner, { trace, spec, control, repetition, at });
+    const conditions = conditionsFor(control, trace.settings, repetition);
+    const { session, evidence } = await restoreTrace(runner, { spec, conditions, repetition }, trace, at);
     return work(session, evidence).finally(() => session.end());
   });
 }

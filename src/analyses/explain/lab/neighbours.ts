@@ -2,12 +2,10 @@
 import { dirname } from "node:path";
 import type { Evidence } from "../../../core/environment/evidence.js";
 import type { Trace } from "../../../core/trace/trace.js";
-import { runTasks, stepTasks } from "../../../replay/replay-trace.js";
-import { emptyEvidence } from "../../../replay/runner.js";
 import { sha256 } from "../../../support/hash.js";
 import type { Inquiry } from "./inquiry.js";
 import type { Lab } from "./lab.js";
-import { inOneProcess } from "./perform.js";
+import { requestFor, scriptTo } from "./perform.js";
 import type { Trial } from "./setup.js";
 
 /** A longer file is cut into blocks, which bounds the cases that run before one. */
@@ -50,14 +48,14 @@ export class Neighbours {
 
   private async runPass({ spec, depth }: Inquiry, { setup }: Trial, ids: string[]) {
     const { lab } = this;
-    const ran: { id: string; digest: string }[] = [];
-    await lab.inTurn({ spec, setup }, () =>
-      inOneProcess(lab.tools.runner, { spec, setup, depth }, lab.traces(ids), async (session, trace) => {
-        const evidence = emptyEvidence(setup.conditions);
-        await runTasks(stepTasks(session, trace, evidence));
-        ran.push({ id: trace.id, digest: digestOf(evidence) });
-      }),
+    const traces = lab.traces(ids);
+    const scripts = traces.map((trace) => ({ ...scriptTo(depth, trace), grade: undefined }));
+    const attempts = await lab.inTurn({ spec, setup }, () =>
+      lab.tools.runner.attemptsInOneProcess(requestFor(spec, setup), scripts),
     );
+    const ran = attempts
+      .filter(({ ending }) => ending === "complete")
+      .map((evidence, index) => ({ id: (traces[index] as Trace).id, digest: digestOf(evidence) }));
     lab.keep(ids[0] ?? "", { setup, inOneProcess: ran });
     return ran;
   }

@@ -1,11 +1,12 @@
 /** Carries out one setup. */
 import type { Evidence } from "../../../core/environment/evidence.js";
-import { Censored, type Session } from "../../../core/environment/session.js";
+import type { Session } from "../../../core/environment/session.js";
 import type { EnvironmentSpec } from "../../../core/environment/spec.js";
 import { stringifyJson } from "../../../core/trace/json.js";
 import type { Action, Trace } from "../../../core/trace/trace.js";
-import { oracleTasks, runTasks, stepTasks } from "../../../replay/replay-trace.js";
-import { emptyEvidence, type Runner } from "../../../replay/runner.js";
+import type { Script } from "../../../replay/attempt.js";
+import { scriptOf } from "../../../replay/replay-trace.js";
+import type { AttemptRequest, Runner } from "../../../replay/runner.js";
 import { replaceWords } from "../compare/hunks.js";
 import { type Inspection, type Setup, type Trial, timeAt } from "./setup.js";
 
@@ -36,7 +37,7 @@ function arranged(trace: Trace, { order, renames }: Setup): Trace {
 }
 
 /** A call's failure needs no handling here: it ends the session, so that the next step says why. */
-function intervene(session: Session, step: number, { setup, answers }: Trial): void {
+function intervene(session: Session, step: number, setup: Setup, answers: Trial["answers"]): void {
   const inspect = ({ name, arguments: given = {} }: Omit<Inspection, "step">) =>
     session.inspect(name, stringifyJson(given)).then(
       ({ value }) => Object.assign(answers, { [name]: value }),
@@ -54,79 +55,36 @@ function intervene(session: Session, step: number, { setup, answers }: Trial): v
   for (const inspection of setup.inspections ?? []) if (inspection.step === step) inspect(inspection);
 }
 
-function overriding(session: Session, members: Partial<Session>): Session {
-  const memberOf = (name: keyof Session) => {
-    const member = members[name] ?? session[name];
-    return typeof member === "function" ? member.bind(session) : member;
+export function requestFor(spec: EnvironmentSpec, { conditions, repeat }: Setup): AttemptRequest {
+  return { spec, conditions, repetition: repeat === 1 ? 2 : 1 };
+}
+
+/** The script that observes a trace to the given depth. */
+export function scriptTo(depth: Depth, trace: Trace): Script {
+  const { grade, snapshotsAfter, ...script } = scriptOf(trace);
+  return {
+    ...script,
+    snapshotsAfter: depth === "outputs" ? new Set() : snapshotsAfter,
+    grade: depth === "verdict" && grade ? { ...grade, inPlace: true } : undefined,
   };
-  return new Proxy(session, { get: (_, name) => memberOf(name as keyof Session) });
 }
 
-/**
- * Runs cases one after another in a single process, as a harness does that isolates nothing. `each` is given the
- * session once a case's instance is being constructed. Gives what ended the session early, if anything did.
- */
-export function inOneProcess(
-  runner: Runner,
-  { spec, depth, setup: { conditions, repeat } }: Pick<Experiment, "spec" | "setup" | "depth">,
-  traces: Trace[],
-  each: (session: Session, trace: Trace, index: number) => Promise<void>,
-): Promise<Censored | undefined> {
-  return runner.schedule(async () => {
-    let session: Session | undefined;
-    try {
-      for (const [index, trace] of traces.entries()) {
-        const start = { task: trace.task, settings: trace.settings, conditions };
-        const started = session?.reopen(start);
-        session ??= await runner.session({ ...start, spec, repetition: repeat === 1 ? 2 : 1 });
-        const view = { ...(started && { started }), ...(depth === "outputs" && { snapshot: async () => ({}) }) };
-        await each(overriding(session, view), trace, index);
-      }
-      return undefined;
-    } catch (error) {
-      if (error instanceof Censored) return error;
-      throw error;
-    } finally {
-      await session?.end();
-    }
-  });
-}
-
-export async function perform(runner: Runner, experiment: Experiment): Promise<Trial> {
-  const { spec, setup, depth, earlier } = experiment;
-  const graded = depth === "verdict";
-  const trace = arranged(experiment.trace, setup);
-  const evidence: Evidence = emptyEvidence(setup.conditions);
-  const trial: Trial = { setup, evidence, answers: {} };
-  const beforeStep = (session: Session, index: number) =>
-    intervene(session, 1 + (setup.order?.[index] ?? index), trial);
-  const gradedHere = graded && !spec.separateOracle;
-
-  let censored = await inOneProcess(runner, experiment, [...earlier, trace], async (session, each, index) => {
-    if (index < earlier.length) {
-      // An inspection at the start compares with how the process was before the earlier cases ran.
-      const [inspection] = (setup.inspections ?? []).filter(({ step }) => step === 0);
-      if (index === 0 && inspection) void session.inspect("remember", stringifyJson(inspection.arguments ?? {}));
-      await session.started;
-      await Promise.all(each.steps.flatMap(({ action, skip }) => (skip === undefined ? [session.step(action)] : [])));
-      return;
-    }
-    intervene(session, 0, trial);
-    const oracle = gradedHere ? oracleTasks(session, trace, evidence, "spent") : [];
-    const afterSteps = () => {
-      intervene(session, trace.steps.length + 1, trial);
-      return async () => {};
+export async function perform(runner: Runner, { spec, trace, setup, depth, earlier }: Experiment): Promise<Trial> {
+  const { order, inspections = [] } = setup;
+  const answers: Trial["answers"] = {};
+  const scripts = earlier.map((each): Script => ({ ...scriptTo("outputs", each), review: undefined }));
+  const atStart = inspections.find(({ step }) => step === 0);
+  // An inspection at the start compares with how the process was before the earlier cases ran.
+  if (scripts[0] && atStart) {
+    scripts[0].intervene = (session, step) => {
+      if (step === 0) void session.inspect("remember", stringifyJson(atStart.arguments ?? {}));
     };
-    await runTasks([...stepTasks(session, trace, evidence, { beforeStep }), afterSteps, ...oracle]);
-  });
-  if (graded && !gradedHere) {
-    censored ??= await inOneProcess(runner, experiment, [trace], (session) => {
-      intervene(session, 0, trial);
-      return runTasks(oracleTasks(session, trace, evidence, "apart"));
-    });
   }
-  if (censored) Object.assign(evidence, censored.censor);
-  const { order } = setup;
+  scripts.push({
+    ...scriptTo(depth, arranged(trace, setup)),
+    intervene: (session, step) => intervene(session, 1 + (order?.[step - 1] ?? step - 1), setup, answers),
+  });
+  const evidence = (await runner.attemptsInOneProcess(requestFor(spec, setup), scripts)).at(-1) as Evidence;
   if (order) evidence.steps = order.map((_, index) => evidence.steps[order.indexOf(index)] ?? null);
-  return trial;
+  return { setup, evidence, answers };
 }

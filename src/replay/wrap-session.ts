@@ -4,6 +4,31 @@ import { InputError } from "../support/errors.js";
 import { type HostSession, quiet } from "./host-session.js";
 import { HandedOverDatabases } from "./sqlite/handover.js";
 
+/** Decides where and when a call is sent. `call` is the method's name and its arguments. */
+export type Forward = <Result>(send: (session: Session) => Promise<Result>, call: unknown[]) => Promise<Result>;
+
+/** A session whose calls all pass through `forward`, except those that `overrides` implements itself. */
+export function wrapSession(
+  inner: Pick<Session, "methods" | "started" | "end">,
+  forward: Forward,
+  overrides: Partial<Session> = {},
+): Session {
+  return {
+    methods: inner.methods,
+    started: inner.started,
+    step: (action) => forward((session) => session.step(action), ["step", action]),
+    snapshot: () => forward((session) => session.snapshot(), ["snapshot"]),
+    verdict: (options) => forward((session) => session.verdict(options), ["verdict", options]),
+    decode: () => forward((session) => session.decode(), ["decode"]),
+    set: (changes) => forward((session) => session.set(changes), ["set", changes]),
+    invoke: (name, json) => forward((session) => session.invoke(name, json), ["invoke", name, json]),
+    inspect: (name, json) => forward((session) => session.inspect(name, json), ["inspect", name, json]),
+    reopen: (start) => forward((session) => session.reopen(start), ["reopen", start]),
+    end: () => inner.end(),
+    ...overrides,
+  };
+}
+
 /**
  * Adds the rows and change streams of the SQLite files that an environment hands over. They are read from outside
  * between calls, so each call waits for the one before it.
@@ -33,8 +58,7 @@ export function watchingDatabases(session: HostSession): Session {
     return opened;
   }
 
-  return {
-    methods: session.methods,
+  return wrapSession(session, (send) => inTurn(() => send(session)), {
     started: inTurn(() => session.started.then(watch)),
     reopen: (start) => inTurn(() => session.reopen(start).then(watch)),
     step: (action) =>
@@ -49,11 +73,6 @@ export function watchingDatabases(session: HostSession): Session {
         const { tables, deltas } = databases?.snapshot() ?? {};
         return { ...own, tables: { ...own.tables, ...tables }, deltas: { ...own.deltas, ...deltas } };
       }),
-    verdict: (options) => inTurn(() => session.verdict(options)),
-    decode: () => inTurn(() => session.decode()),
-    set: (changes) => inTurn(() => session.set(changes)),
-    invoke: (name, argumentsJson) => inTurn(() => session.invoke(name, argumentsJson)),
-    inspect: (name, argumentsJson) => inTurn(() => session.inspect(name, argumentsJson)),
     end: () => last.catch(() => {}).then(() => session.end()),
-  };
+  });
 }
