@@ -4,8 +4,7 @@ export { Branch, type BranchOptions, type Fidelity } from "./analyses/probe/bran
 export type { CheckName } from "./core/contract/checks/index.js";
 export type { Outcome } from "./core/contract/outcome.js";
 export { Censored } from "./core/environment/session.js";
-export { type AuditResult, audit, readAudit } from "./library/audit.js";
-export type { AuditOptions, JudgeOptions } from "./library/options.js";
+export { type AuditOptions, type AuditResult, audit, type JudgeOptions, readAudit } from "./library/audit.js";
 export { Recorder, type RecorderOptions, type RunDeclaration } from "./record/recorder.js";
 export type { Recording } from "./record/recording.js";
 export { BindingGuard, type GuardOptions, type ProvenanceRecord } from "./studies/binding/guard.js";

@@ -1,15 +1,14 @@
-import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import stableStringify from "fast-json-stable-stringify";
 import { loadControl } from "../core/control.js";
 import type { EnvironmentOptions } from "../core/environment/spec.js";
-import type { Execution, Plan, Selection } from "../core/store/plan.js";
+import { OPTIONS, type Options, pickOptions, toArguments, withAbsolutePaths } from "../core/options.js";
+import { type Execution, executionOf, type Plan, type Selection } from "../core/store/plan.js";
 import { StoredAudit } from "../core/store/stored-audit.js";
 import { type Attempts, onThisMachine } from "../replay/replay-trace.js";
 import { InputError } from "../support/errors.js";
 import { sha256OfFile } from "../support/hash.js";
 import { packageVersion } from "../support/package.js";
-import { commandFor } from "./command-line.js";
 import { listCases } from "./list-cases.js";
 import { runAttempts, type Watcher } from "./run-attempts.js";
 import { type Tools, toolsFor } from "./tools.js";
@@ -39,26 +38,36 @@ export interface AuditWatcher extends Watcher {
   onStart?: (audit: StoredAudit) => void;
 }
 
+/** What these options ask of an audit, whether they come from flags, samerun.json or the library. */
+export function auditRequestOf(
+  archives: string[],
+  options: Options & Pick<Selection, "shard" | "settingsByPath">,
+): AuditRequest {
+  const { out = "audit", controls, repeat, jobs, shard, settings, settingsByPath } = options;
+  return {
+    selection: { archives, ...pickOptions(OPTIONS.selection, options), shard, settings, settingsByPath },
+    environment: pickOptions(OPTIONS.environment, options),
+    execution: executionOf(options),
+    out,
+    controls,
+    repeat,
+    jobs,
+  };
+}
+
+/** The arguments of `samerun` that make the same audit, for one that was not started from the command line. */
+function commandFor({ selection, environment, execution, controls, repeat }: AuditRequest): string[] {
+  const options = { ...selection, ...environment, ...execution, ...execution?.limits, controls, repeat };
+  return ["audit", ...selection.archives, ...toArguments(options)];
+}
+
 /** Makes paths absolute, so that later commands find the environment from any folder. */
 function pinPaths(environment: Plan["environment"]): Plan["environment"] {
-  const pinned = { ...environment };
-  for (const key of ["env", "mcpFolder", "runtime", "python"] as const) {
-    const path = pinned[key];
-    if (path !== undefined && existsSync(path)) pinned[key] = resolve(path);
-  }
-  pinned.plugins &&= pinned.plugins.map((spec) => (existsSync(spec) ? resolve(spec) : spec));
+  const pinned = withAbsolutePaths(environment, process.cwd());
   return pinned.mcp === undefined ? pinned : { mcpCwd: process.cwd(), ...pinned };
 }
 
 async function planFor(request: AuditRequest): Promise<Plan> {
-  for (const [name, count] of Object.entries({
-    repeat: request.repeat,
-    jobs: request.jobs,
-    sample: request.selection.sample,
-  })) {
-    if (count !== undefined && !(Number.isInteger(count) && count > 0))
-      throw new InputError(`${name} must be a whole number, 1 or more.`);
-  }
   if (request.controls?.length === 0) throw new InputError("name at least one control, such as N.");
   const loaded = await Promise.all((request.controls ?? ["N", "C"]).map(loadControl));
   const controls = [...new Map(loaded.map((control) => [stableStringify(control), control])).values()];
@@ -115,10 +124,7 @@ async function reopen(request: AuditRequest, asked: Plan): Promise<{ audit: Stor
     audit.close();
     throw error;
   }
-  const { stopEarly: _onlyIfAskedAgain, ...before } = audit.plan.execution;
-  const given = Object.fromEntries(Object.entries(asked.execution).filter(([, value]) => value !== undefined));
-  const limits = JSON.parse(JSON.stringify(asked.execution.limits ?? {}));
-  return { audit, execution: { ...before, ...given, limits: { ...before.limits, ...limits } } };
+  return { audit, execution: executionOf({ ...asked.execution, ...asked.execution.limits }, audit.plan.execution) };
 }
 
 /**

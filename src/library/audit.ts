@@ -1,13 +1,34 @@
-import { runAudit } from "../audit/audit.js";
+import { z } from "zod";
+import { auditRequestOf, runAudit } from "../audit/audit.js";
 import type { CheckName } from "../core/contract/checks/index.js";
 import type { Rung } from "../core/contract/ladder.js";
 import type { Outcome } from "../core/contract/outcome.js";
+import type { Limits } from "../core/environment/spec.js";
+import { schemaOf } from "../core/option-schemas.js";
+import { OPTIONS, REPLAY_OPTIONS, type ReplayOptions } from "../core/options.js";
 import { StoredAudit } from "../core/store/stored-audit.js";
 import { jsonReport } from "../report/formats/json.js";
 import { buildReport, type Report } from "../report/model/report.js";
 import { keepChoices, reportOptions } from "../report/options.js";
 import { writeReports } from "../report/write-reports.js";
-import { type AuditOptions, checkOptions, type JudgeOptions } from "./options.js";
+import { validate } from "../support/validate.js";
+
+export interface JudgeOptions extends Pick<ReplayOptions, "contracts"> {}
+
+/** Each means what the flag of that name does. */
+export interface AuditOptions extends ReplayOptions {
+  /** What `--timeout`, `--attempt-timeout`, `--grace` and `--memory` set. */
+  limits?: Partial<Limits>;
+  /** Told about slow work, such as an install. */
+  progress?: (message: string) => void;
+}
+
+// Plain JavaScript has no compiler to notice that a misspelt option would be left at its default.
+const judgeOptions = schemaOf({ contracts: OPTIONS.audit.contracts });
+const auditOptions = schemaOf(REPLAY_OPTIONS).extend({
+  limits: schemaOf(OPTIONS.limits).optional(),
+  progress: z.instanceof(Function).optional(),
+});
 
 /** What `samerun audit --json` prints; the manual lists its further fields. */
 export interface AuditResult {
@@ -30,19 +51,10 @@ const resultOf = (report: Report) => JSON.parse([...jsonReport(report)].join("")
 
 /** Replays archives, stores the evidence and reports in `out`, and gives the result. Bad input is an InputError. */
 export async function audit(archives: string | string[], options: AuditOptions = {}): Promise<AuditResult> {
-  checkOptions("audit", options);
-  const { out = "audit", controls, repeat, jobs, cases, only, sample, settings, progress } = options;
-  const { env, mcp, mcpFolder, runtime, python, limits, stopEarly, sandbox, allowNetwork, passEnv, fresh } = options;
+  validate(auditOptions, options, "the options of audit()");
   const reporting = await reportOptions({ contracts: options.contracts });
-  const stored = await runAudit(
-    {
-      selection: { archives: [archives].flat(), cases, only, sample, settings },
-      environment: { env, mcp, mcpFolder, runtime, python, plugins: options.plugins },
-      execution: { limits, stopEarly, sandbox, allowNetwork, passEnv, fresh },
-      ...{ out, controls, repeat, jobs },
-    },
-    { progress },
-  );
+  const request = auditRequestOf([archives].flat(), { ...options, ...options.limits });
+  const stored = await runAudit(request, { progress: options.progress });
   try {
     keepChoices(stored, reporting);
     return resultOf(await writeReports(stored, reporting));
@@ -53,7 +65,7 @@ export async function audit(archives: string | string[], options: AuditOptions =
 
 /** Judges the stored evidence of `DIR` or `DIR@N`. Nothing is replayed. */
 export async function readAudit(folder: string, options: JudgeOptions = {}): Promise<AuditResult> {
-  checkOptions("readAudit", options);
+  validate(judgeOptions, options, "the options of readAudit()");
   const reporting = await reportOptions(options);
   const stored = StoredAudit.open(folder);
   try {

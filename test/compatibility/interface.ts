@@ -3,8 +3,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
-import { EXIT } from "../../src/cli/exit-codes.js";
 import { buildProgram } from "../../src/cli/program.js";
+import { EXIT } from "../../src/terminal/exit.js";
 import { projectRoot } from "../helpers/files.js";
 import { jsonFields } from "./json-fields.js";
 
@@ -33,5 +33,7 @@ function* flagsOf(command: Command, path: string): Generator<string> {
 
 export async function publicInterface(): Promise<string[]> {
   const codes = Object.entries(EXIT).map(([name, code]) => `exit ${code} ${name}`);
-  return [...new Set([...exported(), ...flagsOf(buildProgram(), "samerun"), ...codes, ...(await jsonFields())])].sort();
+  return [
+    ...new Set([...exported(), ...flagsOf(await buildProgram(), "samerun"), ...codes, ...(await jsonFields())]),
+  ].sort();
 }

@@ -6,10 +6,10 @@ import { loadProbe } from "../../src/analyses/probe/load-probe.js";
 import { loadContract } from "../../src/audit/contracts.js";
 import { noProblems, readArchives } from "../../src/audit/read-archives.js";
 import { FORMATS } from "../../src/audit/registry.js";
-import { configured } from "../../src/cli/config.js";
 import { loadControl } from "../../src/core/control.js";
 import { stringifyJson } from "../../src/core/trace/json.js";
 import { parseJsonSequence } from "../../src/core/trace/parse-json.js";
+import { configured } from "../../src/terminal/flags.js";
 import { tempFolder } from "../helpers/files.js";
 import { SAMPLES } from "./samples.js";
 

@@ -1,19 +1,48 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { Command } from "commander";
-import { addReplayOptions, positiveInteger, type ReplayFlags, wholeNumber } from "../options.js";
+import { type Admission, admitCases } from "../../audit/admit.js";
+import { auditRequestOf } from "../../audit/audit.js";
+import { loadContract } from "../../audit/contracts.js";
+import { findControl } from "../../audit/results.js";
+import type { Contract } from "../../core/contract/judge.js";
+import { loadControl } from "../../core/control.js";
+import { namesOf, OPTIONS } from "../../core/options.js";
+import { holdsAudits, StoredAudit } from "../../core/store/stored-audit.js";
+import type { Trace } from "../../core/trace/trace.js";
+import { TraceFile, traceFileName } from "../../core/trace-format/trace-file.js";
+import { InputError } from "../../support/errors.js";
+import { isPath } from "../../support/paths.js";
+import { plural } from "../../support/text.js";
+import { EXIT, exitWith } from "../../terminal/exit.js";
+import {
+  addReplayOptions,
+  configured,
+  type Flags,
+  positiveInteger,
+  refuseFlags,
+  wholeNumber,
+} from "../../terminal/flags.js";
+import { joinLines, printJson, printLines, tell } from "../../terminal/output.js";
+import { FIXED_BY_AUDIT } from "../earlier-audit.js";
+import { replayWithProgress } from "../replay.js";
 
-export interface AdmitFlags extends ReplayFlags {
+const CASES_TO_NAME = 10;
+/** Stored evidence needs no sandbox, so `--no-sandbox` asks for nothing that is not so. */
+const FOR_ATTEMPTS = namesOf({ ...OPTIONS.limits, ...OPTIONS.isolation }).filter((name) => name !== "sandbox");
+
+interface AdmitFlags extends Flags {
   contract: string;
   control?: string;
   list?: boolean;
   export?: string;
   minSteps?: number;
-  json?: boolean;
 }
 
-export function admitCommand(program: Command): void {
-  const command = program
-    .command("admit")
-    .description("the gate: exit 0 only if every run matches under a contract")
+export function define(command: Command): void {
+  command
     .argument("<archive|dir...>", "files or folders of runs, or the folder of an audit")
     .requiredOption("--contract <name|file>", "such as observable, materialized or primary")
     .option("--control <name|file>", "one control (default: N)")
@@ -24,7 +53,95 @@ export function admitCommand(program: Command): void {
     .option("--stop-early", "end each attempt at its first differing output")
     .option("--out <dir>", "keep the evidence here")
     .option("--json", "print the result as JSON");
-  addReplayOptions(command).action(async (paths: string[], flags: AdmitFlags) => {
-    process.exitCode = await (await import("../actions/admit.js")).admit(paths, flags);
+  addReplayOptions(command).action(exitWith(admit));
+}
+
+function exportTrace(folder: string, trace: Trace): void {
+  const file = new TraceFile(join(folder, traceFileName(trace.id)), "replace");
+  file.write(trace);
+  file.close();
+}
+
+function refusalLine({ id, outcome, check, step, reason }: Admission["refused"][number]): string {
+  return `  ${outcome}  ${id}: ${check}${step === undefined ? "" : ` at step ${step}`}${reason ? ` (${reason})` : ""}`;
+}
+
+function summary({
+  contract,
+  control,
+  admitted,
+  refused,
+  unselected,
+  unreadable,
+  masks,
+  noCalls,
+}: Admission): string[] {
+  const count = (outcome: string) => refused.filter((each) => each.outcome === outcome).length;
+  const total = plural(admitted.length + refused.length, "case");
+  const counts = `${admitted.length} match, ${count("difference")} difference, ${count("unknown")} unknown`;
+  const named = refused.toSorted((left, right) => left.outcome.localeCompare(right.outcome)).slice(0, CASES_TO_NAME);
+  return [
+    `${contract} under ${control}: ${admitted.length} of ${total} admitted (${counts})`,
+    ...named.map(refusalLine),
+    ...(refused.length > named.length ? [`  and ${refused.length - named.length} more`] : []),
+    ...(noCalls > 0 ? [`${noCalls} of the admitted made no call; --min-steps 1 leaves them out.`] : []),
+    ...(unselected > 0 ? [`Left out: ${plural(unselected, "case")}.`] : []),
+    ...Object.entries(masks).map(([name, fired]) => `Mask ${name} fired ${plural(fired, "time")}.`),
+    ...unreadable.map(({ source, message }) => `Unreadable: ${source}: ${message}`),
+  ];
+}
+
+async function gate(audit: StoredAudit, contract: Contract, control: string, flags: AdmitFlags): Promise<number> {
+  const folder = flags.export;
+  const admission = await admitCases(audit, contract, control, {
+    ...flags,
+    onAdmitted: folder === undefined ? undefined : (trace) => exportTrace(folder, trace),
   });
+  const { admitted, refused, unreadable } = admission;
+  if (admitted.length + refused.length === 0) {
+    throw new InputError(`none of the ${admission.unselected} cases is left; check --min-steps, --case and --only.`);
+  }
+  if (flags.json) await printJson(admission);
+  else await printLines(flags.list ? admitted : summary(admission));
+  if (flags.json || flags.list) tell(joinLines(summary(admission)));
+  if (refused.some(({ outcome }) => outcome === "difference")) return EXIT.difference;
+  return refused.length + unreadable.length > 0 ? EXIT.unknown : EXIT.done;
+}
+
+/** A file must hold the very control that the audit ran, and not only its name. */
+async function auditedControl(audit: StoredAudit, nameOrPath: string): Promise<string> {
+  if (!isPath(nameOrPath)) return findControl(audit, nameOrPath);
+  const control = await loadControl(nameOrPath);
+  if (audit.plan.controls.some((each) => isDeepStrictEqual(each, control))) return control.name;
+  throw new InputError(`${audit.folder} was not audited under the control in ${nameOrPath}. Admit the archive itself.`);
+}
+
+async function admit(paths: string[], given: AdmitFlags): Promise<number> {
+  const contract = await loadContract(given.contract);
+  const control = given.control ?? "N";
+  if (control.includes(",")) throw new InputError(`admit judges under one control, not ${control}. Choose one.`);
+  const [first = ""] = paths;
+  if (paths.length === 1 && holdsAudits(first)) {
+    const why = `does not apply to the audit in ${first}, which is not replayed. Admit the archive itself.`;
+    refuseFlags(given, [...FIXED_BY_AUDIT, ...FOR_ATTEMPTS], why);
+    const audit = StoredAudit.open(first);
+    try {
+      return await gate(audit, contract, await auditedControl(audit, control), given);
+    } finally {
+      audit.close();
+    }
+  }
+  const out = given.out ?? mkdtempSync(join(tmpdir(), `samerun-scratch-${process.pid}-`));
+  try {
+    const request = { ...auditRequestOf(paths, await configured(given)), out, controls: [control] };
+    const { audit, failure } = await replayWithProgress(request, { resumable: false });
+    const name = audit.plan.controls[0]?.name ?? control;
+    try {
+      return failure ?? (await gate(audit, contract, name, given));
+    } finally {
+      audit.close();
+    }
+  } finally {
+    if (given.out === undefined) rmSync(out, { recursive: true, force: true });
+  }
 }

@@ -1,16 +1,24 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { auditRequestOf } from "../../audit/audit.js";
+import { OPTIONS } from "../../core/options.js";
 import type { Selection } from "../../core/store/plan.js";
-import { addReplayOptions, commaList, positiveInteger, type ReplayFlags, seconds } from "../options.js";
-import { addReportingOptions, type ReportingFlags } from "../report-options.js";
+import { executionOf } from "../../core/store/plan.js";
+import type { StoredAudit } from "../../core/store/stored-audit.js";
+import { toTerminal } from "../../report/document/terminal.js";
+import { jsonReport } from "../../report/formats/json.js";
+import { screen } from "../../report/formats/screen.js";
+import type { ReportOptions } from "../../report/model/report.js";
+import { inheritedChoices, keepChoices, reportOptions } from "../../report/options.js";
+import { writeReports } from "../../report/write-reports.js";
+import { InputError } from "../../support/errors.js";
+import { EXIT, exitWith } from "../../terminal/exit.js";
+import { addDisclosureOptions, addOptions, addReplayOptions, configured, type Flags } from "../../terminal/flags.js";
+import { print, tell } from "../../terminal/output.js";
+import { choicesOf } from "../earlier-audit.js";
+import { replayWithProgress } from "../replay.js";
 
-export interface AuditFlags extends ReplayFlags, ReportingFlags {
-  control?: string[];
+interface AuditFlags extends Flags, Pick<Selection, "shard"> {
   resume?: boolean;
-  explain?: boolean;
-  json?: boolean;
-  shard?: Selection["shard"];
-  queue?: string;
-  workerWait?: number;
 }
 
 function shard(text: string): Selection["shard"] {
@@ -19,25 +27,55 @@ function shard(text: string): Selection["shard"] {
   throw new InvalidArgumentError("It must be K/N, with K from 1 to N.");
 }
 
-export function auditCommand(program: Command): void {
-  const command = program
-    .command("audit")
-    .description("replay archived runs, store the evidence and print the ladder")
-    .argument("[archive...]", "files or folders of runs")
-    .option("--out <dir>", "where the evidence and reports go (default: audit)")
-    .option("--control <list>", "N, C, H, U or JSON files (default: N,C)", commaList)
-    .option("--repeat <n>", "repetitions under each control (default: 2)", positiveInteger)
-    .option("--contract <name|file>", "the contract to lead with; a file adds your own (repeatable)", commaList)
-    .option("--stop-early", "end each attempt at its first differing output")
-    .option("--resume", "go on with the latest audit in --out, and try its censored attempts again")
-    .option("--explain", "then find the cause of each difference, as samerun explain does")
-    .option("--json", "print the result as JSON");
-  addReportingOptions(addReplayOptions(command))
+export function define(command: Command): void {
+  const { out, controls, repeat, contracts, stopEarly } = OPTIONS.audit;
+  const { explain, json, censusTools, queue, workerWait } = OPTIONS.commands;
+  command.argument("[archive...]", "files or folders of runs");
+  addOptions(command, { out, controls, repeat, contracts, stopEarly, explain, json });
+  command.option("--resume", "go on with the latest audit in --out, and try its censored attempts again");
+  addOptions(addDisclosureOptions(addReplayOptions(command)), { censusTools })
     .optionsGroup("Several machines:")
-    .option("--shard <k/n>", "audit only the Kth of N parts, for samerun merge", shard)
-    .option("--queue <url>", "have workers make the attempts, through redis://HOST:PORT")
-    .option("--worker-wait <s>", "give up after this long without a worker (default: 30)", seconds);
-  command.action(async (archives: string[], flags: AuditFlags) => {
-    process.exitCode = await (await import("../actions/audit.js")).audit(archives, flags);
-  });
+    .option("--shard <k/n>", "audit only the Kth of N parts, for samerun merge", shard);
+  addOptions(command, { queue, workerWait }).action(exitWith(audit));
+}
+
+async function audit(archives: string[], given: AuditFlags): Promise<number> {
+  const flags = await configured(given);
+  if (archives.length === 0 && !flags.resume) throw new InputError("name an archive: a file or a folder of runs.");
+  const request = { ...auditRequestOf(archives, flags), resume: flags.resume };
+  const before = flags.resume ? inheritedChoices([request.out]) : {};
+  const reporting = await reportOptions({ ...choicesOf(flags, before), redact: flags.redact ?? before.redact });
+  if (flags.queue !== undefined) {
+    const { RemoteRunner } = await import("../../queue/remote-runner.js");
+    const options = { address: flags.queue, workerWait: flags.workerWait ?? 30, jobs: flags.jobs, progress: tell };
+    request.delegate = (local) => new RemoteRunner(local, options);
+  }
+  const { audit: stored, failure } = await replayWithProgress(request, { disclosure: reporting });
+  try {
+    keepChoices(stored, reporting);
+    if (failure === EXIT.interrupted) return failure;
+    if (flags.explain && failure === undefined) {
+      const { explainWithProgress } = await import("./explain.js");
+      const execution = executionOf(flags, stored.plan.execution);
+      if (!(await explainWithProgress(stored, { jobs: flags.jobs, execution }))) return EXIT.interrupted;
+    }
+    await presentAudit(stored, reporting, { json: flags.json, quiet: failure !== undefined });
+    return failure ?? EXIT.done;
+  } finally {
+    stored.close();
+  }
+}
+
+/**
+ * Writes an audit's reports, and prints its result.
+ * With `quiet`, the reason for its failure has been given, and people need no more.
+ */
+export async function presentAudit(
+  audit: StoredAudit,
+  options: ReportOptions,
+  flags: { json?: boolean; quiet: boolean },
+): Promise<void> {
+  const report = await writeReports(audit, options);
+  if (flags.json) await print(jsonReport(report));
+  else if (!flags.quiet) await print([toTerminal(screen(report, audit.folder))]);
 }

@@ -1,22 +1,62 @@
+import { existsSync, statSync } from "node:fs";
 import type { Command } from "commander";
-import { commaList } from "../options.js";
+import { holdsAudits, StoredAudit } from "../../core/store/stored-audit.js";
+import { type Baseline, baselineOf, readBaseline } from "../../report/compare/baseline.js";
+import { compareBaselines, outcomeOf } from "../../report/compare/comparison.js";
+import { comparisonDocument } from "../../report/compare/comparison-document.js";
+import { toTerminal } from "../../report/document/terminal.js";
+import { buildReport, type ReportOptions } from "../../report/model/report.js";
+import { reportOptions } from "../../report/options.js";
+import { InputError } from "../../support/errors.js";
+import { EXIT, exitWith } from "../../terminal/exit.js";
+import { commaList } from "../../terminal/flags.js";
+import { print, printJson } from "../../terminal/output.js";
 
-export interface CompareFlags {
+const EXITS = { match: EXIT.done, difference: EXIT.difference, unknown: EXIT.unknown };
+
+interface CompareFlags {
   contract?: string[];
   control?: string[];
   json?: boolean;
 }
 
-export function compareCommand(program: Command): void {
-  program
-    .command("compare")
-    .description("which cases changed between two audits: exit 1 if any was lost")
+export function define(command: Command): void {
+  command
     .argument("<before>", "the folder of an audit, DIR@N, or a file from report --format baseline")
     .argument("<after>", "likewise")
     .option("--contract <name|file>", "only this contract's checks (repeatable)", commaList)
     .option("--control <list>", "only these controls", commaList)
     .option("--json", "print the result as JSON")
-    .action(async (before: string, after: string, flags: CompareFlags) => {
-      process.exitCode = await (await import("../actions/compare.js")).compare(before, after, flags);
-    });
+    .action(exitWith(compare));
+}
+
+async function readSide(reference: string, options: ReportOptions): Promise<Baseline> {
+  if (statSync(reference, { throwIfNoEntry: false })?.isDirectory() === false) {
+    const baseline = await readBaseline(reference);
+    const judged = Object.values(baseline.cases[0]?.controls ?? {})[0]?.contracts ?? {};
+    const lacking = options.contracts.find(({ name, masks }) => masks?.length && !Object.hasOwn(judged, name));
+    if (!lacking) return baseline;
+    throw new InputError(
+      `${reference} was written without the contract ${lacking.name}. Write it again, with --contract.`,
+    );
+  }
+  if (!existsSync(reference) && !holdsAudits(reference)) {
+    throw new InputError(`${reference}: no such file or folder. Name an audit's folder, or a baseline.`);
+  }
+  const audit = StoredAudit.open(reference);
+  try {
+    return baselineOf(buildReport(audit, options));
+  } finally {
+    audit.close();
+  }
+}
+
+async function compare(before: string, after: string, flags: CompareFlags): Promise<number> {
+  const options = await reportOptions({ contracts: flags.contract });
+  const contracts = options.contracts.filter(({ name }) => options.chosen?.includes(name));
+  const [first, second] = [await readSide(before, options), await readSide(after, options)];
+  const comparison = compareBaselines(first, second, { contracts, controls: flags.control });
+  const outcome = outcomeOf(comparison);
+  await (flags.json ? printJson({ outcome, ...comparison }) : print([toTerminal(comparisonDocument(comparison))]));
+  return EXITS[outcome];
 }

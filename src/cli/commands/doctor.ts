@@ -1,17 +1,110 @@
+import { spawnSync } from "node:child_process";
+import { accessSync, constants, existsSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Command } from "commander";
+import colors from "picocolors";
+import { cacheFolder } from "../../replay/python/install.js";
+import { findInterpreter } from "../../replay/python/spec.js";
+import { findBubblewrap } from "../../replay/sandbox.js";
+import { messageOf } from "../../support/errors.js";
+import { findProgram } from "../../support/programs.js";
+import { plural, printable } from "../../support/text.js";
+import { EXIT, exitWith } from "../../terminal/exit.js";
+import { print, printJson } from "../../terminal/output.js";
 
-export interface DoctorFlags {
+interface Finding {
+  name: string;
+  ok: boolean;
+  detail: string;
+  /** What needs it, and how to get it. */
+  remedy?: string;
+}
+
+interface DoctorFlags {
   python?: string;
   json?: boolean;
 }
 
-export function doctorCommand(program: Command): void {
-  program
-    .command("doctor")
-    .description("say what this machine lacks, and how to get it")
+export function define(command: Command): void {
+  command
     .option("--python <path>", "the Python interpreter to check")
     .option("--json", "print the result as JSON")
-    .action(async (flags: DoctorFlags) => {
-      process.exitCode = await (await import("../actions/doctor.js")).doctor(flags);
-    });
+    .action(exitWith(doctor));
+}
+
+/** `look` says what it found, or throws what is wrong. */
+async function examine(name: string, remedy: string, look: () => string | Promise<string>): Promise<Finding> {
+  try {
+    return { name, ok: true, detail: await look() };
+  } catch (error) {
+    return { name, ok: false, detail: messageOf(error).split("\n")[0] ?? "", remedy };
+  }
+}
+
+function nodeVersion(): string {
+  const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
+  if (major < 20 || (major === 20 && minor < 19)) throw new Error(`${process.versions.node} is too old`);
+  return process.versions.node;
+}
+
+async function sqliteVersion(): Promise<string> {
+  const database = new (await import("better-sqlite3")).default(":memory:");
+  const version = String(database.prepare("SELECT sqlite_version()").pluck().get());
+  database.close();
+  return version;
+}
+
+async function installer(python: string | undefined): Promise<string> {
+  if (findProgram("uv")) return "uv";
+  const { executable } = await findInterpreter(python).catch(() => Promise.reject(new Error("there is no Python")));
+  if (spawnSync(executable, ["-c", "import venv, ensurepip"]).status === 0) return "venv and pip";
+  throw new Error("there is no uv, and this Python has no venv module");
+}
+
+function cache(): string {
+  let nearest = cacheFolder();
+  while (!existsSync(nearest)) nearest = dirname(nearest);
+  accessSync(nearest, constants.W_OK);
+  const runtimes = join(cacheFolder(), "runtimes");
+  return `${cacheFolder()} (${plural(existsSync(runtimes) ? readdirSync(runtimes).length : 0, "runtime")})`;
+}
+
+function sandbox(): string {
+  const found = findBubblewrap();
+  if ("problem" in found) throw new Error(found.problem);
+  return `${found.path} works`;
+}
+
+async function doctor({ python, json }: DoctorFlags): Promise<number> {
+  const findings = [
+    await examine("Node", "Everything needs it. Install Node 20.19 or later.", nodeVersion),
+    await examine(
+      "SQLite",
+      "Everything needs it. Install a C++ compiler, then run npm rebuild better-sqlite3.",
+      sqliteVersion,
+    ),
+    await examine("Python", "The benchmarks and Python environments need it.", async () => {
+      const { executable, version } = await findInterpreter(python);
+      return `${version.join(".")} at ${executable}`;
+    }),
+    await examine("Installer", "The benchmarks need one. Install uv, or on Debian python3-venv.", () =>
+      installer(python),
+    ),
+    await examine(
+      "Cache",
+      "The benchmarks' runtimes go there. Set SAMERUN_CACHE to a folder that you can write.",
+      cache,
+    ),
+    await examine(
+      "Sandbox",
+      "Your own environments and Python code cells need it, or --no-sandbox. On Debian: apt-get install bubblewrap.",
+      sandbox,
+    ),
+  ];
+  const lines = findings.map(({ name, ok, detail, remedy }) => {
+    const mark = ok ? colors.green("ok     ") : colors.red("missing");
+    return `${mark}  ${name.padEnd(9)}  ${printable(detail)}${remedy ? `\n${" ".repeat(20)}${remedy}` : ""}`;
+  });
+  await (json ? printJson({ findings }) : print([`${lines.join("\n")}\n`]));
+  return EXIT.done;
 }

@@ -1,26 +1,38 @@
 import type { Command } from "commander";
+import { type Explained, type ExplainOptions, explainAudit } from "../../analyses/explain/explain.js";
+import { findControl } from "../../audit/results.js";
+import { caseMatcher } from "../../audit/select.js";
+import { OPTIONS } from "../../core/options.js";
+import { executionOf } from "../../core/store/plan.js";
+import { StoredAudit } from "../../core/store/stored-audit.js";
+import { toTerminal } from "../../report/document/terminal.js";
+import { explanationDocument } from "../../report/explanation/document.js";
+import { explainedJson } from "../../report/explanation/json.js";
+import { refreshReports } from "../../report/write-reports.js";
+import { InputError } from "../../support/errors.js";
+import { plural } from "../../support/text.js";
+import { abortOnInterrupt, EXIT, exitWith } from "../../terminal/exit.js";
 import {
   addExecutionOptions,
+  addOptions,
   addPluginOption,
   commaList,
-  type ExecutionFlags,
-  type PluginFlags,
+  type Flags,
   positiveInteger,
   repeated,
-} from "../options.js";
+} from "../../terminal/flags.js";
+import { Progress, print, printJson, tell } from "../../terminal/output.js";
+import { requireSameEnvironments } from "../earlier-audit.js";
 
-export interface ExplainFlags extends PluginFlags, ExecutionFlags {
+interface ExplainFlags extends Flags {
   case?: string[];
   control?: string[];
   versions?: boolean;
   budget?: number;
-  json?: boolean;
 }
 
-export function explainCommand(program: Command): void {
-  const command = program
-    .command("explain")
-    .description("find the cause of each difference by experiment")
+export function define(command: Command): void {
+  command
     .argument("<dir>", "an audit's folder, or DIR@N")
     .argument("[case...]", "ids or globs (default: every case that differs)")
     .option("--case <glob>", "the same as naming a case (repeatable)", repeated)
@@ -28,7 +40,64 @@ export function explainCommand(program: Command): void {
     .option("--versions", "also search releases, git history and Python versions; this installs them into the cache")
     .option("--budget <n>", "the most experiments on one case under one control (default: 300)", positiveInteger)
     .option("--json", "print the result as JSON");
-  addExecutionOptions(addPluginOption(command)).action(async (dir: string, cases: string[], flags: ExplainFlags) => {
-    process.exitCode = await (await import("../actions/explain.js")).explain(dir, cases, flags);
-  });
+  addOptions(addExecutionOptions(addPluginOption(command)), { jobs: OPTIONS.audit.jobs }).action(exitWith(explain));
+}
+
+/** Explains with progress and Ctrl-C. Gives undefined if the user interrupted it. */
+export async function explainWithProgress(audit: StoredAudit, options: ExplainOptions): Promise<Explained | undefined> {
+  const interruption = abortOnInterrupt();
+  let progress: Progress | undefined;
+  try {
+    return await explainAudit(audit, {
+      ...options,
+      signal: interruption.signal,
+      progress: (message) => (progress ? progress.tell(message) : tell(message)),
+      onStart: (cases) => {
+        if (cases === 0) return;
+        tell(`Explaining ${plural(cases, "case")}`);
+        progress = new Progress(cases, "cases");
+      },
+      onCase: () => progress?.advance(),
+    });
+  } catch (error) {
+    if (!interruption.signal.aborted) throw error;
+    tell("Interrupted. The audit is as it was; samerun explain starts the search again.");
+    return undefined;
+  } finally {
+    progress?.stop();
+    interruption.release();
+  }
+}
+
+function chosenIds(audit: StoredAudit, globs: string[]): string[] {
+  const ids = audit.caseIds();
+  const stray = globs.find((glob) => !ids.some(caseMatcher([glob])));
+  if (stray === undefined) return ids.filter(caseMatcher(globs));
+  const examples = ids.slice(0, 5).join("\n  ");
+  throw new InputError(`"${stray}" matches no case in ${audit.folder}. Name one by its id, such as:\n  ${examples}`);
+}
+
+async function explain(dir: string, cases: string[], flags: ExplainFlags): Promise<number> {
+  const audit = StoredAudit.open(dir, "append");
+  try {
+    const globs = [...cases, ...(flags.case ?? [])];
+    const ids = globs.length > 0 ? chosenIds(audit, globs) : undefined;
+    const controls = flags.control && [...new Set(flags.control.map((name) => findControl(audit, name)))];
+    await requireSameEnvironments(audit, flags);
+    const explained = await explainWithProgress(audit, {
+      ids,
+      controls,
+      versions: flags.versions,
+      budget: flags.budget,
+      execution: executionOf(flags, audit.plan.execution),
+      jobs: flags.jobs,
+    });
+    if (!explained) return EXIT.interrupted;
+    await refreshReports(audit);
+    if (flags.json) await printJson(explainedJson(explained));
+    else await print([toTerminal(explanationDocument(audit, explained, { byCase: ids !== undefined, controls }))]);
+    return EXIT.done;
+  } finally {
+    audit.close();
+  }
 }

@@ -1,30 +1,45 @@
 import { type Command, Option } from "commander";
+import { OPTIONS } from "../../core/options.js";
+import { StoredAudit } from "../../core/store/stored-audit.js";
 import type { ReportFormat } from "../../report/formats/index.js";
+import { renderReport } from "../../report/formats/index.js";
 import type { UnknownAs } from "../../report/formats/junit.js";
-import { commaList } from "../options.js";
-import { addReportingOptions, type ReportingFlags } from "../report-options.js";
+import { keptChoices, reportOptions } from "../../report/options.js";
+import { EXIT, exitWith } from "../../terminal/exit.js";
+import { addDisclosureOptions, addOptions, type Flags } from "../../terminal/flags.js";
+import { print } from "../../terminal/output.js";
+import { choicesOf } from "../earlier-audit.js";
 
 const FORMATS: ReportFormat[] = ["md", "html", "json", "csv", "junit", "latex", "baseline"];
 
-export interface ReportFlags extends ReportingFlags {
+interface ReportFlags extends Flags {
   format: ReportFormat;
   unknown: UnknownAs;
   portable?: boolean;
 }
 
-export function reportCommand(program: Command): void {
-  const command = program
-    .command("report")
-    .description("print a report from stored evidence, with no replay")
+export function define(command: Command): void {
+  command
     .argument("<dir>", "the folder of an audit, or DIR@N for an earlier one")
     .addOption(new Option("--format <name>", "the format").choices(FORMATS).default("md"))
     .addOption(new Option("--json", "the same as --format json").implies({ format: "json" }))
-    .option("--contract <name|file>", "the contract to lead with; a file adds your own (repeatable)", commaList)
     .addOption(
       new Option("--unknown <as>", "in junit, what an unknown is").choices(["error", "skipped"]).default("error"),
     )
     .option("--portable", "in md, leave out the date and this machine's details");
-  addReportingOptions(command).action(async (dir: string, flags: ReportFlags) => {
-    process.exitCode = await (await import("../actions/report.js")).report(dir, flags);
-  });
+  addOptions(command, { contracts: OPTIONS.audit.contracts });
+  addOptions(addDisclosureOptions(command), { censusTools: OPTIONS.commands.censusTools }).action(exitWith(report));
+}
+
+async function report(reference: string, flags: ReportFlags): Promise<number> {
+  const audit = StoredAudit.open(reference);
+  try {
+    const options = await reportOptions(choicesOf(flags, keptChoices(audit)));
+    await print(
+      await renderReport(audit, flags.format, { ...options, portable: flags.portable, unknown: flags.unknown }),
+    );
+    return EXIT.done;
+  } finally {
+    audit.close();
+  }
 }

@@ -1,20 +1,30 @@
 import type { Command } from "commander";
-import type { Disclosure } from "../../report/text/veil.js";
-import { commaList, positiveInteger } from "../options.js";
-import { addDisclosureOptions } from "../report-options.js";
+import { findCase, findControl, judgeCase } from "../../audit/results.js";
+import { StoredAudit } from "../../core/store/stored-audit.js";
+import { caseDocument } from "../../report/case/case-document.js";
+import type { Detail } from "../../report/case/steps.js";
+import { toTerminal } from "../../report/document/terminal.js";
+import { fullCaseJson } from "../../report/formats/json.js";
+import { caseReader, veiledPlan } from "../../report/model/report.js";
+import { keptChoices, reportOptions } from "../../report/options.js";
+import { InputError } from "../../support/errors.js";
+import { plural } from "../../support/text.js";
+import { EXIT, exitWith } from "../../terminal/exit.js";
+import { addDisclosureOptions, commaList, type Flags, positiveInteger } from "../../terminal/flags.js";
+import { choicesOf } from "../earlier-audit.js";
 
-export interface ShowFlags extends Disclosure {
+const USUAL: Detail = { matching: 0, differing: 2000, most: 200, rest: "are shown by --full" };
+const FULL: Detail = { ...USUAL, matching: Infinity, differing: Infinity, most: Infinity };
+
+interface ShowFlags extends Flags {
   control?: string[];
   contract?: string[];
   step?: number;
   full?: boolean;
-  json?: boolean;
 }
 
-export function showCommand(program: Command): void {
-  const command = program
-    .command("show")
-    .description("one case: its checks, its steps and their diffs")
+export function define(command: Command): void {
+  command
     .argument("<dir>", "the folder of an audit, or DIR@N for an earlier one")
     .argument("<case>", "its id, or the end of it")
     .option("--control <list>", "only these controls", commaList)
@@ -22,7 +32,26 @@ export function showCommand(program: Command): void {
     .option("--step <n>", "only this step, in full", positiveInteger)
     .option("--full", "every step, text and row, however long")
     .option("--json", "print each check with its whole witness, as JSON");
-  addDisclosureOptions(command).action(async (dir: string, id: string, flags: ShowFlags) => {
-    process.exitCode = await (await import("../actions/show.js")).show(dir, id, flags);
-  });
+  addDisclosureOptions(command).action(exitWith(show));
+}
+
+async function show(reference: string, id: string, flags: ShowFlags): Promise<number> {
+  const audit = StoredAudit.open(reference);
+  try {
+    const options = await reportOptions(choicesOf({ ...flags, contracts: flags.contract }, keptChoices(audit)));
+    const { trace, attempts } = findCase(audit, id);
+    if ((flags.step ?? 0) > trace.steps.length) {
+      throw new InputError(`${trace.id} has ${plural(trace.steps.length, "step")}, so no step ${flags.step}.`);
+    }
+    const wanted = flags.control?.map((name) => findControl(audit, name));
+    const isWanted = (name: string) => wanted?.includes(name) ?? true;
+    const plan = { ...veiledPlan(audit, flags), controls: audit.plan.controls.filter(({ name }) => isWanted(name)) };
+    const stored = { trace, attempts: attempts.filter(({ control }) => isWanted(control)) };
+    const each = caseReader(audit, options)(judgeCase(stored, plan, options.contracts));
+    const detail = flags.full || flags.step ? FULL : USUAL;
+    process.stdout.write(flags.json ? fullCaseJson(each) : toTerminal(caseDocument(each, plan, detail, flags.step)));
+    return EXIT.done;
+  } finally {
+    audit.close();
+  }
 }

@@ -1,24 +1,48 @@
 import type { Command } from "commander";
-import {
-  addEnvironmentOptions,
-  addIsolationOptions,
-  commaList,
-  type EnvironmentFlags,
-  type ExecutionFlags,
-} from "../options.js";
+import { PROVIDERS } from "../../audit/registry.js";
+import { toolsFor } from "../../audit/tools.js";
+import { OPTIONS, pickOptions } from "../../core/options.js";
+import { executionOf } from "../../core/store/plan.js";
+import { serveQueue } from "../../queue/worker.js";
+import { InputError } from "../../support/errors.js";
+import { abortOnInterrupt, EXIT, exitWith } from "../../terminal/exit.js";
+import { addEnvironmentOptions, addOptions, commaList, configured, type Flags } from "../../terminal/flags.js";
+import { tell } from "../../terminal/output.js";
 
-export interface WorkerFlags extends EnvironmentFlags, ExecutionFlags {
+interface WorkerFlags extends Flags {
   queue: string;
   allow?: string[];
 }
 
-export function workerCommand(program: Command): void {
-  const command = program
-    .command("worker")
-    .description("make attempts for audits that use a queue")
+export function define(command: Command): void {
+  command
     .requiredOption("--queue <url>", "a Redis or Valkey server, as redis://HOST:PORT")
     .option("--allow <list>", "the shipped environments that it may run, such as bfcl,agentdojo", commaList);
-  addIsolationOptions(addEnvironmentOptions(command).optionsGroup("Isolation:")).action(async (flags: WorkerFlags) => {
-    process.exitCode = await (await import("../actions/worker.js")).worker(flags);
-  });
+  addEnvironmentOptions(command).optionsGroup("Isolation:");
+  addOptions(command, { jobs: OPTIONS.audit.jobs, ...OPTIONS.isolation }).action(exitWith(worker));
+}
+
+async function worker(given: WorkerFlags): Promise<number> {
+  const flags = await configured(given);
+  const { allow = [], env, mcp } = flags;
+  const names = PROVIDERS.map(({ name }) => name);
+  const stranger = allow.find((name) => !names.includes(name));
+  const runsShipped = allow.length > 0;
+  const runsOwn = env !== undefined || mcp !== undefined;
+  if (stranger || runsShipped === runsOwn) {
+    const problem = stranger ? `there is no environment "${stranger}"` : "say what this worker may run";
+    throw new InputError(
+      `${problem}: either --allow with some of ${names.join(", ")}, or --env FILE, or --mcp COMMAND.`,
+    );
+  }
+  const plan = { environment: pickOptions(OPTIONS.environment, flags), execution: executionOf(flags) };
+  const tools = toolsFor(plan, { jobs: flags.jobs, progress: tell });
+  const { signal } = abortOnInterrupt();
+  try {
+    if (env !== undefined) tools.runner.permit(await tools.environments.specFor({ settings: {} }));
+    await serveQueue(tools, { address: flags.queue, allow, settings: flags.settings ?? {}, signal, log: tell });
+    return EXIT.done;
+  } finally {
+    await tools.runner.close();
+  }
 }

@@ -1,3 +1,4 @@
+import type { OptionsOf } from "../options.js";
 import type { Trace } from "../trace/trace.js";
 import type { Provenance } from "./protocol.js";
 
@@ -50,17 +51,9 @@ export interface Runtime extends Provenance {
 }
 
 /** What the user said about where environments come from. */
-export interface EnvironmentOptions {
-  env?: string;
-  /** An MCP server's command line, and the folder that it starts on. */
-  mcp?: string;
-  mcpFolder?: string;
-  /** Where that command line was typed, if not here. */
+export interface EnvironmentOptions extends OptionsOf<"environment"> {
+  /** Where the MCP server's command line was typed, if not here. */
   mcpCwd?: string;
-  runtime?: string;
-  python?: string;
-  /** Packages or files that add formats and environments. */
-  plugins?: string[];
   /** Told about slow work, such as an install. */
   progress?: (message: string) => void;
 }

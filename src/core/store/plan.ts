@@ -1,31 +1,32 @@
 import type { Control } from "../control.js";
 import type { EnvironmentOptions, Limits } from "../environment/spec.js";
+import { OPTIONS, type Options, type OptionsOf, pickOptions } from "../options.js";
 import type { Settings } from "../trace/trace.js";
 
 /** Which cases, under which settings. Frozen when an audit starts. */
-export interface Selection {
+export interface Selection extends OptionsOf<"selection">, OptionsOf<"declared"> {
   /** As they were typed, relative to the plan's `cwd`. */
   archives: string[];
-  inputFormat?: string;
-  /** Globs over ids. */
-  cases?: string[];
-  only?: "failed";
-  sample?: number;
   /** This is the `index`th of `count` parts, from 1. */
   shard?: { index: number; count: number };
-  settings?: Settings;
   /** By absolute path or glob; a later one wins, and `settings` wins over all. */
   settingsByPath?: { pattern: string; settings: Settings }[];
 }
 
 /** How attempts were run. A resumed audit has one of these for each time that it ran. */
-export interface Execution {
+export interface Execution extends OptionsOf<"isolation"> {
   limits?: Partial<Limits>;
   stopEarly?: boolean;
-  sandbox?: boolean;
-  allowNetwork?: boolean;
-  passEnv?: string[];
-  fresh?: boolean;
+}
+
+/** The caps and isolation that the options give, over those of `base`. `stopEarly` is never inherited. */
+export function executionOf(options: Options, base: Execution = {}): Execution {
+  return {
+    ...base,
+    ...pickOptions(OPTIONS.isolation, options),
+    limits: { ...base.limits, ...pickOptions(OPTIONS.limits, options) },
+    stopEarly: options.stopEarly,
+  };
 }
 
 /** What an audit set out to do. */

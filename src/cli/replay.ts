@@ -1,13 +1,12 @@
 import { setFlagsFromString } from "node:v8";
-import { type AuditRequest, runAudit } from "../../audit/audit.js";
-import type { StoredAudit } from "../../core/store/stored-audit.js";
-import type { Disclosure } from "../../report/text/veil.js";
-import { InputError, StoreError } from "../../support/errors.js";
-import { plural, shellCommand } from "../../support/text.js";
-import { earlyWarning } from "../early-warning.js";
-import { EXIT } from "../exit-codes.js";
-import { Progress, tell } from "../progress.js";
-import { abortOnInterrupt } from "./interrupt.js";
+import { type AuditRequest, runAudit } from "../audit/audit.js";
+import type { StoredAudit } from "../core/store/stored-audit.js";
+import type { Disclosure } from "../report/text/veil.js";
+import { InputError, StoreError } from "../support/errors.js";
+import { plural, shellCommand, withoutPassword } from "../support/text.js";
+import { abortOnInterrupt, EXIT } from "../terminal/exit.js";
+import { Progress, tell } from "../terminal/output.js";
+import { earlyWarning } from "./early-warning.js";
 
 const MESSAGES_TO_SHOW = 5;
 
@@ -26,30 +25,37 @@ export async function replayWithProgress(
   setFlagsFromString("--heap-growing-percent=25");
   const warn = earlyWarning(disclosure);
   const faults = new Map<string, boolean>();
-  const goOn = `What has finished is kept. To go on:\n  ${shellCommand(["samerun", ...(request.command ?? []), "--resume"])}`;
+  const command = process.argv
+    .slice(2)
+    .filter((word) => word !== "--resume")
+    .map(withoutPassword);
+  const goOn = `What has finished is kept. To go on:\n  ${shellCommand(["samerun", ...command, "--resume"])}`;
   let anyObserved = false;
   let progress: Progress | undefined;
 
   // While the cases are being listed there is nothing to keep, so leave at once; exit handlers clear up.
   const interruption = abortOnInterrupt(() => progress !== undefined);
-  const audit = await runAudit(request, {
-    signal: interruption.signal,
-    progress: (message) => (progress ? progress.tell(message) : tell(message)),
-    onStart: ({ listing, plan }) => {
-      const controls = plan.controls.map(({ name }) => name).join(", ");
-      tell(`Replaying ${plural(listing.cases, "case")} under ${controls}, ${plural(plan.repeat, "repetition")} each`);
-      progress = new Progress(listing.cases, "cases");
+  const audit = await runAudit(
+    { ...request, command },
+    {
+      signal: interruption.signal,
+      progress: (message) => (progress ? progress.tell(message) : tell(message)),
+      onStart: ({ listing, plan }) => {
+        const controls = plan.controls.map(({ name }) => name).join(", ");
+        tell(`Replaying ${plural(listing.cases, "case")} under ${controls}, ${plural(plan.repeat, "repetition")} each`);
+        progress = new Progress(listing.cases, "cases");
+      },
+      onCase: (finished) => {
+        progress?.advance();
+        const warning = warn(finished);
+        if (warning) progress?.tell(warning);
+        for (const { ending, reason = "", setup = false } of finished.attempts.map(({ evidence }) => evidence)) {
+          if (ending !== "infrastructure") anyObserved = true;
+          else if (faults.size < MESSAGES_TO_SHOW) faults.set(reason, setup);
+        }
+      },
     },
-    onCase: (finished) => {
-      progress?.advance();
-      const warning = warn(finished);
-      if (warning) progress?.tell(warning);
-      for (const { ending, reason = "", setup = false } of finished.attempts.map(({ evidence }) => evidence)) {
-        if (ending !== "infrastructure") anyObserved = true;
-        else if (faults.size < MESSAGES_TO_SHOW) faults.set(reason, setup);
-      }
-    },
-  })
+  )
     .catch((error) => {
       const canGoOn =
         resumable && progress && (error instanceof StoreError || (request.delegate && error instanceof InputError));

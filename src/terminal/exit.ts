@@ -1,5 +1,13 @@
-import { EXIT } from "../exit-codes.js";
-import { tell } from "../progress.js";
+/** How a command ends: its exit code, and what Ctrl-C does. */
+
+export const EXIT = { done: 0, difference: 1, badInput: 2, unknown: 3, ourFailure: 4, interrupted: 130 } as const;
+
+/** Makes a command's action from a function that gives the exit code. */
+export function exitWith<Args extends unknown[]>(run: (...args: Args) => Promise<number>) {
+  return async (...args: Args): Promise<void> => {
+    process.exitCode = await run(...args);
+  };
+}
 
 /** Handles Ctrl-C and a request to end, until the function that it gives is called. */
 function onInterrupt(handle: () => void): () => void {
@@ -10,7 +18,7 @@ function onInterrupt(handle: () => void): () => void {
 /** Leaves through `exit`, whose handlers stop the hosts and write what is pending. */
 export function exitOnInterrupt(message?: string): () => void {
   return onInterrupt(() => {
-    if (message) tell(message);
+    if (message) process.stderr.write(`${message}\n`);
     process.exit(EXIT.interrupted);
   });
 }

@@ -1,8 +1,8 @@
-/** The options of commands that can call a model. Nothing heavy may be imported here. */
+/** The options of commands that can call a model. */
 import { type Command, InvalidArgumentError } from "commander";
-import type { Endpoint } from "../record/agent/endpoint.js";
+import { Endpoint } from "../record/agent/endpoint.js";
 import { InputError } from "../support/errors.js";
-import { positiveInteger, seconds, wholeNumber } from "./options.js";
+import { positiveInteger, seconds, wholeNumber } from "./flags.js";
 
 export interface EndpointFlags {
   baseUrl?: string;
@@ -29,14 +29,13 @@ export function addEndpointOptions(command: Command): Command {
     .option("--temperature <t>", "the sampling temperature (default: the server's)", temperature);
 }
 
-export async function endpointOf(model: string, flags: EndpointFlags): Promise<Endpoint> {
+export function endpointOf(model: string, flags: EndpointFlags): Endpoint {
   const { baseUrl, keyEnv, requestTimeout, retries, maxTokens, temperature } = flags;
   if (baseUrl === undefined) {
     throw new InputError(
       "a model needs --base-url URL, such as http://127.0.0.1:8080/v1. There is no default endpoint.",
     );
   }
-  const { Endpoint } = await import("../record/agent/endpoint.js");
   return new Endpoint({ model, baseUrl, keyEnv, requestTimeout, retries, maxTokens, temperature });
 }
 

@@ -1,0 +1,284 @@
+/**
+ * The one table of options. Flags, samerun.json, the library's options, the stored plan and the command that repeats
+ * an audit all derive from it, so a new option is one entry here, and its use.
+ */
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { located } from "../support/paths.js";
+import type { Settings } from "./trace/trace.js";
+
+/** The kinds of value that an option can take. */
+export interface Kinds {
+  switch: boolean;
+  text: string;
+  /** Its flag can be repeated. */
+  texts: string[];
+  /** Its flag can be repeated, and takes several with commas between them. */
+  list: string[];
+  count: number;
+  seconds: number;
+  settings: Settings;
+}
+
+export interface OptionEntry {
+  /** As `--help` shows it. A switch that starts with `--no-` sets its option to false. */
+  flag: string;
+  help: string;
+  kind: keyof Kinds;
+  choices?: readonly string[];
+  /** The option that cannot be given with this one. */
+  conflicts?: string;
+  /** Its key in samerun.json, if that is not its flag in camel case. */
+  fileKey?: string;
+  /** For a value that can be a path: makes it absolute, given the folder that it is relative to. */
+  locate?: (folder: string, text: string) => string;
+  /** An audit fixes its selection and environment. This option can be given with an audit's folder all the same. */
+  afterAudit?: true;
+}
+
+/** By the name that an option has in the library and in a stored plan. */
+export type OptionGroup = Record<string, OptionEntry>;
+
+function asPath(folder: string, text: string): string {
+  return resolve(folder, text);
+}
+
+/** For a value that can also name a package or a program. */
+function asPathIfThere(folder: string, text: string): string {
+  return existsSync(resolve(folder, text)) ? resolve(folder, text) : text;
+}
+
+/** As for `import`, `./name` is a path even where no such file exists. */
+function asModule(folder: string, text: string): string {
+  return text.startsWith(".") ? asPath(folder, text) : asPathIfThere(folder, text);
+}
+
+export const OPTIONS = {
+  audit: {
+    /** Where the evidence and reports go. Default `audit`. */
+    out: {
+      flag: "--out <dir>",
+      help: "where the evidence and reports go (default: audit)",
+      kind: "text",
+      locate: asPath,
+    },
+    /** Names or files. Default N and C. */
+    controls: {
+      flag: "--control <list>",
+      help: "N, C, H, U or JSON files (default: N,C)",
+      kind: "list",
+      locate: located,
+    },
+    /** Repetitions under each control. Default 2. */
+    repeat: { flag: "--repeat <n>", help: "repetitions under each control (default: 2)", kind: "count" },
+    /** Files of your own contracts, to judge by as well as the shipped ones. */
+    contracts: {
+      flag: "--contract <name|file>",
+      help: "the contract to lead with; a file adds your own (repeatable)",
+      kind: "list",
+      locate: located,
+    },
+    stopEarly: { flag: "--stop-early", help: "end each attempt at its first differing output", kind: "switch" },
+    jobs: { flag: "--jobs <n>", help: "attempts at once (default: one a core)", kind: "count" },
+  },
+
+  /** Which runs are read, and how. Stored as `plan.selection`, which the readers get. */
+  selection: {
+    /** Globs over ids, as for `--case`. */
+    cases: {
+      flag: "--case <glob>",
+      help: "only cases whose id, or its end, matches (repeatable)",
+      kind: "texts",
+      afterAudit: true,
+    },
+    only: {
+      flag: "--only <which>",
+      help: "only runs that the archive says failed",
+      kind: "text",
+      choices: ["failed"],
+      afterAudit: true,
+    },
+    sample: { flag: "--sample <n>", help: "a seeded sample of this many cases", kind: "count", afterAudit: true },
+    inputFormat: {
+      flag: "--input-format <name>",
+      help: "read the files in this format, in place of detecting it",
+      kind: "text",
+    },
+  },
+
+  /** Stored in `plan.selection` too. */
+  declared: {
+    /** What `--set` declares. */
+    settings: { flag: "--set <key=value>", help: "declare a setting, such as seed=7 (repeatable)", kind: "settings" },
+  },
+
+  /** Stored as `plan.environment`, which a provider's `resolve` gets. */
+  environment: {
+    /** The file of your own environment. */
+    env: {
+      flag: "--env <file>",
+      help: "your own environment, in Python, JavaScript or TypeScript",
+      kind: "text",
+      locate: asPath,
+    },
+    /** An MCP server's command line. */
+    mcp: {
+      flag: "--mcp <command>",
+      help: "an MCP server over stdio as the environment",
+      kind: "text",
+      conflicts: "env",
+    },
+    /** The folder that the MCP server starts on. */
+    mcpFolder: {
+      flag: "--mcp-folder <dir>",
+      help: "the folder that the MCP server starts on; each attempt gets a copy",
+      kind: "text",
+      locate: asPath,
+    },
+    runtime: {
+      flag: "--runtime <spec|dir>",
+      help: "a release of the benchmark's package, or a checkout",
+      kind: "text",
+      locate: asPathIfThere,
+    },
+    python: { flag: "--python <path>", help: "the Python interpreter", kind: "text", locate: asPathIfThere },
+    /** Packages or files that add formats and environments. */
+    plugins: {
+      flag: "--plugin <spec>",
+      help: "a package or file that adds formats and environments (repeatable)",
+      kind: "texts",
+      fileKey: "plugins",
+      locate: asModule,
+      afterAudit: true,
+    },
+  },
+
+  /** Stored as `plan.execution.limits`. The library takes them under `limits`. */
+  limits: {
+    stepTimeout: { flag: "--timeout <s>", help: "the cap for a step (default: 60)", kind: "seconds" },
+    attemptTimeout: { flag: "--attempt-timeout <s>", help: "the cap for an attempt (default: 120)", kind: "seconds" },
+    grace: {
+      flag: "--grace <s>",
+      help: "between asking an attempt to stop and killing it (default: 5)",
+      kind: "seconds",
+    },
+    memoryMib: { flag: "--memory <mib>", help: "the cap on an attempt's memory (default: 4096)", kind: "count" },
+  },
+
+  /** Stored in `plan.execution`, which the runner gets. */
+  isolation: {
+    fresh: { flag: "--fresh", help: "a new process for every attempt", kind: "switch" },
+    /** false runs without a sandbox, as `--no-sandbox` does. */
+    sandbox: {
+      flag: "--no-sandbox",
+      help: "run without bubblewrap; side effects then reach your files and network",
+      kind: "switch",
+    },
+    allowNetwork: {
+      flag: "--allow-network",
+      help: "let the environment reach the network, as for a database server",
+      kind: "switch",
+    },
+    passEnv: { flag: "--pass-env <name>", help: "let the environment see this variable (repeatable)", kind: "list" },
+  },
+
+  /** How much of an archive's text the reports show. Not in the library. */
+  disclosure: {
+    redact: { flag: "--redact", help: "hashes and counts in place of all archived text", kind: "switch" },
+    showSecrets: { flag: "--show-secrets", help: "do not mask tokens and passwords", kind: "switch" },
+    showRestricted: {
+      flag: "--show-restricted",
+      help: "show the text of runs that may not be published",
+      kind: "switch",
+    },
+  },
+
+  /** Each is added by the commands that use it, and can stand in samerun.json. Not in the library. */
+  commands: {
+    explain: {
+      flag: "--explain",
+      help: "then find the cause of each difference, as samerun explain does",
+      kind: "switch",
+    },
+    json: { flag: "--json", help: "print the result as JSON", kind: "switch" },
+    censusTools: { flag: "--tool <name>", help: "split the census by calls of a tool (default: login)", kind: "list" },
+    queue: { flag: "--queue <url>", help: "have workers make the attempts, through redis://HOST:PORT", kind: "text" },
+    workerWait: {
+      flag: "--worker-wait <s>",
+      help: "give up after this long without a worker (default: 30)",
+      kind: "seconds",
+    },
+  },
+} as const satisfies Record<string, OptionGroup>;
+
+type Table = typeof OPTIONS;
+
+type ValueOf<Entry> = Entry extends { choices: readonly (infer Choice)[] }
+  ? Choice
+  : Entry extends { kind: infer Kind extends keyof Kinds }
+    ? Kinds[Kind]
+    : never;
+
+type Values<Group> = { -readonly [Name in keyof Group]?: ValueOf<Group[Name]> };
+
+/** The values of one group of options. */
+export type OptionsOf<Group extends keyof Table> = Values<Table[Group]>;
+
+/** What shapes an audit, but for the limits. */
+export interface ReplayOptions
+  extends OptionsOf<"audit">,
+    OptionsOf<"selection">,
+    OptionsOf<"declared">,
+    OptionsOf<"environment">,
+    OptionsOf<"isolation"> {}
+
+export interface Options extends ReplayOptions, OptionsOf<"limits">, OptionsOf<"disclosure">, OptionsOf<"commands"> {}
+
+export const REPLAY_OPTIONS: OptionGroup = {
+  ...OPTIONS.audit,
+  ...OPTIONS.selection,
+  ...OPTIONS.declared,
+  ...OPTIONS.environment,
+  ...OPTIONS.isolation,
+};
+
+export const ALL_OPTIONS: OptionGroup = Object.assign({}, ...Object.values(OPTIONS));
+
+export function namesOf<Group extends OptionGroup>(group: Group): (keyof Group & string)[] {
+  return Object.keys(group);
+}
+
+/** Such as `--case`. */
+export function flagOf({ flag }: OptionEntry): string {
+  return flag.replace(/ .*/, "");
+}
+
+/** Those of `values` that belong to `group` and are given. */
+export function pickOptions<Group extends OptionGroup>(group: Group, values: Values<Group>): Values<Group> {
+  const given = Object.entries(values).filter(([name, value]) => Object.hasOwn(group, name) && value !== undefined);
+  return Object.fromEntries(given) as Values<Group>;
+}
+
+/** Makes the paths among `values` absolute, taking them as relative to `folder`. */
+export function withAbsolutePaths<Given extends Options>(values: Given, folder: string): Given {
+  const entries = Object.entries(values).map(([name, value]: [string, unknown]) => {
+    const locate = ALL_OPTIONS[name]?.locate;
+    if (!locate || !value) return [name, value];
+    return [name, Array.isArray(value) ? value.map((each) => locate(folder, each)) : locate(folder, String(value))];
+  });
+  return Object.fromEntries(entries);
+}
+
+function argumentsFor(entry: OptionEntry, value: unknown): string[] {
+  const flag = flagOf(entry);
+  if (entry.kind === "switch") return value === !flag.startsWith("--no-") ? [flag] : [];
+  if (entry.kind === "settings") return Object.entries(value ?? {}).flatMap((pair) => [flag, pair.join("=")]);
+  const texts = [value ?? []].flat().map(String);
+  if (entry.kind === "list" && texts.length > 0) return [flag, texts.join(",")];
+  return texts.flatMap((text) => [flag, text]);
+}
+
+/** The command-line arguments that give these options. */
+export function toArguments(options: Options): string[] {
+  return Object.entries(ALL_OPTIONS).flatMap(([name, entry]) => argumentsFor(entry, options[name as keyof Options]));
+}
