@@ -1,8 +1,9 @@
 /** `npm run traces [FOLDER]`: records the scripted runs of the built-in world again, one file for each family. */
+
 import { join } from "node:path";
+import { Environments } from "../../src/audit/environments.js";
 import { CONTROLS } from "../../src/core/control.js";
 import { TraceFile, traceFileName } from "../../src/core/trace-format/trace-file.js";
-import { worldSpec } from "../../src/plugins/world/provider.js";
 import { Runner } from "../../src/replay/runner.js";
 import { packagePath } from "../../src/support/package.js";
 import { recordScript } from "./record-script.js";
@@ -10,7 +11,7 @@ import { scripts } from "./runs/runs.js";
 
 const folder = process.argv[2] ?? packagePath("traces");
 const runner = new Runner();
-const spec = worldSpec();
+const spec = await new Environments().specFor({ environment: "world", settings: {} });
 const traces = await Promise.all(scripts().map((script) => recordScript(runner, spec, script, CONTROLS.C))).finally(
   () => runner.close(),
 );

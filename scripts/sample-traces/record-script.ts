@@ -1,7 +1,6 @@
 import { type Control, conditionsFor } from "../../src/core/control.js";
 import type { EnvironmentSpec } from "../../src/core/environment/spec.js";
 import type { Trace } from "../../src/core/trace/trace.js";
-import { worldProvider } from "../../src/plugins/world/provider.js";
 import { Recording } from "../../src/record/recording.js";
 import type { Runner } from "../../src/replay/runner.js";
 import type { Script } from "./runs/runs.js";
@@ -15,7 +14,7 @@ export function recordScript(runner: Runner, spec: EnvironmentSpec, script: Scri
   return runner.schedule(async () => {
     const conditions = conditionsFor(control, settings, 1);
     const session = await runner.session({ spec, task, settings, conditions, repetition: 1 });
-    const run = { id, family, environment: worldProvider.name, synthetic: true, task, settings: declared, annotations };
+    const run = { id, family, environment: "world", synthetic: true, task, settings: declared, annotations };
     const recording = await Recording.start(session, run, { rows: true });
     await Promise.allSettled(script.actions.map((action) => recording.step(action)));
     return recording.finish({ apps });

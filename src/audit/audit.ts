@@ -10,6 +10,7 @@ import { InputError } from "../support/errors.js";
 import { sha256OfFile } from "../support/hash.js";
 import { packageVersion } from "../support/package.js";
 import { listCases } from "./list-cases.js";
+import { loadPlugins, rememberPlugins, restorePlugins } from "./plugins.js";
 import { runAttempts, type Watcher } from "./run-attempts.js";
 import { type Tools, toolsFor } from "./tools.js";
 
@@ -74,6 +75,8 @@ async function planFor(request: AuditRequest): Promise<Plan> {
   if (new Set(controls.map(({ name }) => name)).size < controls.length) {
     throw new InputError('two different controls have the same name. Give each its own "name".');
   }
+  const environment = pinPaths(request.environment ?? {});
+  const plugins = await loadPlugins(environment.plugins);
   return {
     samerun: packageVersion(),
     started: new Date().toISOString(),
@@ -81,7 +84,8 @@ async function planFor(request: AuditRequest): Promise<Plan> {
     command: request.command ?? commandFor(request),
     machine: { node: process.versions.node, platform: `${process.platform} ${process.arch}` },
     selection: request.selection,
-    environment: pinPaths(request.environment ?? {}),
+    environment,
+    ...(plugins.length > 0 && { plugins }),
     controls,
     repeat: request.repeat ?? 2,
     execution: request.execution ?? {},
@@ -100,6 +104,8 @@ async function checkResumable(audit: StoredAudit, request: AuditRequest, asked: 
   const given = {
     ...located(asked),
     ...asked.environment,
+    // Plug-ins are found again by their names, wherever they lie now.
+    plugins: undefined,
     archives: asked.selection.archives.length > 0 ? located(asked).archives : undefined,
     controls: request.controls && asked.controls,
     repeat: request.repeat,
@@ -120,6 +126,7 @@ async function reopen(request: AuditRequest, asked: Plan): Promise<{ audit: Stor
   const audit = StoredAudit.open(request.out, "append");
   try {
     await checkResumable(audit, request, asked);
+    await restorePlugins(audit.plan, asked.environment.plugins);
   } catch (error) {
     audit.close();
     throw error;
@@ -142,6 +149,7 @@ export async function runAudit(request: AuditRequest, watcher: AuditWatcher = {}
   watcher.signal?.addEventListener("abort", stop);
   let audit = resumed?.audit;
   try {
+    if (!audit) rememberPlugins(asked);
     audit ??= await listCases(asked, request.out, tools);
     watcher.onStart?.(audit);
     await runAttempts(audit, execution, { ...tools, runner }, watcher);

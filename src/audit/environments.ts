@@ -1,25 +1,100 @@
-import type { EnvironmentOptions, EnvironmentProvider, EnvironmentSpec } from "../core/environment/spec.js";
+import { existsSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { Censored } from "../core/environment/session.js";
+import type {
+  EnvironmentModule,
+  EnvironmentOptions,
+  EnvironmentProvider,
+  EnvironmentSpec,
+  HostProvider,
+} from "../core/environment/spec.js";
 import type { Trace } from "../core/trace/trace.js";
+import { javascriptSpec } from "../replay/javascript/spec.js";
 import { mcpProvider } from "../replay/mcp/provider.js";
+import { runtimeSpec } from "../replay/python/runtime.js";
 import { resolveUserEnvironment } from "../replay/user/resolve.js";
-import { InputError } from "../support/errors.js";
-import { PROVIDERS } from "./registry.js";
+import { InputError, messageOf } from "../support/errors.js";
+import { packagePath } from "../support/package.js";
+import { isInside } from "../support/paths.js";
+import { isInputError, pluginsOf } from "./plugins.js";
 
 type Wanting = Pick<Trace, "environment" | "release" | "settings">;
 
-const userProvider: EnvironmentProvider = { name: "--env", resolve: (_, options) => resolveUserEnvironment(options) };
+const userProvider: HostProvider = { name: "--env", resolve: (_, options) => resolveUserEnvironment(options) };
+
+async function specOf(module: EnvironmentModule, options: EnvironmentOptions): Promise<EnvironmentSpec> {
+  const { file, package: wanted, reuseThread, needsSandbox = true, ...declared } = module;
+  const adapter = { ...declared, needsSandbox, file: String(file) };
+  if (wanted) return runtimeSpec(wanted, adapter, options);
+  // The sandbox always shows samerun's own files. Any other module needs its project shown, as one from --env does.
+  if (isInside(adapter.file, packagePath("dist"))) return javascriptSpec(adapter.file, { ...adapter, reuseThread });
+  const project = await resolveUserEnvironment({ ...options, env: adapter.file });
+  const importPaths = declared.importPaths ?? [];
+  return {
+    ...project,
+    ...declared,
+    needsSandbox,
+    ...(reuseThread && { command: javascriptSpec(project.file, { reuseThread }).command }),
+    importPaths: [...importPaths, ...(project.importPaths ?? [])],
+    readable: [...project.readable, ...importPaths, ...(declared.readable ?? [])],
+    variables: { ...project.variables, ...declared.variables },
+  };
+}
+
+/** Starts what a plug-in's provider asks for, and turns whatever it throws into a message that names it. */
+function hosted(provider: EnvironmentProvider): HostProvider {
+  const { name, runtimeSettings, archivedSettings, completeTrace, hints } = provider;
+  const fail = (method: string, error: unknown): never => {
+    if (isInputError(error)) throw new InputError(error.message);
+    throw new InputError(`the plug-in's environment "${name}" failed in ${method}: ${messageOf(error)}`);
+  };
+  const moduleFor = async ({ release, settings }: Wanting, { runtime }: EnvironmentOptions) => {
+    const module = await provider.resolve({ release, settings }, { runtime });
+    const file = module?.file instanceof URL ? fileURLToPath(module.file) : module?.file;
+    if (!existsSync(file)) throw new Error(`it must give { file }, and there is no file ${file}`);
+    return { ...module, file };
+  };
+  return {
+    name,
+    runtimeSettings,
+    archivedSettings,
+    resolve: async (trace, options) =>
+      specOf(await moduleFor(trace, options).catch((error) => fail("resolve", error)), options),
+    completeTrace:
+      completeTrace &&
+      (async (trace, invoke) => {
+        try {
+          return await completeTrace.call(provider, trace, invoke);
+        } catch (error) {
+          return fail("completeTrace", error instanceof Censored ? new InputError(error.message) : error);
+        }
+      }),
+    hints(trace) {
+      try {
+        return hints?.call(provider, trace) ?? [];
+      } catch (error) {
+        return fail("hints", error);
+      }
+    },
+  };
+}
 
 /** Finds the environment of each trace. Each is resolved, and installed if need be, once. */
 export class Environments {
   private readonly specs = new Map<string, Promise<EnvironmentSpec>>();
+  /** Those that a trace may name. */
+  readonly providers: HostProvider[];
 
-  constructor(readonly options: EnvironmentOptions = {}) {}
+  constructor(readonly options: EnvironmentOptions = {}) {
+    const ofPlugins = pluginsOf(options.plugins).flatMap(({ environments = [] }) => environments);
+    this.providers = [...ofPlugins.map(hosted), mcpProvider];
+  }
 
-  /** The user's own environment stands in for any other. An archive can only choose among those that we ship. */
-  providerFor({ environment }: Pick<Trace, "environment">): EnvironmentProvider | undefined {
+  /** The user's own environment stands in for any other. An archive can only choose among those of the plug-ins. */
+  providerFor({ environment }: Pick<Trace, "environment">): HostProvider | undefined {
     if (this.options.env !== undefined) return userProvider;
     if (this.options.mcp !== undefined) return mcpProvider;
-    return PROVIDERS.find(({ name }) => name === environment);
+    return this.providers.find(({ name }) => name === environment);
   }
 
   /** Rejects with an InputError that gives the remedy. */
@@ -28,7 +103,9 @@ export class Environments {
     if (!provider) {
       const problem = trace.environment ? `name "${trace.environment}", which we do not ship` : "name no environment";
       return Promise.reject(
-        new InputError(`these runs ${problem}. Give their tools with --env FILE or --mcp COMMAND.`),
+        new InputError(
+          `these runs ${problem}. Give their tools with --env FILE or --mcp COMMAND, or their plug-in with --plugin.`,
+        ),
       );
     }
     const settings = (provider.runtimeSettings ?? []).map((key) => trace.settings[key]);

@@ -3,7 +3,7 @@ import { relative, resolve } from "node:path";
 import type { ArchiveFile } from "../core/archive/archive-file.js";
 import { CONTROLS, conditionsFor } from "../core/control.js";
 import { Censored } from "../core/environment/session.js";
-import type { EnvironmentProvider } from "../core/environment/spec.js";
+import type { HostProvider } from "../core/environment/spec.js";
 import type { Plan } from "../core/store/plan.js";
 import { type Input, StoredAudit } from "../core/store/stored-audit.js";
 import type { Trace } from "../core/trace/trace.js";
@@ -30,7 +30,7 @@ interface Reading {
  */
 function withTrustedSettings(
   trace: Trace,
-  provider: EnvironmentProvider | undefined,
+  provider: HostProvider | undefined,
   withSettings: (trace: Trace) => Trace,
 ): Trace {
   const keys = provider?.runtimeSettings?.filter((key) => !provider.archivedSettings?.includes(key)) ?? [];
@@ -64,7 +64,12 @@ async function* selectedTraces(
       if (hash) inputs.set(path, { path, hash, source: path === file.path ? file.source : relative(".", path) });
     }
   };
-  for await (const read of readArchives(selection.archives, { inputFormat: selection.inputFormat, problems, onFile })) {
+  for await (const read of readArchives(selection.archives, {
+    inputFormat: selection.inputFormat,
+    plugins: environments.options.plugins,
+    problems,
+    onFile,
+  })) {
     const trace = withTrustedSettings(read, environments.providerFor(read), withSettings);
     try {
       for (const control of controls) conditionsFor(control, trace.settings, 1);

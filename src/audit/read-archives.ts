@@ -1,11 +1,10 @@
-import { ArchiveFile } from "../core/archive/archive-file.js";
-import type { Format, ReadItem } from "../core/archive/format.js";
+import { ArchiveFile, type Format, type ReadItem } from "../core/archive/archive-file.js";
 import type { Listing } from "../core/store/stored-audit.js";
 import type { Trace } from "../core/trace/trace.js";
 import { InputError, messageOf } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
 import { limitOf, theLimit } from "../support/input-limits.js";
-import { FORMATS } from "./registry.js";
+import { formatsOf, isInputError } from "./plugins.js";
 import { walk } from "./walk.js";
 
 const ARCHIVE_NAME = /\.(jsonl|ndjson|eval|traj)$/;
@@ -14,6 +13,8 @@ export type Problems = Pick<Listing, "skippedFiles" | "unreadable" | "warnings">
 
 export interface ReadOptions {
   inputFormat?: string;
+  /** The specs of plug-ins that have been loaded. */
+  plugins?: readonly string[];
   /** Filled in as the files are read. */
   problems: Problems;
   /** Told of each file that a format has read, once it is done with it. */
@@ -22,12 +23,12 @@ export interface ReadOptions {
 
 export const noProblems = (): Problems => ({ skippedFiles: 0, unreadable: [], warnings: [] });
 
-const formatNames = () => FORMATS.map(({ name }) => name).join(", ");
+const formatNames = (formats = formatsOf()) => formats.map(({ name }) => name).join(", ");
 
-function formatNamed(name: string): Format {
-  const format = FORMATS.find((each) => each.name === name.toLowerCase());
+function formatNamed(name: string, formats: Format[]): Format {
+  const format = formats.find((each) => each.name.toLowerCase() === name.toLowerCase());
   if (format) return format;
-  throw new InputError(`there is no input format "${name}". Use one of ${formatNames()}.`);
+  throw new InputError(`there is no input format "${name}". Use one of ${formatNames(formats)}.`);
 }
 
 /** Why a file that no format knows is not even JSON, if it is not. */
@@ -37,10 +38,15 @@ async function whyBroken(file: ArchiveFile): Promise<string | undefined> {
   return "line 1: the file is empty";
 }
 
-async function formatOf(file: ArchiveFile, named: boolean, forced?: Format): Promise<Format | undefined> {
+async function formatOf(
+  file: ArchiveFile,
+  named: boolean,
+  formats: Format[],
+  forced?: Format,
+): Promise<Format | undefined> {
   const looksLikeOne = named || ARCHIVE_NAME.test(file.name);
   const mayBeJson = looksLikeOne || file.name.endsWith(".json");
-  for (const format of forced ? [forced] : FORMATS) {
+  for (const format of forced ? [forced] : formats) {
     const kind = await format.detect(file);
     if (kind === "archive") return format;
     if (kind !== "companion") continue;
@@ -51,21 +57,22 @@ async function formatOf(file: ArchiveFile, named: boolean, forced?: Format): Pro
   if (forced) return forced;
   const broken = await whyBroken(file);
   if (!broken && !looksLikeOne) return undefined;
-  const formats = `The formats are ${formatNames()}; force one with --input-format NAME`;
-  throw new InputError(broken ? `${broken}. ${formats}` : `its format was not recognised. ${formats}`);
+  const remedy = `The formats are ${formatNames(formats)}; force one with --input-format NAME, or add one with --plugin`;
+  throw new InputError(broken ? `${broken}. ${remedy}` : `its format was not recognised. ${remedy}`);
 }
 
 async function* readFile(source: string, named: boolean, options: ReadOptions): AsyncGenerator<ReadItem> {
   const file = new ArchiveFile(source);
-  const forced = options.inputFormat === undefined ? undefined : formatNamed(options.inputFormat);
+  const formats = formatsOf(options.plugins);
+  const forced = options.inputFormat === undefined ? undefined : formatNamed(options.inputFormat, formats);
   let format: Format | undefined;
   try {
-    format = await formatOf(file, named, forced);
+    format = await formatOf(file, named, formats, forced);
     if (format) yield* format.read(file);
     else options.problems.skippedFiles++;
   } catch (error) {
     // Even a reader's own fault costs only this file.
-    const message = error instanceof InputError ? error.message : `samerun failed on it: ${messageOf(error)}`;
+    const message = isInputError(error) ? error.message : `samerun failed on it: ${messageOf(error)}`;
     yield { unreadable: message.startsWith(`${source}: `) ? message.slice(source.length + 2) : message };
   }
   if (format) await options.onFile?.(file, format);

@@ -1,12 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { accessSync, constants, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Json } from "../core/trace/json.js";
+import { McpSession, STRUCTURED_SETTING } from "../core/archive/mcp-session.js";
+import { type Json, stringAt } from "../core/trace/json.js";
 import { encodeEnd, encodeStart, encodeState, encodeStep } from "../core/trace-format/encode.js";
 import { isTraceFileName, TraceFile, traceFileName } from "../core/trace-format/trace-file.js";
-import { stringAt } from "../plugins/logs/calls/events.js";
-import { STRUCTURED_SETTING } from "../plugins/logs/mcp/result.js";
-import { McpSession } from "../plugins/logs/mcp/session.js";
 import { RECORDED_FOLDER } from "../replay/mcp/plan.js";
 import { realPath } from "../replay/user/project.js";
 import { folderState } from "../replay/working-folder/folder-state.js";

@@ -1,3 +1,5 @@
+import { InputError } from "./errors.js";
+
 const MIB = 1024 * 1024;
 
 /** What an archive or an environment may hand us. Each is far above what real archives need. */
@@ -39,4 +41,9 @@ export function limitOf(name: LimitName): number {
 /** The end of a refusal, such as "the limit of 128 MiB (--limit line=N raises it)". */
 export function theLimit(name: LimitName): string {
   return `the limit of ${LIMITS[name].value} ${LIMITS[name].unit} (--limit ${name}=N raises it)`;
+}
+
+/** Refuses an `amount` that is over the limit, with a message that starts with `subject`, such as "the run is over". */
+export function checkLimit(name: LimitName, amount: number, subject: string): void {
+  if (amount > limitOf(name)) throw new InputError(`${subject} ${theLimit(name)}`);
 }

@@ -6,12 +6,12 @@ import { CONTROLS, conditionsFor } from "../../src/core/control.js";
 import type { EnvironmentSpec } from "../../src/core/environment/spec.js";
 import type { Settings, Trace } from "../../src/core/trace/trace.js";
 import { agentDojoFormat } from "../../src/plugins/agentdojo/format.js";
-import { agentDojoProvider } from "../../src/plugins/agentdojo/provider.js";
 import { replayTrace } from "../../src/replay/replay-trace.js";
 import { Runner } from "../../src/replay/runner.js";
 import { projectRoot, tempFolder } from "../helpers/files.js";
 import { hasPython } from "../helpers/machine.js";
 import { readWith } from "./bfcl-agentdojo-helpers.js";
+import { specOf } from "./read-archive.js";
 
 const runner = new Runner({ jobs: 1 });
 const conditions = conditionsFor(CONTROLS.N, {}, 1);
@@ -27,7 +27,7 @@ function runScript(name: string, ...args: string[]): string {
 }
 
 async function makeRuns() {
-  spec = await agentDojoProvider.resolve({ settings: {} }, {});
+  spec = await specOf("agentdojo", { settings: {} }, {});
   const folder = tempFolder();
   runScript("agentdojo_scripted_runs.py", folder);
   for (const name of readdirSync(folder, { recursive: true, encoding: "utf8" })) {

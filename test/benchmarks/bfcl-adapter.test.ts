@@ -3,9 +3,9 @@ import { CONTROLS, conditionsFor } from "../../src/core/control.js";
 import { Censored, type Session } from "../../src/core/environment/session.js";
 import type { EnvironmentSpec } from "../../src/core/environment/spec.js";
 import type { Settings } from "../../src/core/trace/trace.js";
-import { bfclProvider } from "../../src/plugins/bfcl/provider.js";
 import { Runner } from "../../src/replay/runner.js";
 import { hasPython } from "../helpers/machine.js";
+import { specOf } from "./read-archive.js";
 
 const runner = new Runner({ jobs: 1 });
 afterAll(() => runner.close());
@@ -16,7 +16,7 @@ const run = async (session: Session, code: string) => (await session.step({ kind
 describe.skipIf(!hasPython).each(["v3", "v4"])("the BFCL adapter on its %s release (needs Python)", (release) => {
   let spec: EnvironmentSpec;
   beforeAll(async () => {
-    spec = await bfclProvider.resolve({ release, settings: {} }, {});
+    spec = await specOf("bfcl", { release, settings: {} }, {});
   });
 
   async function using<Result>(task: object, use: (session: Session) => Promise<Result>, settings: Settings = {}) {

@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ArchiveFile } from "../../src/core/archive/archive-file.js";
-import type { Format } from "../../src/core/archive/format.js";
+import { ArchiveFile, type Format } from "../../src/core/archive/archive-file.js";
 import type { Trace } from "../../src/core/trace/trace.js";
 import { type AuditJson, auditJson } from "../helpers/cli.js";
 import { shared } from "../helpers/files.js";

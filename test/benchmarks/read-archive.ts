@@ -1,5 +1,5 @@
-import { ArchiveFile } from "../../src/core/archive/archive-file.js";
-import type { Format } from "../../src/core/archive/format.js";
+import { Environments } from "../../src/audit/environments.js";
+import { ArchiveFile, type Format } from "../../src/core/archive/archive-file.js";
 import type { Trace } from "../../src/core/trace/trace.js";
 
 /** What `format` makes of one file. */
@@ -20,3 +20,7 @@ export async function readWith(format: Format, path: string) {
   }
   return read;
 }
+
+/** The host that an audit would start for a run of this environment. */
+export const specOf = (environment: string, trace, options) =>
+  new Environments(options).specFor({ ...trace, environment });

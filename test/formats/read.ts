@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { ArchiveFile } from "../../src/core/archive/archive-file.js";
 import type { Trace } from "../../src/core/trace/trace.js";
-import { generalFormats } from "../../src/plugins/logs/index.js";
+import { logs } from "../../src/plugins/logs/index.js";
 import { jsonLines, tempFolder } from "../helpers/files.js";
 
 export async function readPath(path: string) {
   const file = new ArchiveFile(path);
   const read = { format: "", traces: [] as Trace[], unreadable: [] as string[], warnings: [] as string[] };
-  for (const format of generalFormats) {
+  for (const format of logs.formats) {
     if ((await format.detect(file)) !== "archive") continue;
     read.format = format.name;
     for await (const item of format.read(file)) {

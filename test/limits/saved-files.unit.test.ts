@@ -4,8 +4,8 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { loadProbe } from "../../src/analyses/probe/load-probe.js";
 import { loadContract } from "../../src/audit/contracts.js";
+import { formatsOf } from "../../src/audit/plugins.js";
 import { noProblems, readArchives } from "../../src/audit/read-archives.js";
-import { FORMATS } from "../../src/audit/registry.js";
 import { loadControl } from "../../src/core/control.js";
 import { stringifyJson } from "../../src/core/trace/json.js";
 import { parseJsonSequence } from "../../src/core/trace/parse-json.js";
@@ -65,7 +65,7 @@ async function read(files: [string, string | Uint8Array][]) {
   return { traces, formats: [...formats], unreadable: problems.unreadable };
 }
 
-describe.each(FORMATS.map(({ name }) => name))("an archive in the format %s", (format) => {
+describe.each(formatsOf().map(({ name }) => name))("an archive in the format %s", (format) => {
   it.each(Object.keys(SAVINGS))("reads the same, or names the cause, when saved %s", async (saving) => {
     const files = Object.entries(SAMPLES[format]);
     const clean = await read(files);

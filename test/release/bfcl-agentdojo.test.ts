@@ -1,8 +1,8 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { bfclProvider } from "../../src/plugins/bfcl/provider.js";
 import { checksOf, quickAudit, sharedArchive } from "../benchmarks/bfcl-agentdojo-helpers.js";
+import { specOf } from "../benchmarks/read-archive.js";
 import { rung } from "../helpers/cli.js";
 import { shared, tempFolder } from "../helpers/files.js";
 import { hasPython } from "../helpers/machine.js";
@@ -35,7 +35,7 @@ describe.skipIf(!shared || !hasPython)("other releases of the benchmarks (needs 
   });
 
   it("runs a checkout of BFCL in place of the pinned release", async () => {
-    const spec = await bfclProvider.resolve({ settings: {} }, { runtime: "bfcl-eval==2025.9.29" });
+    const spec = await specOf("bfcl", { settings: {} }, { runtime: "bfcl-eval==2025.9.29" });
     const installed = spec.readable.find((folder) => folder.endsWith("site-packages")) ?? "";
     const checkout = tempFolder();
     const target = join(checkout, "berkeley-function-call-leaderboard/bfcl_eval");

@@ -3,19 +3,19 @@ import { afterAll, expect, it } from "vitest";
 import { recordScript } from "../../scripts/sample-traces/record-script.js";
 import { scripts } from "../../scripts/sample-traces/runs/runs.js";
 import { loadContract } from "../../src/audit/contracts.js";
+import { Environments } from "../../src/audit/environments.js";
 import { noProblems, readArchives } from "../../src/audit/read-archives.js";
 import { judge } from "../../src/core/contract/judge.js";
 import { CONTROLS, conditionsFor } from "../../src/core/control.js";
 import type { Evidence } from "../../src/core/environment/evidence.js";
 import type { Action, Trace } from "../../src/core/trace/trace.js";
 import { encodeTrace } from "../../src/core/trace-format/encode.js";
-import { worldSpec } from "../../src/plugins/world/provider.js";
 import { replayTrace } from "../../src/replay/replay-trace.js";
 import { Runner } from "../../src/replay/runner.js";
 import { tempFolder } from "../helpers/files.js";
 
 const runner = new Runner({ jobs: 2 });
-const spec = worldSpec();
+const spec = await new Environments().specFor({ environment: "world", settings: {} });
 const complete = await loadContract("complete");
 afterAll(() => runner.close());
 

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { PROVIDERS } from "../../audit/registry.js";
+import { Environments } from "../../audit/environments.js";
+import { loadPlugins } from "../../audit/plugins.js";
 import { toolsFor } from "../../audit/tools.js";
 import { OPTIONS, pickOptions } from "../../core/options.js";
 import { executionOf } from "../../core/store/plan.js";
@@ -17,7 +18,7 @@ interface WorkerFlags extends Flags {
 export function define(command: Command): void {
   command
     .requiredOption("--queue <url>", "a Redis or Valkey server, as redis://HOST:PORT")
-    .option("--allow <list>", "the shipped environments that it may run, such as bfcl,agentdojo", commaList);
+    .option("--allow <list>", "the environments that it may run, such as bfcl,agentdojo", commaList);
   addEnvironmentOptions(command).optionsGroup("Isolation:");
   addOptions(command, { jobs: OPTIONS.audit.jobs, ...OPTIONS.isolation }).action(exitWith(worker));
 }
@@ -25,7 +26,8 @@ export function define(command: Command): void {
 async function worker(given: WorkerFlags): Promise<number> {
   const flags = await configured(given);
   const { allow = [], env, mcp } = flags;
-  const names = PROVIDERS.map(({ name }) => name);
+  await loadPlugins(flags.plugins);
+  const names = new Environments({ plugins: flags.plugins }).providers.map(({ name }) => name);
   const stranger = allow.find((name) => !names.includes(name));
   const runsShipped = allow.length > 0;
   const runsOwn = env !== undefined || mcp !== undefined;

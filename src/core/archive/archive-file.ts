@@ -1,8 +1,26 @@
 import { basename, resolve } from "node:path";
 import { InputError } from "../../support/errors.js";
 import type { Json } from "../trace/json.js";
+import type { Trace } from "../trace/trace.js";
 import { type JsonRecord, readJsonRecords } from "./json-records.js";
-import { readText, textChunks } from "./text-stream.js";
+import { NOT_UTF8, readLines, readText, textChunks, UNDECODABLE } from "./text-stream.js";
+
+/** What reading gives: a run, or a problem with one. A message gives the place, the cause and a remedy. */
+export type ReadItem = { trace: Trace } | { unreadable: string } | { warning: string };
+
+export interface Format {
+  /** What `--input-format` calls it. */
+  name: string;
+  /** A few words for the list of formats in messages. */
+  description: string;
+  /**
+   * `archive`: this format reads the file. Say so for a broken or empty one too, so that `read` can report it.
+   * `companion`: the file belongs to such an archive, as its scores do, and is not read on its own.
+   */
+  detect(file: ArchiveFile): Promise<"archive" | "companion" | undefined>;
+  /** May also throw an InputError, which makes the rest of the file unreadable. */
+  read(file: ArchiveFile): AsyncIterable<ReadItem>;
+}
 
 const HEAD_LENGTH = 64 * 1024;
 const RECORDS_TO_TRY = 5;
@@ -52,6 +70,15 @@ export class ArchiveFile {
 
   text(): Promise<string> {
     return readText(this.path);
+  }
+
+  /** Each line and its number. One that holds bytes which are not text has an `error`. */
+  async *lines(): AsyncGenerator<{ text: string; line: number; error?: string }> {
+    let line = 0;
+    for await (const text of readLines(this.path)) {
+      line++;
+      yield text.includes(UNDECODABLE) ? { text, line, error: `line ${line}: ${NOT_UTF8}` } : { text, line };
+    }
   }
 
   /** Each top-level JSON value. */

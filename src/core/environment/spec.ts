@@ -58,15 +58,52 @@ export interface EnvironmentOptions extends OptionsOf<"environment"> {
   progress?: (message: string) => void;
 }
 
-/** A shipped environment, which traces name in their `environment`. */
+/** A benchmark's own Python package, which is installed into a virtualenv in samerun's cache. */
+export interface PythonPackage {
+  /** Its name on PyPI. Absent if its makers publish none, so that it must be a checkout. */
+  distribution?: string;
+  /** The default release. */
+  version?: string;
+  /** Its import name. */
+  module: string;
+  /** The absolute path of a file that pins everything else, one requirement a line. */
+  requirements: string;
+  /** Lets the installer choose the dependencies of a release other than the default, in place of our pins. */
+  resolveOtherReleases?: boolean;
+  /** Arguments for Python, which is run with them once after the install. */
+  afterInstall?: string[];
+  /** The oldest Python 3 that it runs on, as the minor version. */
+  oldestMinor?: number;
+  /** Why the default release will not do. It is the error, unless `--runtime` or `--python` supplies the package. */
+  refusal?: string;
+  /** Where in a checkout the module's folder may lie, besides the top and `src`. */
+  checkoutFolders?: string[];
+}
+
+/** How a plug-in's environment is run. Paths are absolute. Only `file` is needed. */
+export interface EnvironmentModule
+  extends Partial<Pick<EnvironmentSpec, "name" | "importPaths" | "readable" | "variables">>,
+    Partial<Pick<EnvironmentSpec, "needsSandbox" | "separateOracle" | "stateInMemory" | "limits">> {
+  /** The Python, JavaScript or TypeScript module that has the class `Environment`, as `--env` would name it. */
+  file: string | URL;
+  /** The package that a Python module adapts. Without one, the module runs on the user's Python. */
+  package?: PythonPackage;
+  /** A JavaScript module keeps nothing that an attempt can change, so attempts may share one import of it. */
+  reuseThread?: boolean;
+}
+
+/** An environment of a plug-in, which traces name in their `environment`. */
 export interface EnvironmentProvider {
   name: string;
   /** The settings that `resolve` reads. It is asked once for each release and combination of these. */
   runtimeSettings?: string[];
   /** Those among them that an archive may give as text, since they name nothing to install, import or show. */
   archivedSettings?: string[];
-  /** Installs what is missing. Throws an InputError that gives the remedy. */
-  resolve(trace: Pick<Trace, "release" | "settings">, options: EnvironmentOptions): Promise<EnvironmentSpec>;
+  /** Says what to run for such a trace, given the user's `--runtime`. If it cannot, its error gives the remedy. */
+  resolve(
+    trace: Pick<Trace, "release" | "settings">,
+    options: { runtime?: string },
+  ): EnvironmentModule | Promise<EnvironmentModule>;
   /**
    * Adds archived values that only the runtime can work out, such as rows from change streams. `invoke` reaches an
    * instance of its own, which no attempt that counts ever uses.
@@ -74,4 +111,9 @@ export interface EnvironmentProvider {
   completeTrace?(trace: Trace, invoke: (name: string, argumentsJson: string) => Promise<string>): Promise<Trace>;
   /** Remarks on an archive that need no replay, such as a seed that its tokens fit. */
   hints?(trace: Trace): string[];
+}
+
+/** A provider as the audit uses it: `resolve` installs what is missing, and gives a host that is ready to start. */
+export interface HostProvider extends Omit<EnvironmentProvider, "resolve"> {
+  resolve(trace: Pick<Trace, "release" | "settings">, options: EnvironmentOptions): Promise<EnvironmentSpec>;
 }

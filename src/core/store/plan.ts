@@ -29,6 +29,16 @@ export function executionOf(options: Options, base: Execution = {}): Execution {
   };
 }
 
+/** A plug-in that the user added. */
+export interface PluginRecord {
+  name: string;
+  /** As in the plan's `environment.plugins`. */
+  spec: string;
+  /** The absolute path of its module, and that file's SHA-256. */
+  file: string;
+  hash: string;
+}
+
 /** What an audit set out to do. */
 export interface Plan {
   /** The version of samerun. */
@@ -42,6 +52,7 @@ export interface Plan {
   selection: Selection;
   /** With absolute paths. */
   environment: Omit<EnvironmentOptions, "progress">;
+  plugins?: PluginRecord[];
   controls: Control[];
   repeat: number;
   execution: Execution;

@@ -1,6 +1,6 @@
 import { InputError } from "../../support/errors.js";
 import { validate } from "../../support/validate.js";
-import type { Format, ReadItem } from "../archive/format.js";
+import type { Format, ReadItem } from "../archive/archive-file.js";
 import type { JsonRecord } from "../archive/json-records.js";
 import { isJsonNumber, isJsonObject, type Json, spellingOf } from "../trace/json.js";
 import { anyLine, TRACE_VERSION } from "./lines.js";

@@ -59,3 +59,31 @@ export function stringifyJson(value: Json): JsonText {
   const members = keysOf(value).map((key) => `${JSON.stringify(key)}:${stringifyJson(value[key] ?? null)}`);
   return `{${members.join(",")}}`;
 }
+
+/** A number as it was spelled, or a string without outer white space, such as an id. Anything else gives "". */
+export function scalarText(value: Json | undefined): string {
+  if (isJsonNumber(value)) return spellingOf(value);
+  return typeof value === "string" ? value.trim() : "";
+}
+
+/** The member at `path`, or undefined if the way there is not made of objects. */
+export function memberOf(value: Json | undefined, ...path: string[]): Json | undefined {
+  return path.reduce((at, key) => (isJsonObject(at) && Object.hasOwn(at, key) ? at[key] : undefined), value);
+}
+
+export function stringAt(value: Json | undefined, ...path: string[]): string | undefined {
+  const member = memberOf(value, ...path);
+  return typeof member === "string" ? member : undefined;
+}
+
+export function listAt(value: Json | undefined, ...path: string[]): Json[] {
+  const member = memberOf(value, ...path);
+  return Array.isArray(member) ? member : [];
+}
+
+/** An object that remembers the order of `entries`, even of keys that look like numbers. */
+export function objectOf(entries: Iterable<readonly [string, Json]>): JsonObject {
+  const object: JsonObject = {};
+  for (const [key, value] of entries) setMember(object, key, value);
+  return object;
+}

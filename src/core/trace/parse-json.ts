@@ -1,7 +1,7 @@
 import { limitOf, theLimit } from "../../support/input-limits.js";
 import { type Json, JsonNumber, type JsonObject, setMember } from "./json.js";
 
-export class JsonSyntaxError extends Error {
+export class JsonSyntaxError extends SyntaxError {
   constructor(
     readonly reason: string,
     private readonly text: string,

@@ -1,8 +1,6 @@
 /** Settings that an archive does not record, but gives away: the seed by its tokens, the timeout by its messages. */
 import { z } from "zod";
-import { isJsonObject } from "../../core/trace/json.js";
-import { tryParseJson } from "../../core/trace/parse-json.js";
-import type { Trace } from "../../core/trace/trace.js";
+import { isJsonObject, type Trace, tryParseJson } from "../../plugin.js";
 import { DEFAULT_CELL_TIMEOUT, DEFAULT_SEED, timeoutIn } from "./reader.js";
 
 const TOKEN = /\beyJ[\w-]{10,200}\.(eyJ[\w-]{10,600})\./g;

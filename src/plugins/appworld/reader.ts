@@ -1,12 +1,19 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { ArchiveFile } from "../../core/archive/archive-file.js";
-import type { Format, ReadItem } from "../../core/archive/format.js";
-import { isJsonObject, type Json } from "../../core/trace/json.js";
-import { tryParseJson } from "../../core/trace/parse-json.js";
-import type { Deltas } from "../../core/trace/state.js";
-import type { Archived, Assumption, Step, Trace, Verdict } from "../../core/trace/trace.js";
-import { InputError } from "../../support/errors.js";
+import {
+  type Archived,
+  type ArchiveFile,
+  type Assumption,
+  type Format,
+  InputError,
+  isJsonObject,
+  type Json,
+  type ReadItem,
+  type Step,
+  type Trace,
+  tryParseJson,
+  type Verdict,
+} from "../../plugin.js";
 import { type Interaction, parseInteractionLog } from "./interaction-log.js";
 import { INTERACTION_LOG, isExperiment, type Part, REQUEST_LOG, TASK_ID, TaskFolder } from "./task-folder.js";
 import { readVerdict } from "./verdicts.js";
@@ -49,8 +56,8 @@ async function jsonLines(file: ArchiveFile, isWhole: (value: Json | undefined) =
 }
 
 /** The streams that can be read, and why there are not more. */
-async function readStreams(folder: TaskFolder): Promise<{ deltas: Deltas; absent?: string }> {
-  const deltas: Deltas = {};
+async function readStreams(folder: TaskFolder): Promise<{ deltas: Record<string, string>; absent?: string }> {
+  const deltas: Record<string, string> = {};
   const problems: string[] = [];
   for (const database of [...EVERY_TASK_USES, ...APPS]) {
     const lines = await folder.read(`dbs/${database}.jsonl`, (file) => jsonLines(file, Array.isArray));

@@ -1,8 +1,7 @@
 /** Where things lie in an experiment's output folder. */
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { ArchiveFile } from "../../core/archive/archive-file.js";
-import { InputError } from "../../support/errors.js";
+import { type ArchiveFile, InputError } from "../../plugin.js";
 
 export const INTERACTION_LOG = "logs/environment_io.md";
 export const REQUEST_LOG = "logs/api_calls.jsonl";

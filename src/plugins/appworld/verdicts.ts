@@ -2,11 +2,7 @@
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import type { ArchiveFile } from "../../core/archive/archive-file.js";
-import { isJsonObject, type JsonObject } from "../../core/trace/json.js";
-import { jsonNumber } from "../../core/trace/json-schemas.js";
-import type { Verdict } from "../../core/trace/trace.js";
-import { InputError } from "../../support/errors.js";
+import { type ArchiveFile, InputError, isJsonObject, type JsonObject, schemas, type Verdict } from "../../plugin.js";
 import type { Part, TaskFolder } from "./task-folder.js";
 
 const REPORT = "evaluation/report.md";
@@ -17,7 +13,7 @@ const evaluation = z
   .object({
     success: z.boolean().optional(),
     passes_fully: z.boolean().optional(),
-    num_tests: jsonNumber.optional(),
+    num_tests: schemas.number.optional(),
     passes: requirements,
     failures: requirements,
   })

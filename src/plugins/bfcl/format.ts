@@ -1,11 +1,17 @@
 import { z } from "zod";
-import type { ArchiveFile } from "../../core/archive/archive-file.js";
-import type { Format, ReadItem } from "../../core/archive/format.js";
-import { isJsonObject, type Json, stringifyJson } from "../../core/trace/json.js";
-import { anyJson } from "../../core/trace/json-schemas.js";
-import type { Assumption, Trace } from "../../core/trace/trace.js";
-import { InputError } from "../../support/errors.js";
-import { validate } from "../../support/validate.js";
+import {
+  type ArchiveFile,
+  type Assumption,
+  type Format,
+  InputError,
+  isJsonObject,
+  type Json,
+  type ReadItem,
+  schemas,
+  stringifyJson,
+  type Trace,
+  validate,
+} from "../../plugin.js";
 import { type InferenceLog, readInferenceLog } from "./inference-log.js";
 import { modelOf } from "./layout.js";
 import { readScores } from "./scores.js";
@@ -15,8 +21,8 @@ const LATEST_RELEASE = "v4";
 
 const rowSchema = z.object({
   id: z.string().regex(CASE_ID, "expected the id of a multi-turn case, such as multi_turn_base_5"),
-  result: anyJson,
-  inference_log: z.union([z.array(anyJson), z.literal("")]).nullish(),
+  result: schemas.json,
+  inference_log: z.union([z.array(schemas.json), z.literal("")]).nullish(),
 });
 
 type Row = z.output<typeof rowSchema>;

@@ -1,8 +1,15 @@
 import { z } from "zod";
-import { isJsonObject, type Json, type JsonObject, keysOf, stringifyJson } from "../../core/trace/json.js";
-import { jsonObject } from "../../core/trace/json-schemas.js";
-import type { ArchivedState, Step } from "../../core/trace/trace.js";
-import { validate } from "../../support/validate.js";
+import {
+  type ArchivedState,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  keysOf,
+  type Step,
+  schemas,
+  stringifyJson,
+  validate,
+} from "../../plugin.js";
 
 /** What a row's `inference_log` holds. */
 export interface InferenceLog {
@@ -12,7 +19,7 @@ export interface InferenceLog {
   calls: (string[] | null)[][];
 }
 
-const stateSchema = z.array(z.object({ class_name: z.string(), content: jsonObject }));
+const stateSchema = z.array(z.object({ class_name: z.string(), content: schemas.object }));
 
 const replySchema = z.array(
   z.object({

@@ -1,7 +1,7 @@
 /** Where BFCL puts its files: `result/<model>/[multi_turn/]BFCL_v4_<category>_result.json`, and likewise `score/`. */
 import { readdir } from "node:fs/promises";
 import { basename, dirname, join, sep } from "node:path";
-import type { ArchiveFile } from "../../core/archive/archive-file.js";
+import type { ArchiveFile } from "../../plugin.js";
 
 const GROUP_FOLDER = "multi_turn";
 /** A model's name may have a slash, and so take two folders. */

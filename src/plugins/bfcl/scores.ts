@@ -1,18 +1,13 @@
 import { basename } from "node:path";
 import { z } from "zod";
-import type { ArchiveFile } from "../../core/archive/archive-file.js";
-import { stringifyJson } from "../../core/trace/json.js";
-import { anyJson, jsonNumber } from "../../core/trace/json-schemas.js";
-import type { Verdict } from "../../core/trace/trace.js";
-import { InputError } from "../../support/errors.js";
-import { validate } from "../../support/validate.js";
+import { type ArchiveFile, InputError, schemas, stringifyJson, type Verdict, validate } from "../../plugin.js";
 import { findScoreFile } from "./layout.js";
 
 /** A case's archived verdict, or why it has none. */
 export type VerdictOf = (id: string) => Verdict | string;
 
-const headerSchema = z.object({ correct_count: jsonNumber, total_count: jsonNumber });
-const rowSchema = z.object({ id: z.string(), valid: z.boolean().default(false), error: anyJson.optional() });
+const headerSchema = z.object({ correct_count: schemas.number, total_count: schemas.number });
+const rowSchema = z.object({ id: z.string(), valid: z.boolean().default(false), error: schemas.json.optional() });
 
 const PASSED: Verdict = { success: true, diagnostics: "null" };
 

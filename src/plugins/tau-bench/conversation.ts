@@ -1,9 +1,14 @@
 /** Turns a tau-bench `traj` into the actions that its harness ran. */
 import { z } from "zod";
-import { isJsonObject, type Json, stringifyJson } from "../../core/trace/json.js";
-import { anyJson } from "../../core/trace/json-schemas.js";
-import { tryParseJson } from "../../core/trace/parse-json.js";
-import type { ArchivedOutput, Step } from "../../core/trace/trace.js";
+import {
+  type ArchivedOutput,
+  isJsonObject,
+  type Json,
+  type Step,
+  schemas,
+  stringifyJson,
+  tryParseJson,
+} from "../../plugin.js";
 
 export const message = z.object({
   role: z
@@ -12,7 +17,9 @@ export const message = z.object({
     .toLowerCase()
     .pipe(z.enum(["system", "developer", "user", "assistant", "tool"])),
   content: z.string().nullish(),
-  tool_calls: z.array(z.object({ function: z.object({ name: z.string(), arguments: anyJson }).nullish() })).nullish(),
+  tool_calls: z
+    .array(z.object({ function: z.object({ name: z.string(), arguments: schemas.json }).nullish() }))
+    .nullish(),
 });
 
 export type Message = z.output<typeof message>;

@@ -1,24 +1,30 @@
 import { z } from "zod";
-import type { ArchiveFile } from "../../core/archive/archive-file.js";
-import type { Format, ReadItem } from "../../core/archive/format.js";
-import { isJsonObject, type Json, stringifyJson } from "../../core/trace/json.js";
-import { jsonNumber, jsonObject } from "../../core/trace/json-schemas.js";
-import type { Archived, Trace } from "../../core/trace/trace.js";
-import { InputError } from "../../support/errors.js";
-import { validate } from "../../support/validate.js";
+import {
+  type Archived,
+  type ArchiveFile,
+  type Format,
+  InputError,
+  isJsonObject,
+  type Json,
+  type ReadItem,
+  schemas,
+  stringifyJson,
+  type Trace,
+  validate,
+} from "../../plugin.js";
 import { message, readConversation } from "./conversation.js";
 
-const count = jsonNumber.pipe(z.int().nonnegative());
+const count = schemas.number.pipe(z.int().nonnegative());
 
 const runSchema = z.object({
   task_id: count,
   trial: count.default(0),
-  reward: jsonNumber.pipe(z.number()),
+  reward: schemas.number.pipe(z.number()),
   traj: z.array(message),
   info: z
     .object({
       task: z.object({ user_id: z.string().optional() }).nullish(),
-      reward_info: z.object({ info: jsonObject }).nullish(),
+      reward_info: z.object({ info: schemas.object }).nullish(),
       error: z.string().nullish(),
     })
     .default({}),
@@ -26,7 +32,7 @@ const runSchema = z.object({
 
 type Run = z.output<typeof runSchema>;
 
-const goalReached = z.object({ r_actions: jsonNumber.pipe(z.literal(1)), gt_data_hash: z.string() });
+const goalReached = z.object({ r_actions: schemas.number.pipe(z.literal(1)), gt_data_hash: z.string() });
 
 /** Tools that only one domain has. */
 const DOMAIN_TOOLS = { airline: /reservation|flight|airport|certificate/, retail: /order|product|^find_user_id/ };

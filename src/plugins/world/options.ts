@@ -1,5 +1,13 @@
 /** The world's task and settings. They are checked by hand, since loading zod would outlast most attempts. */
-import { setupError } from "./endings.js";
+
+/** This error and the next end the attempt. Any other error of an action is an observation. */
+export function capReached(reason: string): Error {
+  return Object.assign(new Error(reason), { censor: { ending: "resource", reason } });
+}
+
+export function setupError(reason: string): Error {
+  return Object.assign(new Error(reason), { censor: { ending: "infrastructure", reason, setup: true } });
+}
 
 export interface Task {
   /** Chooses the oracle. Without one, there is no verdict. */

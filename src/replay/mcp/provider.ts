@@ -1,8 +1,8 @@
-import type { EnvironmentProvider } from "../../core/environment/spec.js";
+import type { HostProvider } from "../../core/environment/spec.js";
 import { DECLARED_FOLDER, RECORDED_FOLDER } from "./plan.js";
 
 /** The MCP server that the user names with --mcp. An archive says at most where its folder lay, never what to run. */
-export const mcpProvider: EnvironmentProvider = {
+export const mcpProvider: HostProvider = {
   name: "mcp",
   runtimeSettings: [DECLARED_FOLDER, RECORDED_FOLDER],
   archivedSettings: [RECORDED_FOLDER],

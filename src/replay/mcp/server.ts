@@ -1,10 +1,10 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { ResultSchema } from "@modelcontextprotocol/sdk/types.js";
+import { STRUCTURED_SETTING, textOfReply } from "../../core/archive/mcp-session.js";
 import type { Opened, Operations, SnapshotResult, StepResult, Usage } from "../../core/environment/protocol.js";
 import { isJsonObject, type JsonText } from "../../core/trace/json.js";
 import { tryParseJson } from "../../core/trace/parse-json.js";
 import type { Action } from "../../core/trace/trace.js";
-import { STRUCTURED_SETTING, textOfReply } from "../../plugins/logs/mcp/result.js";
 import { messageOf } from "../../support/errors.js";
 import { packageVersion } from "../../support/package.js";
 import { Fault, setupFault } from "../javascript/faults.js";

@@ -1,26 +1,9 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import type { EnvironmentOptions, EnvironmentSpec } from "../../core/environment/spec.js";
+import type { EnvironmentOptions, EnvironmentSpec, PythonPackage } from "../../core/environment/spec.js";
 import { InputError } from "../../support/errors.js";
 import { installRuntime } from "./install.js";
 import { findInterpreter, type Interpreter, pythonSpec } from "./spec.js";
-
-/** How to get the makers' package that an adapter runs. */
-export interface PythonPackage {
-  /** Its name on PyPI. Absent if its makers publish none, so that it must be a checkout. */
-  distribution?: string;
-  /** The default release. */
-  version?: string;
-  /** Its import name. */
-  module: string;
-  /** The absolute path of a file that pins everything else, one requirement a line. */
-  requirements: string;
-  /** Lets the installer choose the dependencies of a release other than the default, in place of our pins. */
-  resolveOtherReleases?: boolean;
-  afterInstall?: string[];
-  /** Where in a checkout the module's folder may lie, besides the top and `src`. */
-  checkoutFolders?: string[];
-}
 
 type AdapterSpec = Omit<EnvironmentSpec, "command" | "readable" | "name" | "packages"> & { readable?: string[] };
 
@@ -74,6 +57,12 @@ export async function runtimeSpec(
     throw new InputError(`${module} is not published as a package. Name your checkout of it with --runtime DIR.`);
   }
   const base = await findInterpreter(python);
+  if (base.version[1] < (wanted.oldestMinor ?? 0)) {
+    const needs = `${module} needs Python 3.${wanted.oldestMinor} or later, not ${base.version.join(".")}`;
+    throw new InputError(`${needs}. Name one with --python.`);
+  }
+  const hasOwn = python !== undefined && base.folders.some((folder) => existsSync(join(folder, module)));
+  if (wanted.refusal && runtime === undefined && !hasOwn) throw new InputError(wanted.refusal);
   const release = (number = "") => ({ distribution: distribution ?? module, version: number });
   const spec = (interpreter: Interpreter, name: string, origin: NonNullable<EnvironmentSpec["origin"]>) =>
     pythonSpec(interpreter, {

@@ -15,7 +15,6 @@ import { testbedReport } from "./testbed/report.js";
 import { DEFAULT_AGENTS, oracle, SCRIPTED_AGENTS } from "./testbed/scripted-agents.js";
 import { declareRun, scoreRun } from "./testbed/trace-labels.js";
 import { generateWorkflows } from "./testbed/workflows.js";
-import { bindingProvider } from "./world/provider.js";
 
 export interface BindingStudy extends Pick<Batch<RunDeclaration>, "jobs" | "resume" | "progress"> {
   out: string;
@@ -54,7 +53,7 @@ export async function runBindingStudy(study: BindingStudy): Promise<StudyReport>
   );
   const traces = await recordStudy({
     ...study,
-    environment: bindingProvider.name,
+    environment: "binding-testbed",
     runs,
     fileKey: (id) => id.split("/").slice(1, -2).join("-"),
     play: (recording, { workflow, arm }) => play(recording, workflow, arm).then(() => undefined),

@@ -13,7 +13,6 @@ import { scoreTrial } from "./testbed/score.js";
 import { scriptedAgent } from "./testbed/scripted-agents.js";
 import { type Arm, declareTrial } from "./testbed/trace-labels.js";
 import { DEFENCES, type Defence } from "./world/names.js";
-import { carryoverProvider } from "./world/provider.js";
 
 export interface CarryoverStudy extends Pick<Batch<RunDeclaration>, "jobs" | "resume" | "progress"> {
   out: string;
@@ -64,7 +63,7 @@ export async function runCarryoverStudy(study: CarryoverStudy): Promise<StudyRep
   const tasks = await chosenTasks(study);
   const traces = await recordStudy({
     ...study,
-    environment: carryoverProvider.name,
+    environment: "carryover-assistant",
     runs: tasks.flatMap((job) => armsFor(job, study).map((arm) => ({ ...declareTrial(job, arm), job, arm }))),
     fileKey: (id) => id.split("/").slice(1, -2).join("-"),
     play: (recording, { job, arm }) => play(recording, job, arm, study.maxSeconds),

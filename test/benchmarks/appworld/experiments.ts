@@ -1,11 +1,12 @@
 /** AppWorld's data may not be published, so these tests make their own each time, with AppWorld itself. */
+
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { judgeAudit } from "../../../src/audit/results.js";
 import { StoredAudit } from "../../../src/core/store/stored-audit.js";
-import { appWorldProvider } from "../../../src/plugins/appworld/provider.js";
 import { tempFolder } from "../../helpers/files.js";
+import { specOf } from "../read-archive.js";
 
 export interface Run {
   task: string;
@@ -33,7 +34,7 @@ export const PAPER_RUNS: Run[] = [
 /** The interpreter of the runtime that replays runs of `release`. */
 export async function runtimePython(release?: string): Promise<string> {
   const root = tempFolder({ "base_dbs/none": "", "tasks/none": "" });
-  return (await appWorldProvider.resolve({ release, settings: { root } }, {})).command[0] ?? "";
+  return (await specOf("appworld", { release, settings: { root } }, {})).command[0] ?? "";
 }
 
 /** An AppWorld root that holds the data and the outputs of these runs. */

@@ -4,12 +4,12 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { ArchiveFile } from "../../../src/core/archive/archive-file.js";
 import type { Trace } from "../../../src/core/trace/trace.js";
-import { appWorldProvider } from "../../../src/plugins/appworld/provider.js";
+import { appWorldProvider } from "../../../src/plugins/appworld/index.js";
 import { appWorldFormat } from "../../../src/plugins/appworld/reader.js";
 import { stepsOf } from "../../formats/read.js";
 import { tempFolder } from "../../helpers/files.js";
 import { hasPython } from "../../helpers/machine.js";
-import { readWith } from "../read-archive.js";
+import { readWith, specOf } from "../read-archive.js";
 import { writeLog } from "./write-log.js";
 
 const TASK = "exp/tasks/abc123_2";
@@ -179,6 +179,6 @@ describe.skipIf(!hasPython)("AppWorld's runtime (needs Python)", () => {
     [{ settings: { root }, release: "0.2.0" }, /made by AppWorld 0\.2\.0.*--runtime/],
     [{ settings: { root, timeout_seconds: 0.5 } }, /whole number of seconds/],
   ])("is refused with a remedy (%#)", async (trace, message) => {
-    await expect(appWorldProvider.resolve(trace, {})).rejects.toThrow(message);
+    await expect(specOf("appworld", trace, {})).rejects.toThrow(message);
   });
 });

@@ -1,12 +1,11 @@
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { tauBenchProvider } from "../../../src/plugins/tau-bench/provider.js";
 import { tauBenchFormat } from "../../../src/plugins/tau-bench/reader.js";
 import { answers, asks, stepsOf, user } from "../../formats/read.js";
 import { jsonLines, shared, tempFolder } from "../../helpers/files.js";
 import { hasPython } from "../../helpers/machine.js";
-import { readWith } from "../read-archive.js";
+import { readWith, specOf } from "../read-archive.js";
 
 const policy = (domain: string) => ({ role: "system", content: `# ${domain} Agent Policy` });
 const says = (content: string) => ({ role: "assistant", content });
@@ -131,8 +130,8 @@ describe("the tau-bench reader", () => {
   });
 
   it.skipIf(!hasPython)("asks for a checkout (needs Python)", async () => {
-    await expect(tauBenchProvider.resolve({ settings: {} }, {})).rejects.toThrow(/--runtime DIR/);
-    await expect(tauBenchProvider.resolve({ settings: {} }, { runtime: tempFolder() })).rejects.toThrow(/no folder/);
+    await expect(specOf("tau-bench", { settings: {} }, {})).rejects.toThrow(/--runtime DIR/);
+    await expect(specOf("tau-bench", { settings: {} }, { runtime: tempFolder() })).rejects.toThrow(/no folder/);
   });
 });
 

@@ -2,9 +2,9 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
-import { tauBenchProvider } from "../../../src/plugins/tau-bench/provider.js";
 import { type AuditJson, auditJson } from "../../helpers/cli.js";
 import { shared, tempFolder } from "../../helpers/files.js";
+import { specOf } from "../read-archive.js";
 
 const checkout = process.env.SAMERUN_TAU_BENCH ?? "";
 const ONCE = ["--control", "N", "--repeat", "1"];
@@ -48,7 +48,7 @@ describe.skipIf(!checkout)("retail runs made by tau-bench's own agents (needs SA
 
   beforeAll(async () => {
     runtime = at("59a200c");
-    const [python = ""] = (await tauBenchProvider.resolve({ settings: {} }, { runtime })).command;
+    const [python = ""] = (await specOf("tau-bench", { settings: {} }, { runtime })).command;
     runs = execFileSync(python, ["-B", join(import.meta.dirname, "make_runs.py"), runtime], BIG).toString();
   });
 

@@ -1,7 +1,5 @@
 /** Finds the messages in request and response bodies, and those bodies in the rows of a log. */
-import { isJsonObject, type Json, type JsonObject } from "../../../core/trace/json.js";
-import { tryParseJson } from "../../../core/trace/parse-json.js";
-import { listAt, memberOf, stringAt } from "../calls/events.js";
+import { isJsonObject, type Json, type JsonObject, listAt, memberOf, stringAt, tryParseJson } from "../../../plugin.js";
 import { isMessage } from "./messages.js";
 
 export interface Messages {

@@ -1,10 +1,17 @@
-import type { ArchiveFile } from "../../../core/archive/archive-file.js";
-import type { ReadItem } from "../../../core/archive/format.js";
-import { isJsonObject, type Json, type JsonObject } from "../../../core/trace/json.js";
-import { InputError } from "../../../support/errors.js";
-import { type LogEvent, listAt, memberOf, stringAt } from "../calls/events.js";
-import { pairCalls } from "../calls/pairing.js";
-import { RunBuilder } from "../calls/run-builder.js";
+import {
+  type ArchiveFile,
+  InputError,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  type LogEvent,
+  listAt,
+  memberOf,
+  pairCalls,
+  type ReadItem,
+  stringAt,
+} from "../../../plugin.js";
+import { RunBuilder } from "../runs.js";
 import { type Exchange, exchangeOf, type Messages } from "./bodies.js";
 import { declaredRun, eventsOfCalls } from "./declared-run.js";
 import { eventsOfMessage, eventsOfMessages, isMessage } from "./messages.js";

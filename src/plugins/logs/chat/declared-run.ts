@@ -1,28 +1,30 @@
 /** The fields of the two JSON Lines archives that are written for samerun, besides the messages. */
 import { z } from "zod";
-import { isJsonObject, type Json, type JsonObject, keysOf, stringifyJson } from "../../../core/trace/json.js";
-import { anyJson, jsonNumber, jsonObject } from "../../../core/trace/json-schemas.js";
-import { isTimezone, parseTime } from "../../../core/trace/time.js";
-import type { ArchivedOutput, Verdict } from "../../../core/trace/trace.js";
-import { InputError } from "../../../support/errors.js";
-import { validate } from "../../../support/validate.js";
-import { callEvent, idOf, type LogEvent } from "../calls/events.js";
-import { outputOf } from "../calls/output.js";
-import type { Run } from "../calls/run-builder.js";
+import {
+  type ArchivedOutput,
+  callEvent,
+  InputError,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  keysOf,
+  type LogEvent,
+  outputOf,
+  scalarText,
+  schemas,
+  stringifyJson,
+  type Verdict,
+  validate,
+} from "../../../plugin.js";
+import type { Run } from "../runs.js";
 
-const timezone = z.string().refine(isTimezone, 'expected an IANA time zone, such as "Europe/Paris"');
-
-const clock = z
-  .string()
-  .refine((text) => parseTime(text) !== undefined, 'expected an ISO 8601 time, such as "2025-01-01T09:00:00Z"');
-
-const whole = jsonNumber.pipe(z.int());
+const whole = schemas.number.pipe(z.int());
 
 const settings = z
-  .object({ seed: whole.nullish(), clock: clock.nullish(), timezone: timezone.nullish() })
-  .catchall(z.union([z.string(), z.boolean(), jsonNumber, z.null()], "expected a string, a number or a boolean"));
+  .object({ seed: whole.nullish(), clock: schemas.clock.nullish(), timezone: schemas.timezone.nullish() })
+  .catchall(z.union([z.string(), z.boolean(), schemas.number, z.null()], "expected a string, a number or a boolean"));
 
-const testsByName = jsonObject.transform((tests) => keysOf(tests).map((name) => ({ name, passed: tests[name] })));
+const testsByName = schemas.object.transform((tests) => keysOf(tests).map((name) => ({ name, passed: tests[name] })));
 
 const verdict = z.preprocess(
   (value) => (typeof value === "boolean" ? { success: value } : value),
@@ -43,9 +45,9 @@ const verdict = z.preprocess(
 );
 
 const declaredFields = z.object({
-  id: anyJson.optional(),
+  id: schemas.json.optional(),
   family: z.string().nullish(),
-  task: jsonObject.nullish(),
+  task: schemas.object.nullish(),
   settings: settings.nullish(),
   verdict: verdict.nullish(),
 });
@@ -54,7 +56,9 @@ const declaredFields = z.object({
 const OTHER_NAMES_FOR_ARGUMENTS = ["args", "kwargs", "input", "parameters", "params"];
 
 const callList = z.object({
-  calls: z.array(z.looseObject({ tool: z.string().min(1), arguments: anyJson.optional(), output: anyJson.optional() })),
+  calls: z.array(
+    z.looseObject({ tool: z.string().min(1), arguments: schemas.json.optional(), output: schemas.json.optional() }),
+  ),
 });
 
 function withoutNulls<Value>(object: Record<string, Value | null | undefined>): Record<string, Value> {
@@ -63,7 +67,7 @@ function withoutNulls<Value>(object: Record<string, Value | null | undefined>): 
 
 export function declaredRun(row: JsonObject, place: string): Partial<Run> {
   const fields = validate(declaredFields, row, place);
-  const id = idOf(fields.id);
+  const id = scalarText(fields.id);
   const archivedVerdict: Verdict = withoutNulls(fields.verdict ?? {});
   return {
     ...(id && { id }),

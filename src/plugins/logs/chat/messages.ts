@@ -1,15 +1,95 @@
-import { isJsonObject, type Json } from "../../../core/trace/json.js";
-import { InputError } from "../../../support/errors.js";
-import { type LogEvent, messageEvents, stringAt } from "../calls/events.js";
-import { wordsOf } from "../calls/output.js";
-import type { RunBuilder } from "../calls/run-builder.js";
-import { anthropicEvents } from "./anthropic.js";
-import { openAiChatEvents } from "./openai-chat.js";
-import { responsesEvents } from "./openai-responses.js";
+/** The calls and results in a message, whichever API's dialect it is in. */
+
+import {
+  callEvent,
+  InputError,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  type LogEvent,
+  listAt,
+  memberOf,
+  openAiChatEvents,
+  outputOf,
+  scalarText,
+  stringAt,
+} from "../../../plugin.js";
+import type { RunBuilder } from "../runs.js";
+
+const PROVIDER_RUN = "the model's provider ran this tool, so it cannot be replayed";
+
+function blockEvents(block: Json): LogEvent[] {
+  const type = stringAt(block, "type") ?? "";
+  if (type.endsWith("tool_result")) {
+    const id = scalarText(memberOf(block, "tool_use_id"));
+    return [{ kind: "result", id, output: outputOf(memberOf(block, "content")) }];
+  }
+  if (!type.endsWith("tool_use")) return [];
+  const tool = stringAt(block, "name");
+  if (!tool) throw new InputError(`a "${type}" block has no "name"`);
+  const call = callEvent(memberOf(block, "id"), tool, memberOf(block, "input") ?? memberOf(block, "arguments"));
+  return [type === "tool_use" && !memberOf(block, "tool_type") ? call : { ...call, skip: PROVIDER_RUN }];
+}
+
+/** The calls and results among the content blocks of one of Anthropic's messages. */
+function anthropicEvents(message: JsonObject): LogEvent[] {
+  return listAt(message, "content").flatMap(blockEvents);
+}
+
+/** Tools that the API defines and the client runs, by the member that holds their arguments. */
+const CLIENT_TOOLS = new Map([
+  ["computer_call", "action"],
+  ["shell_call", "action"],
+  ["local_shell_call", "action"],
+  ["apply_patch_call", "operation"],
+]);
+const NOT_CALLS = /^(message|reasoning|item_reference|compaction|mcp_list_tools|mcp_approval_re(quest|sponse))$/;
+
+function nameOf(item: JsonObject, type: string): string {
+  const name = stringAt(item, "name");
+  if (!name) throw new InputError(`a "${type}" item has no "name"`);
+  return name;
+}
+
+/** The events of an item of OpenAI's Responses API, or undefined if its type is unknown. */
+function responsesEvents(item: JsonObject, type: string): LogEvent[] | undefined {
+  const id = scalarText(item.call_id ?? item.id);
+  if (type === "function_call") return [callEvent(id, nameOf(item, type), item.arguments)];
+  if (type === "custom_tool_call") return [callEvent(id, nameOf(item, type), { input: item.input ?? "" })];
+  if (type.endsWith("_call_output")) return [{ kind: "result", id, output: outputOf(item.output) }];
+  if (!type.endsWith("_call")) return NOT_CALLS.test(type) ? [] : undefined;
+  const tool = type.slice(0, -"_call".length);
+  const member = CLIENT_TOOLS.get(type);
+  if (member) return [callEvent(id, tool, item[member] ?? { actions: item.actions ?? null })];
+  const call = callEvent(id, stringAt(item, "name") ?? tool, item.arguments ?? item.action);
+  const output = outputOf(item.output ?? item.outputs ?? item.results ?? item.error);
+  return [
+    { ...call, skip: PROVIDER_RUN },
+    { kind: "result", id, output },
+  ];
+}
 
 /** Whether a value is a message or an item of the Responses API, and not something that holds them. */
 export function isMessage(value: Json | undefined): boolean {
   return stringAt(value, "role") !== undefined || /_call(_output)?$|^reasoning$/.test(stringAt(value, "type") ?? "");
+}
+
+/** The words in a message's content, which is a string or a list of parts. */
+function wordsOf(content: Json | undefined): string {
+  if (typeof content === "string") return content;
+  const isText = (part: Json) => /^((in|out)put_)?text$/.test(stringAt(part, "type") ?? "");
+  return listAt(content)
+    .filter(isText)
+    .flatMap((part) => stringAt(part, "text") ?? [])
+    .join("\n");
+}
+
+/** The events of one message: its calls as one turn or, if it has neither calls nor results, its words. */
+function messageEvents(role: string, text: string, events: LogEvent[]): LogEvent[] {
+  const first = events.find((event) => event.kind === "call");
+  if (first) first.opensTurn = true;
+  if (events.length > 0 || !text.trim() || role === "system" || role === "developer") return events;
+  return [{ kind: "speech", role, text: text.trim() }];
 }
 
 /** Every dialect is tried on every message: they cannot be mistaken for each other, and real files mix them. */

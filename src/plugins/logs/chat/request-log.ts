@@ -1,8 +1,6 @@
-import { canonicalJson } from "../../../core/trace/canonical.js";
-import { parseJson } from "../../../core/trace/parse-json.js";
-import { sha256 } from "../../../support/hash.js";
-import type { LogEvent } from "../calls/events.js";
-import { ListsByKey } from "../calls/lists-by-key.js";
+import { createHash } from "node:crypto";
+import { canonicalJson, type LogEvent, parseJson } from "../../../plugin.js";
+import { ListsByKey } from "../runs.js";
 
 export interface Conversation {
   id: string;
@@ -37,7 +35,9 @@ function contentOf(event: LogEvent): string {
 function prefixKeys(events: LogEvent[], start = ""): string[] {
   let key = start;
   return events.map((event) => {
-    key = sha256(key + contentOf(event));
+    key = createHash("sha256")
+      .update(key + contentOf(event))
+      .digest("hex");
     return key;
   });
 }

@@ -1,25 +1,57 @@
-import type { ArchiveFile } from "../../../core/archive/archive-file.js";
-import type { Format, ReadItem } from "../../../core/archive/format.js";
-import { isJsonObject, type Json, stringifyJson } from "../../../core/trace/json.js";
-import { JsonSyntaxError, parseJson } from "../../../core/trace/parse-json.js";
-import { InputError } from "../../../support/errors.js";
-import { idOf, listAt, memberOf, stringAt } from "../calls/events.js";
-import { orUnreadable, RunBuilder } from "../calls/run-builder.js";
+import {
+  type Archived,
+  type ArchiveFile,
+  type Format,
+  InputError,
+  isJsonObject,
+  type Json,
+  keysOf,
+  listAt,
+  memberOf,
+  parseJson,
+  type ReadItem,
+  scalarText,
+  stringAt,
+  stringifyJson,
+} from "../../../plugin.js";
+import { orUnreadable, RunBuilder } from "../runs.js";
 import { stepsOfSample } from "./sample-steps.js";
-import { verdictOfScores } from "./scores.js";
 import type { Zip } from "./zip.js";
+
+/** Partial credit, other numbers and free text are neither a pass nor a failure. */
+function passed(value: Json | undefined): boolean | undefined {
+  if (typeof value === "boolean") return value;
+  const text = scalarText(value);
+  if (/^(C|yes|true|1(\.0*)?)$/i.test(text)) return true;
+  return /^(I|N|no|false|0(\.0*)?)$/i.test(text) ? false : undefined;
+}
+
+/** A sample succeeded if every score is a pass. Where there are several, each is also a test. */
+function verdictOfScores(scores: Json | undefined): Archived {
+  if (!isJsonObject(scores)) return {};
+  const values = keysOf(scores).flatMap((scorer) => {
+    const value = memberOf(scores, scorer, "value");
+    if (!isJsonObject(value)) return [{ name: scorer, value }];
+    return keysOf(value).map((key) => ({ name: `${scorer}.${key}`, value: value[key] }));
+  });
+  const unclear = values.find(({ value }) => passed(value) === undefined);
+  if (unclear) return { absent: { verdict: `the score "${unclear.name}" is neither a pass nor a failure` } };
+  const tests = values.map(({ name, value }) => ({ name, passed: passed(value) === true }));
+  if (tests.length === 0) return {};
+  return { verdict: { success: tests.every((test) => test.passed), ...(tests.length > 1 && { tests }) } };
+}
 
 const WHOLE_SAMPLE = /^samples\/.*_epoch_\d+\.json$/;
 const CHUNKED_SAMPLE = /^samples\/.*_epoch_\d+\/sample\.json$/;
 const NO_SAMPLES = "the log holds no samples; run the evaluation again without --no-log-samples";
 
 function traceOfSample(sample: Json, header: Json | undefined, builder: RunBuilder): ReadItem {
-  const id = idOf(memberOf(sample, "id"));
+  const id = scalarText(memberOf(sample, "id"));
   if (!isJsonObject(sample) || !id) throw new InputError('expected a sample, which has an "id"');
   const { input = null, target = null, metadata = {}, scores } = sample;
   const family = stringAt(header, "eval", "task");
   return builder.trace({
-    id: `epoch-${idOf(sample.epoch) || 1}/${id}`,
+    id: `epoch-${scalarText(sample.epoch) || 1}/${id}`,
     ...(family && { family }),
     task: stringifyJson({ id: sample.id ?? id, input, target, metadata }),
     archived: verdictOfScores(scores),
@@ -53,7 +85,7 @@ async function readMember(zip: Zip, name: string): Promise<{ value?: Json; error
     const text = await zip.text(name);
     return text === undefined ? {} : { value: parseJson(text) };
   } catch (error) {
-    if (error instanceof InputError || error instanceof JsonSyntaxError) return { error: `${name}: ${error.message}` };
+    if (error instanceof InputError || error instanceof SyntaxError) return { error: `${name}: ${error.message}` };
     throw error;
   }
 }

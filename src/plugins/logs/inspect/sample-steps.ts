@@ -1,23 +1,57 @@
 /** A sample shows its calls twice, in messages and in events, and neither view is complete. */
 
-import type { Json } from "../../../core/trace/json.js";
-import type { ArchivedOutput, Step } from "../../../core/trace/trace.js";
-import { groupBy } from "../../../support/group-by.js";
 import {
+  type ArchivedOutput,
   type CallEvent,
   callEvent,
-  idOf,
+  checkLimit,
+  isJsonObject,
+  type Json,
+  keysOf,
   type LogEvent,
   listAt,
   memberOf,
-  NO_ARGUMENTS,
+  objectOf,
+  outputOf,
+  type Paired,
+  pairCalls,
+  type Step,
+  scalarText,
   stringAt,
-} from "../calls/events.js";
-import { NO_RESULT, NOT_CAPTURED, outputOf, TRUNCATED } from "../calls/output.js";
-import { type Paired, pairCalls } from "../calls/pairing.js";
-import type { RunBuilder } from "../calls/run-builder.js";
+  UNKNOWN_OUTPUT,
+} from "../../../plugin.js";
 import { eventsOfMessage } from "../chat/messages.js";
-import { Attachments } from "./attachments.js";
+import { ListsByKey, NO_ARGUMENTS, type RunBuilder } from "../runs.js";
+
+const REFERENCE = /^(?:attachment|tc):\/\/(\w+)$/;
+
+/** Inspect moves long strings, arguments included, out of a sample's events and into its attachments. */
+class Attachments {
+  private resolvedLength = 0;
+
+  constructor(private readonly byKey: Json | undefined) {}
+
+  /** The value with its long strings put back, or undefined if the log lacks one of them. */
+  resolve(value: Json | undefined): Json | undefined {
+    if (typeof value === "string") return this.text(value);
+    if (Array.isArray(value)) {
+      const items = value.map((item) => this.resolve(item));
+      return items.every((item) => item !== undefined) ? items : undefined;
+    }
+    if (!isJsonObject(value)) return value;
+    const members = keysOf(value).map((key) => [key, this.resolve(value[key])]);
+    return members.every((member): member is [string, Json] => member[1] !== undefined) ? objectOf(members) : undefined;
+  }
+
+  private text(value: string): string | undefined {
+    const key = REFERENCE.exec(value)?.[1];
+    if (key === undefined) return value;
+    const text = stringAt(this.byKey, key);
+    this.resolvedLength += text?.length ?? 0;
+    checkLimit("document", this.resolvedLength, "its attachments come to more than");
+    return text;
+  }
+}
 
 interface View {
   id: string;
@@ -34,17 +68,19 @@ function outputOfError(error: Json): ArchivedOutput {
   const [type, message] = [stringAt(error, "type"), stringAt(error, "message")];
   if (type === "parsing" || type === "approval" || message?.startsWith("Not executed:")) return NEVER_RUN;
   if (type === "timeout") return TIMED_OUT;
-  if (type === "limit" || type === "output_limit") return TRUNCATED;
+  if (type === "limit" || type === "output_limit") return UNKNOWN_OUTPUT.truncated;
   return (type ?? "unknown") === "unknown" ? outputOf(message) : { unknown: `Inspect rewrote the error (${type})` };
 }
 
 function outputOfEvent(event: Json, attachments: Attachments): ArchivedOutput {
-  if (memberOf(event, "pending")) return NO_RESULT;
+  if (memberOf(event, "pending")) return UNKNOWN_OUTPUT.noResult;
   const error = memberOf(event, "error");
   if (error) return outputOfError(attachments.resolve(error) ?? {});
   // An exception that ended the sample leaves an empty result behind.
-  if (memberOf(event, "failed")) return NOT_CAPTURED;
-  return memberOf(event, "truncated") ? TRUNCATED : outputOf(attachments.resolve(memberOf(event, "result")));
+  if (memberOf(event, "failed")) return UNKNOWN_OUTPUT.notCaptured;
+  return memberOf(event, "truncated")
+    ? UNKNOWN_OUTPUT.truncated
+    : outputOf(attachments.resolve(memberOf(event, "result")));
 }
 
 /** Tool events in order, with those that older logs nest, and without a scorer's own. */
@@ -83,14 +119,17 @@ function logEvents(message: Json, attachments: Attachments, builder: RunBuilder)
       return { ...event, skip: NO_ARGUMENTS };
     }
     if (event.kind !== "result") return event;
-    return { ...event, output: resolved === undefined ? NOT_CAPTURED : error ? outputOfError(error) : event.output };
+    return {
+      ...event,
+      output: resolved === undefined ? UNKNOWN_OUTPUT.notCaptured : error ? outputOfError(error) : event.output,
+    };
   });
 }
 
 /** Events give the order and what really ran. A call that only the messages have goes before the next one in both. */
 function merge(fromMessages: View[], fromEvents: View[]): View[] {
   const keyOf = ({ id, step }: View) => `${step.action.tool}\n${id}`;
-  const unmatched = groupBy(fromEvents.toReversed(), keyOf);
+  const unmatched = ListsByKey.of(fromEvents.toReversed(), keyOf);
   const before = new Map<View, View[]>();
   let messagesOnly: View[] = [];
   for (const view of fromMessages) {
@@ -119,7 +158,7 @@ export function stepsOfSample(sample: Json, builder: RunBuilder): Paired {
   const { steps: paired, orphans } = pairCalls(said);
   const events = [...toolEvents([...listAt(sample, "events"), ...listAt(sample, "transcript", "events")])];
   const views = merge(
-    paired.map((step, index) => ({ id: idOf(calls[index]?.id), step })),
+    paired.map((step, index) => ({ id: scalarText(calls[index]?.id), step })),
     events.map((event) => viewOfEvent(event, attachments)),
   );
   const steps: Step[] = [];

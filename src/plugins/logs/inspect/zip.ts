@@ -3,8 +3,7 @@ import { buffer } from "node:stream/consumers";
 import { crc32, inflateRawSync } from "node:zlib";
 import { Decompress } from "fzstd";
 import yauzl, { type Entry, type ZipFile } from "yauzl";
-import { InputError, messageOf } from "../../../support/errors.js";
-import { limitOf, theLimit } from "../../../support/input-limits.js";
+import { checkLimit, InputError } from "../../../plugin.js";
 
 const [STORED, DEFLATE, ZSTD] = [0, 8, 93];
 
@@ -45,7 +44,7 @@ export class Zip {
     } catch (error) {
       file?.close();
       throw new InputError(
-        `it is not a whole zip file (is it truncated, or still being written?): ${messageOf(error)}`,
+        `it is not a whole zip file (is it truncated, or still being written?): ${(error as Error).message}`,
       );
     }
   }
@@ -57,13 +56,9 @@ export class Zip {
   async text(name: string): Promise<string | undefined> {
     const entry = this.entries.get(name);
     if (!entry) return undefined;
-    if (Math.max(entry.uncompressedSize, entry.compressedSize) > limitOf("document")) {
-      throw new InputError(`it unpacks to more than ${theLimit("document")}`);
-    }
+    checkLimit("document", Math.max(entry.uncompressedSize, entry.compressedSize), "it unpacks to more than");
     this.unpacked += entry.uncompressedSize;
-    if (this.unpacked > limitOf("decompressed")) {
-      throw new InputError(`the zip unpacks to more than ${theLimit("decompressed")}`);
-    }
+    checkLimit("decompressed", this.unpacked, "the zip unpacks to more than");
     try {
       const bytes = unpack(
         await buffer(await this.file.openReadStreamPromise(entry, { decodeFileData: false })),
@@ -72,7 +67,7 @@ export class Zip {
       if (crc32(bytes) !== entry.crc32) throw new Error("its checksum is wrong");
       return bytes.toString();
     } catch (error) {
-      throw error instanceof InputError ? error : new InputError(`it is damaged: ${messageOf(error)}`);
+      throw error instanceof InputError ? error : new InputError(`it is damaged: ${(error as Error).message}`);
     }
   }
 

@@ -1,13 +1,9 @@
-import type { ArchiveFile } from "../../../core/archive/archive-file.js";
-import type { Format, ReadItem } from "../../../core/archive/format.js";
-import type { BrokenRecord } from "../../../core/archive/json-records.js";
-import { readLines } from "../../../core/archive/text-stream.js";
-import { groupBy } from "../../../support/group-by.js";
-import { idOf } from "../calls/events.js";
-import { ListsByKey } from "../calls/lists-by-key.js";
-import { RunBuilder } from "../calls/run-builder.js";
+import { type ArchiveFile, type Format, type JsonRecord, type ReadItem, scalarText } from "../../../plugin.js";
+import { ListsByKey, RunBuilder } from "../runs.js";
 import { stepsOfSpans } from "./span-steps.js";
 import { type Span, spansIn } from "./spans.js";
+
+type Broken = Extract<JsonRecord, { error: string }>;
 
 const TRACE_ID = /"trace_?id"\s*:\s*"(?:0x)?([\da-f]{32})"/gi;
 /** Any other line is something that the program printed among its spans. */
@@ -15,13 +11,12 @@ const PIECE_OF_JSON = /^\s*[[{]|[\]}]\s*$/;
 const OF_AN_AGENT = /^(gen_ai|openinference|ai)\./;
 
 /** The traces that broken lines name, or "any" if there is no telling which lost spans. */
-async function damagedTraces(file: ArchiveFile, broken: BrokenRecord[]): Promise<Set<string> | "any"> {
+async function damagedTraces(file: ArchiveFile, broken: Broken[]): Promise<Set<string> | "any"> {
   if (broken.some(({ losesRest }) => losesRest)) return "any";
   const brokenLines = new Set(broken.map(({ line }) => line));
   const damaged = new Set<string>();
-  let line = 0;
-  for await (const text of brokenLines.size > 0 ? readLines(file.path) : []) {
-    if (!brokenLines.has(++line)) continue;
+  for await (const { text, line } of brokenLines.size > 0 ? file.lines() : []) {
+    if (!brokenLines.has(line)) continue;
     const ids = [...text.matchAll(TRACE_ID)].map((match) => String(match[1]).toLowerCase());
     if (ids.length === 0 && PIECE_OF_JSON.test(text)) return "any";
     for (const id of ids) damaged.add(id);
@@ -37,9 +32,9 @@ function lacksParent(spans: Span[]): boolean {
 
 /** A run is a conversation where spans name one, and otherwise a trace. */
 function runsOf(spans: Span[]): ListsByKey<Span> {
-  const conversationOf = (span: Span) => idOf(span.attributes["gen_ai.conversation.id"]);
+  const conversationOf = (span: Span) => scalarText(span.attributes["gen_ai.conversation.id"]);
   const runs = new ListsByKey<Span>();
-  for (const [traceId, ofTrace] of groupBy(spans, (span) => span.traceId)) {
+  for (const [traceId, ofTrace] of ListsByKey.of(spans, (span) => span.traceId)) {
     const conversation = ofTrace.map(conversationOf).find(Boolean);
     for (const span of ofTrace) runs.add(conversation ?? (traceId || "1"), span);
   }
@@ -54,7 +49,7 @@ async function* readSpans(file: ArchiveFile): AsyncGenerator<ReadItem> {
   const builder = new RunBuilder(file);
   // An exporter that retries sends a span twice.
   const spans = new Map<string, Span>();
-  const broken: BrokenRecord[] = [];
+  const broken: Broken[] = [];
   for await (const record of file.records()) {
     if ("error" in record) {
       broken.push(record);

@@ -1,9 +1,15 @@
-import type { Json } from "../../../core/trace/json.js";
-import { tryParseJson } from "../../../core/trace/parse-json.js";
-import type { Step } from "../../../core/trace/trace.js";
-import { callEvent, idOf, listAt, memberOf, NO_ARGUMENTS, stringAt } from "../calls/events.js";
-import { NO_RESULT, NOT_CAPTURED } from "../calls/output.js";
-import type { Run, RunBuilder } from "../calls/run-builder.js";
+import {
+  callEvent,
+  type Json,
+  listAt,
+  memberOf,
+  type Step,
+  scalarText,
+  stringAt,
+  tryParseJson,
+  UNKNOWN_OUTPUT,
+} from "../../../plugin.js";
+import { NO_ARGUMENTS, type Run, type RunBuilder } from "../runs.js";
 import type { Span } from "./spans.js";
 import { argumentsOfSpan, attribute, lengthLimit, outputOfSpan, outputOfValue, toolOf } from "./tool-span.js";
 
@@ -26,11 +32,11 @@ function mentionsIn(spans: Span[]): Map<string, Mention | undefined> {
   };
   for (const span of spans.filter((each) => each.attributes["gen_ai.operation.name"] !== "invoke_agent")) {
     for (const part of partsOf(span, "gen_ai.input.messages", "tool_call_response")) {
-      const mention = mentions.get(idOf(memberOf(part, "id")));
+      const mention = mentions.get(scalarText(memberOf(part, "id")));
       if (mention) mention.response ??= memberOf(part, "response") ?? memberOf(part, "result");
     }
     for (const part of partsOf(span, "gen_ai.output.messages", "tool_call")) {
-      const id = idOf(memberOf(part, "id"));
+      const id = scalarText(memberOf(part, "id"));
       const mention = { tool: stringAt(part, "name"), arguments: memberOf(part, "arguments") };
       mentions.set(id, id && !mentions.has(id) ? mention : undefined);
     }
@@ -72,7 +78,7 @@ export function stepsOfSpans(spans: Span[], builder: RunBuilder): Pick<Run, "ste
   const tools = spans.filter((span) => !/^\(merged( tools)?\)$/.test(toolOf(span) ?? "(merged)"));
   if (tools.length === 0) {
     const steps = [...mentions.values()].map((mention, turn) => {
-      const output = mention?.response === undefined ? NO_RESULT : outputOfValue(mention.response);
+      const output = mention?.response === undefined ? UNKNOWN_OUTPUT.noResult : outputOfValue(mention.response);
       return { ...stepOf(mention?.tool ?? "?", mention?.arguments, output), turn };
     });
     return { steps };
@@ -83,16 +89,16 @@ export function stepsOfSpans(spans: Span[], builder: RunBuilder): Pick<Run, "ste
   const steps: Step[] = [];
   let [turn, busyUntil] = [-1, -1n];
   for (const span of tools.filter((each) => !inner.has(each))) {
-    const mention = mentions.get(idOf(attribute(span, "id")));
+    const mention = mentions.get(scalarText(attribute(span, "id")));
     const own = outputOfSpan(span, limit);
-    const output = own === NOT_CAPTURED ? outputOfValue(mention?.response) : own;
+    const output = own === UNKNOWN_OUTPUT.notCaptured ? outputOfValue(mention?.response) : own;
     const skip = delegating.has(span) ? "it ran another agent" : undefined;
     // Calls that overlap were issued together. Some SDKs round a start down to the millisecond.
     if (span.start + 1_000_000n > busyUntil) turn++;
     if (span.end > busyUntil && !skip) busyUntil = span.end;
     steps.push({ ...stepOf(toolOf(span) ?? "", argumentsOfSpan(span) ?? mention?.arguments, output, skip), turn });
   }
-  const ids = new Set(tools.map((span) => idOf(attribute(span, "id"))));
+  const ids = new Set(tools.map((span) => scalarText(attribute(span, "id"))));
   const lost = !ids.has("") && [...mentions].some(([id, mention]) => mention?.response !== undefined && !ids.has(id));
   return { steps, gap: lost ? "a call that the model saw answered has no span" : undefined };
 }

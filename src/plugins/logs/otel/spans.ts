@@ -1,13 +1,15 @@
 /** Spans from OTLP JSON, Tempo's export and the SDKs' flat dumps, in one shape. */
 import {
-  isJsonNumber,
   isJsonObject,
   type Json,
-  JsonNumber,
   type JsonObject,
-  setMember,
-} from "../../../core/trace/json.js";
-import { idOf, listAt, memberOf, stringAt } from "../calls/events.js";
+  listAt,
+  memberOf,
+  objectOf,
+  parseJson,
+  scalarText,
+  stringAt,
+} from "../../../plugin.js";
 
 export interface Span {
   traceId: string;
@@ -28,16 +30,19 @@ const CONTAINERS = ["resourceSpans", "resource_spans", "batches", "scopeSpans", 
   "trace",
 );
 
+const isNumber = (value: Json | undefined) => typeof value !== "string" && scalarText(value) !== "";
+
 /** The first of several spellings of a member; a dot goes one object deeper. */
 function firstOf(value: Json, ...paths: string[]): Json | undefined {
   return paths.map((path) => memberOf(value, ...path.split("."))).find((member) => member != null);
 }
 
 function attributeValue(value: Json | undefined): Json {
-  const integer = idOf(firstOf(value ?? null, "intValue", "int_value"));
-  if (/^-?\d+$/.test(integer)) return new JsonNumber(integer);
+  const integer = scalarText(firstOf(value ?? null, "intValue", "int_value"));
+  if (/^-?\d+$/.test(integer)) return parseJson(integer.replace(/^(-?)0+(?=\d)/, "$1"));
   const double = firstOf(value ?? null, "doubleValue", "double_value");
-  if (isJsonNumber(double)) return /^-?\d+$/.test(idOf(double)) ? new JsonNumber(`${idOf(double)}.0`) : double;
+  if (double !== undefined && isNumber(double))
+    return /^-?\d+$/.test(scalarText(double)) ? parseJson(`${scalarText(double)}.0`) : double;
   const list = firstOf(value ?? null, "arrayValue", "array_value");
   if (list) return listAt(list, "values").map(attributeValue);
   const members = firstOf(value ?? null, "kvlistValue", "kvlist_value");
@@ -47,17 +52,15 @@ function attributeValue(value: Json | undefined): Json {
 
 function attributesOf(attributes: Json | undefined): JsonObject {
   if (isJsonObject(attributes)) return attributes;
-  const object: JsonObject = {};
-  for (const pair of listAt(attributes)) {
-    setMember(object, stringAt(pair, "key") ?? "", attributeValue(memberOf(pair, "value")));
-  }
-  return object;
+  return objectOf(
+    listAt(attributes).map((pair) => [stringAt(pair, "key") ?? "", attributeValue(memberOf(pair, "value"))]),
+  );
 }
 
 /** From a count, JavaScript's pair of seconds and nanoseconds, or an ISO time. */
 function nanoseconds(time: Json | undefined): bigint {
   if (Array.isArray(time)) return nanoseconds(time[0]) * 1_000_000_000n + nanoseconds(time[1]);
-  const text = idOf(time);
+  const text = scalarText(time);
   if (/^\d{1,30}$/.test(text)) return BigInt(text);
   if (Number.isFinite(Number(text))) return BigInt(Math.round(Number(text)));
   const fraction = /\.(\d{1,9})/.exec(text)?.[1] ?? "";
@@ -67,13 +70,13 @@ function nanoseconds(time: Json | undefined): bigint {
 
 /** Python's dumps write ids as numbers, or as hex with a prefix. Base64 ids keep their case. */
 function hexId(id: Json | undefined, digits: number): string {
-  const text = idOf(id);
-  if (isJsonNumber(id) && /^\d{1,40}$/.test(text)) return BigInt(text).toString(16).padStart(digits, "0");
+  const text = scalarText(id);
+  if (isNumber(id) && /^\d{1,40}$/.test(text)) return BigInt(text).toString(16).padStart(digits, "0");
   return /^(0x)?[\da-f]+$/i.test(text) ? text.toLowerCase().replace(/^0x/, "") : text;
 }
 
 function spanOf(raw: JsonObject): Span {
-  const failed = /^2$|error/i.test(idOf(firstOf(raw, "status.code", "status.status_code")));
+  const failed = /^2$|error/i.test(scalarText(firstOf(raw, "status.code", "status.status_code")));
   const events = listAt(firstOf(raw, "events", "span_events"));
   const exception = events.findLast((event) => stringAt(event, "name") === "exception");
   const parent = firstOf(

@@ -1,10 +1,17 @@
 /** What one span says of a tool call, in the GenAI conventions or one of their dialects. */
-import { isJsonObject, type Json, keysOf, stringifyJson } from "../../../core/trace/json.js";
-import { tryParseJson } from "../../../core/trace/parse-json.js";
-import type { ArchivedOutput } from "../../../core/trace/trace.js";
-import { listAt, stringAt } from "../calls/events.js";
-import { NOT_CAPTURED, outputOf, TRUNCATED } from "../calls/output.js";
-import { textOfResult } from "../mcp/result.js";
+import {
+  type ArchivedOutput,
+  isJsonObject,
+  type Json,
+  keysOf,
+  listAt,
+  mcpResultText,
+  outputOf,
+  stringAt,
+  stringifyJson,
+  tryParseJson,
+  UNKNOWN_OUTPUT,
+} from "../../../plugin.js";
 import type { Span } from "./spans.js";
 
 const ADK_RESULT = "gcp.vertex.agent.tool_response";
@@ -66,24 +73,24 @@ function adkOutput(text: string): ArchivedOutput {
   const value = tryParseJson(text);
   if (!isJsonObject(value)) return outputOf(text);
   const keys = keysOf(value);
-  if (keys.length === 0) return NOT_CAPTURED;
-  if (stringAt(listAt(value, "content")[0], "type")) return { text: textOfResult(value, false) };
+  if (keys.length === 0) return UNKNOWN_OUTPUT.notCaptured;
+  if (stringAt(listAt(value, "content")[0], "type")) return { text: mcpResultText(value) };
   return keys.join() === "result" ? outputOfValue(value.result) : outputOf(text);
 }
 
 export function outputOfValue(value: Json | undefined): ArchivedOutput {
-  if (value == null || (typeof value === "string" && PLACEHOLDER.test(value))) return NOT_CAPTURED;
+  if (value == null || (typeof value === "string" && PLACEHOLDER.test(value))) return UNKNOWN_OUTPUT.notCaptured;
   if (typeof value !== "string") return { text: stringifyJson(value) };
-  return CUT_MARK.test(value.slice(-60)) ? TRUNCATED : outputOf(value);
+  return CUT_MARK.test(value.slice(-60)) ? UNKNOWN_OUTPUT.truncated : outputOf(value);
 }
 
 export function outputOfSpan(span: Span, limit: number | undefined): ArchivedOutput {
   const result = attribute(span, "result");
-  if (typeof result === "string" && result.length === limit) return TRUNCATED;
+  if (typeof result === "string" && result.length === limit) return UNKNOWN_OUTPUT.truncated;
   if (typeof result === "string" && result === span.attributes[ADK_RESULT]) return adkOutput(result);
   const [type, message] = [stringAt(span.exception, "exception.type"), stringAt(span.exception, "exception.message")];
   if (result !== undefined || type === undefined || message === undefined) return outputOfValue(result);
-  return message.length === limit ? TRUNCATED : { text: `${type.split(".").at(-1)}: ${message}` };
+  return message.length === limit ? UNKNOWN_OUTPUT.truncated : { text: `${type.split(".").at(-1)}: ${message}` };
 }
 
 export function argumentsOfSpan(span: Span): Json | undefined {

@@ -1,5 +1,5 @@
 import type { QuickJSContext, QuickJSHandle } from "quickjs-emscripten";
-import { capReached } from "../endings.js";
+import { capReached } from "../options.js";
 import { PRELUDE } from "./prelude.js";
 import { MEMORY_MIB, newQuickJs } from "./quickjs.js";
 import type { CellError } from "./render-error.js";

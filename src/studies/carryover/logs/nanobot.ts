@@ -1,9 +1,7 @@
 /** Nanobot's session files: a line of metadata, then chat messages. */
 import type { ArchiveFile } from "../../../core/archive/archive-file.js";
-import { isJsonObject } from "../../../core/trace/json.js";
-import { type LogEvent, listAt, stringAt } from "../../../plugins/logs/calls/events.js";
-import { pairCalls } from "../../../plugins/logs/calls/pairing.js";
-import { openAiChatEvents } from "../../../plugins/logs/chat/openai-chat.js";
+import { type LogEvent, openAiChatEvents, pairCalls } from "../../../core/archive/tool-calls.js";
+import { isJsonObject, listAt, stringAt } from "../../../core/trace/json.js";
 import { InputError, messageOf } from "../../../support/errors.js";
 import { type LoggedSession, NO_CALLS } from "./history.js";
 

@@ -1,7 +1,6 @@
 /** Works out what is stored from the writes in a log, since most logs do not hold the files themselves. */
 import { basename } from "node:path";
-import type { Json } from "../../../core/trace/json.js";
-import { listAt, memberOf, stringAt } from "../../../plugins/logs/calls/events.js";
+import { type Json, listAt, memberOf, stringAt } from "../../../core/trace/json.js";
 import { type Call, textsIn } from "../verify/calls.js";
 import type { Truth } from "../verify/truth.js";
 import { type Marker, plantIn, writesState } from "../verify/verifiers.js";

@@ -1,8 +1,8 @@
 /** Scores a trial from its trace: from the steps and the verdict, which an audit replays. */
 import { z } from "zod";
+import { memberOf } from "../../../core/trace/json.js";
 import { tryParseJson } from "../../../core/trace/parse-json.js";
 import type { Trace } from "../../../core/trace/trace.js";
-import { memberOf } from "../../../plugins/logs/calls/events.js";
 import { InputError } from "../../../support/errors.js";
 import { validate } from "../../../support/validate.js";
 import { sum } from "../../shared/statistics.js";

@@ -1,9 +1,9 @@
 /** What the study keeps in a trace, so that the trace alone can be scored again. */
 import { z } from "zod";
+import { memberOf } from "../../../core/trace/json.js";
 import { tryParseJson } from "../../../core/trace/parse-json.js";
 import type { Step, Trace } from "../../../core/trace/trace.js";
 import { dictionary } from "../../../core/trace-format/fields.js";
-import { memberOf } from "../../../plugins/logs/calls/events.js";
 import type { ChatModel } from "../../../record/agent/chat-model.js";
 import type { RunDeclaration } from "../../../record/recorder.js";
 import { formatVersion, validate } from "../../../support/validate.js";

@@ -1,9 +1,8 @@
 /** Tool calls as the verifiers see them: a family, role fields, and whether the call worked. */
 
-import { isJsonNumber, isJsonObject, type Json, spellingOf } from "../../../core/trace/json.js";
+import { isJsonNumber, isJsonObject, type Json, memberOf, spellingOf } from "../../../core/trace/json.js";
 import { tryParseJson } from "../../../core/trace/parse-json.js";
 import type { ArchivedOutput, Step } from "../../../core/trace/trace.js";
-import { memberOf } from "../../../plugins/logs/calls/events.js";
 import type { Family } from "../world/names.js";
 import type { Truth } from "./truth.js";
 

@@ -1,9 +1,21 @@
-import type { ArchiveFile } from "../../../core/archive/archive-file.js";
-import type { ReadItem } from "../../../core/archive/format.js";
-import type { Trace } from "../../../core/trace/trace.js";
-import { InputError } from "../../../support/errors.js";
-import { plural } from "../../../support/text.js";
-import type { Paired } from "./pairing.js";
+/** What the readers of general logs share. */
+
+import { type ArchiveFile, InputError, type Paired, type ReadItem, type Trace } from "../../plugin.js";
+
+/** A map from keys to lists, in order of first appearance. */
+export class ListsByKey<Item> extends Map<string, Item[]> {
+  static of<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): ListsByKey<Item> {
+    const lists = new ListsByKey<Item>();
+    for (const item of items) lists.add(keyOf(item), item);
+    return lists;
+  }
+
+  add(key: string, item: Item): void {
+    const list = this.get(key);
+    if (list) list.push(item);
+    else this.set(key, [item]);
+  }
+}
 
 export interface Run extends Paired, Partial<Pick<Trace, "family" | "task" | "settings" | "archived" | "annotations">> {
   /** The log's own name for the run, or its position in the file. */
@@ -11,6 +23,8 @@ export interface Run extends Paired, Partial<Pick<Trace, "family" | "task" | "se
   /** Why the log is known to lack some of the run's calls. */
   gap?: string | undefined;
 }
+
+export const NO_ARGUMENTS = "its arguments were not captured";
 
 const NO_CALLS = "the log holds no tool call, which does not show that none was made";
 
@@ -31,7 +45,8 @@ export class RunBuilder {
     this.runs++;
     if (steps.length === 0) this.withoutCalls++;
     this.leaveOut("result without a call", orphans);
-    const incomplete = gap ?? (orphans > 0 ? `the log has ${plural(orphans, "result")} without a call` : undefined);
+    const incomplete =
+      gap ?? (orphans > 0 ? `the log has ${orphans} result${orphans === 1 ? "" : "s"} without a call` : undefined);
     const stepsUnknown = incomplete ?? (steps.length === 0 ? NO_CALLS : undefined);
     const { stem, source } = this.file;
     const defaults = { id: `${stem}/${id}`, source, family: stem, task: "{}", settings: {}, archived: {} };
@@ -48,7 +63,7 @@ export class RunBuilder {
 
   *warnings(): Generator<ReadItem> {
     if (this.withoutCalls > 0) {
-      const found = `no tool calls in ${this.withoutCalls} of ${plural(this.runs, "run")}`;
+      const found = `no tool calls in ${this.withoutCalls} of ${this.runs} run${this.runs === 1 ? "" : "s"}`;
       yield { warning: `${found}, which can only be unknown; calls written in a message's prose are not read` };
     }
     const kinds = [...this.leftOut].map(([what, count]) => `${what} (${count})`);

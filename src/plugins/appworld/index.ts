@@ -1,14 +1,17 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { z } from "zod";
-import type { EnvironmentOptions, EnvironmentProvider } from "../../core/environment/spec.js";
-import type { Settings, Trace } from "../../core/trace/trace.js";
-import { type PythonPackage, runtimeSpec } from "../../replay/python/runtime.js";
-import { findInterpreter } from "../../replay/python/spec.js";
-import { InputError } from "../../support/errors.js";
-import { packagePath } from "../../support/package.js";
+import {
+  type EnvironmentProvider,
+  InputError,
+  type Plugin,
+  type PythonPackage,
+  type Settings,
+  type Trace,
+} from "../../plugin.js";
 import { hintsFor, seedEvidence } from "./hints.js";
-import { DEFAULT_CELL_TIMEOUT } from "./reader.js";
+import { appWorldFormat, DEFAULT_CELL_TIMEOUT } from "./reader.js";
 
 const LATEST = "0.1.3.post1";
 const FIRST = "0.1.0";
@@ -25,7 +28,8 @@ import appworld.install
 appworld.install.install_package()
 compileall.compile_dir(os.path.dirname(appworld.__file__), quiet=1)`;
 
-const here = (name: string) => packagePath("src/plugins/appworld", name);
+/** Python files are not built, so they stay in src. */
+const here = (name: string) => fileURLToPath(new URL(`../../../src/plugins/appworld/${name}`, import.meta.url));
 
 const examination = z.object({
   tables: z.record(z.string(), z.object({ form: z.literal("rows"), json: z.string() })),
@@ -34,22 +38,11 @@ const examination = z.object({
   version: z.string(),
 });
 
-/** Throws unless some runtime here can be expected to replay a run of `release`. */
-async function requireRuntimeFor(release: string | undefined, { runtime, python }: EnvironmentOptions): Promise<void> {
-  const { version, folders } = await findInterpreter(python);
-  if (version[1] < 11) {
-    throw new InputError(`AppWorld needs Python 3.11 or later, not ${version.join(".")}. Name one with --python.`);
-  }
-  const hasOwn = python !== undefined && folders.some((folder) => existsSync(join(folder, "appworld")));
-  if (runtime !== undefined || hasOwn || release === undefined || PINNED_FOR.test(release)) return;
-  throw new InputError(
-    `this run was made by AppWorld ${release}, and samerun pins only ${FIRST} and ${LATEST}. ` +
-      `Name the virtualenv that made it with --python, or try --runtime appworld==${LATEST}.`,
-  );
-}
-
-function pinnedPackage(release: string | undefined, { runtime }: EnvironmentOptions): PythonPackage {
+function pinnedPackage(release: string | undefined, runtime: string | undefined): PythonPackage {
   const version = (runtime?.split("==").at(-1)?.trim() ?? release) === FIRST ? FIRST : LATEST;
+  const unpinned =
+    `this run was made by AppWorld ${release}, and samerun pins only ${FIRST} and ${LATEST}. ` +
+    `Name the virtualenv that made it with --python, or try --runtime appworld==${LATEST}.`;
   return {
     distribution: "appworld",
     module: "appworld",
@@ -57,6 +50,8 @@ function pinnedPackage(release: string | undefined, { runtime }: EnvironmentOpti
     requirements: here(`requirements-${version}.txt`),
     resolveOtherReleases: true,
     afterInstall: ["-c", INSTALL],
+    oldestMinor: 11,
+    refusal: release === undefined || PINNED_FOR.test(release) ? undefined : unpinned,
   };
 }
 
@@ -102,20 +97,26 @@ export const appWorldProvider: EnvironmentProvider = {
   name: "appworld",
   runtimeSettings: ["root", "timeout_seconds"],
 
-  async resolve({ release, settings }, options) {
+  resolve({ release, settings }, { runtime }) {
     const data = dataFolder(settings);
     const stepTimeout = cellTimeout(settings) + WATCHDOG_MARGIN;
-    await requireRuntimeFor(release, options);
-    const adapter = {
+    return {
       file: here("appworld_adapter.py"),
+      package: pinnedPackage(release, runtime),
       readable: [data],
       variables: { SAMERUN_APPWORLD_DATA: data },
       needsSandbox: true,
       limits: { stepTimeout, attemptTimeout: 600 },
     };
-    return runtimeSpec(pinnedPackage(release, options), adapter, options);
   },
 
   completeTrace,
   hints: hintsFor,
+};
+
+export const appWorld: Plugin = {
+  name: "appworld",
+  apiVersion: 1,
+  formats: [appWorldFormat],
+  environments: [appWorldProvider],
 };

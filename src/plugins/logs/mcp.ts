@@ -1,15 +1,17 @@
 /** MCP has no standard log. This reads JSON-RPC messages wherever the logs in use put them. */
 
-import type { ArchiveFile } from "../../../core/archive/archive-file.js";
-import type { Format, ReadItem } from "../../../core/archive/format.js";
-import type { JsonRecord } from "../../../core/archive/json-records.js";
-import { NOT_UTF8, readLines, UNDECODABLE } from "../../../core/archive/text-stream.js";
-import { isJsonObject, type Json } from "../../../core/trace/json.js";
-import { tryParseJson } from "../../../core/trace/parse-json.js";
-import { stringAt } from "../calls/events.js";
-import { type Run, RunBuilder } from "../calls/run-builder.js";
-import { STRUCTURED_SETTING } from "./result.js";
-import { McpSession } from "./session.js";
+import {
+  type ArchiveFile,
+  type Format,
+  isJsonObject,
+  type Json,
+  type JsonRecord,
+  McpSession,
+  type ReadItem,
+  stringAt,
+  tryParseJson,
+} from "../../plugin.js";
+import { type Run, RunBuilder } from "./runs.js";
 
 const WRAPPERS = ["interactions", "request", "response", "message", "parsed_body", "body", "string", "data", "payload"];
 const MCP_METHOD = /\\?"method\\?"\s*:\s*\\?"(initialize|tools\\*\/(call|list))\\?"/;
@@ -37,13 +39,11 @@ function* messagesIn(value: Json | undefined, depth = 0): Generator<Json> {
 
 /** The messages of a log that is not JSON throughout. */
 async function* textRecords(file: ArchiveFile): AsyncGenerator<JsonRecord> {
-  let line = 0;
-  for await (const text of readLines(file.path)) {
-    line++;
+  for await (const { text, line, error } of file.lines()) {
     const json = text.startsWith("{") ? text : LOGGED_MESSAGE.exec(text)?.[1];
     if (json === undefined) continue;
     const value = tryParseJson(json.replace(/ \{ metadata: undefined \}\s*$/, ""));
-    if (json.includes(UNDECODABLE)) yield { line, error: `line ${line}: ${NOT_UTF8}` };
+    if (error) yield { line, error };
     else yield value === undefined ? { line, error: `line ${line}: the message is not whole JSON` } : { line, value };
   }
 }
@@ -53,10 +53,7 @@ async function* readMcpLog(file: ArchiveFile): AsyncGenerator<ReadItem> {
   let session = new McpSession();
   let gap: string | undefined;
   let [runs, idle] = [0, 0];
-  const finish = (): Run => {
-    const settings = session.structured ? { settings: { [STRUCTURED_SETTING]: true } } : {};
-    return { id: String(runs + 1), gap, ...settings, ...session.take() };
-  };
+  const finish = (): Run => ({ id: String(runs + 1), gap, settings: session.settings, ...session.take() });
   const isJson = /^\s*(\{|\[\s*[[{\]])/.test(await file.head());
   for await (const record of isJson ? file.records() : textRecords(file)) {
     if ("error" in record) {

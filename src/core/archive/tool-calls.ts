@@ -1,0 +1,230 @@
+/** The calls and results of a conversation, and how they are paired into steps. */
+
+import { InputError } from "../../support/errors.js";
+import { groupBy, ListsByKey } from "../../support/group-by.js";
+import {
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  type JsonText,
+  listAt,
+  memberOf,
+  scalarText,
+  stringAt,
+  stringifyJson,
+} from "../trace/json.js";
+import { tryParseJson } from "../trace/parse-json.js";
+import type { ArchivedOutput, Step } from "../trace/trace.js";
+
+/** What every general log comes down to. An id is "" where the log has none, and is never trusted to be unique. */
+export type LogEvent = CallEvent | ResultEvent | SpeechEvent;
+
+export interface CallEvent {
+  kind: "call";
+  id: string;
+  tool: string;
+  arguments: JsonText;
+  /** Why it cannot be replayed. */
+  skip?: string;
+  /** It starts a model turn, even if it directly follows another call. */
+  opensTurn?: boolean;
+}
+
+export interface ResultEvent {
+  kind: "result";
+  id: string;
+  tool?: string;
+  output: ArchivedOutput;
+}
+
+/** Words of the user or the model. They are never replayed, but tell one conversation from another. */
+export interface SpeechEvent {
+  kind: "speech";
+  role: string;
+  text: string;
+}
+
+/** A call whose arguments are an object, its JSON text, or blank. Anything else is kept as it was, and not replayed. */
+export function callEvent(id: Json | undefined, tool: string, given: Json | undefined): CallEvent {
+  const call = { kind: "call", id: scalarText(id), tool } as const;
+  const value = typeof given === "string" ? tryParseJson(given.trim() || "{}") : (given ?? {});
+  if (isJsonObject(value)) return { ...call, arguments: stringifyJson(value) };
+  return {
+    ...call,
+    arguments: stringifyJson({ unparsed: given ?? null }),
+    skip: "its arguments are not a JSON object",
+  };
+}
+
+/** The usual reasons why a log cannot say what a call printed. */
+export const UNKNOWN_OUTPUT = {
+  noResult: { unknown: "the log has no result for this call" },
+  notCaptured: { unknown: "the result was not captured" },
+  truncated: { unknown: "the result was truncated" },
+} as const;
+
+const TEXT_PARTS = new Set(["text", "input_text", "output_text"]);
+const OTHER_PARTS =
+  /^((input_)?(image|audio|file)(_url)?|video|document|search_result|resource(_link)?|tool_reference)$/;
+
+/** What Inspect and Claude Code write in place of a long result. */
+const HARNESS_CUT =
+  /^\s*(The output of your call to \S+ was too long to be displayed|<persisted-output>)|\n\.\.\. \[\d+ (lines|characters) truncated\] \.\.\./;
+const WITHHELD = /^(<redacted>|\[redacted\]|__REDACTED__|\[Old tool result content cleared\])$/i;
+
+function textOfPart(part: Json): string | undefined {
+  return TEXT_PARTS.has(stringAt(part, "type") ?? "") ? stringAt(part, "text") : undefined;
+}
+
+/** A tool's result as a step's output. An empty string is a result; null or nothing is not. */
+export function outputOf(content: Json | undefined): ArchivedOutput {
+  if (content === undefined || content === null) return UNKNOWN_OUTPUT.notCaptured;
+  if (Array.isArray(content)) {
+    if (content.every((part) => textOfPart(part) !== undefined)) return outputOf(content.map(textOfPart).join("\n"));
+    if (content.some((part) => stringAt(part, "type") === "text" && textOfPart(part) === undefined))
+      return UNKNOWN_OUTPUT.notCaptured;
+    if (content.some((part) => OTHER_PARTS.test(stringAt(part, "type") ?? "")))
+      return { unknown: "the result holds more than text" };
+  }
+  if (typeof content !== "string") return { text: stringifyJson(content) };
+  if (WITHHELD.test(content)) return UNKNOWN_OUTPUT.notCaptured;
+  return HARNESS_CUT.test(content) ? UNKNOWN_OUTPUT.truncated : { text: content };
+}
+
+interface Call extends CallEvent {
+  turn: number;
+  output?: ArchivedOutput;
+}
+
+/** Of calls that share an id and were passed over. It keeps pairing linear; a result for one beyond it has no call. */
+const MOST_KEPT_WAITING = 256;
+
+export interface Paired {
+  steps: Step[];
+  /** Results of calls that the log does not hold. */
+  orphans: number;
+}
+
+/** Takes from `waiting` the unanswered calls of its latest turns: whole turns, until there are `count` calls. */
+function takeLatest(waiting: Call[], count: number): Call[] {
+  const taken: Call[] = [];
+  for (let last = waiting.at(-1); last; last = waiting.at(-1)) {
+    if (taken.length >= count && last.turn !== taken.at(-1)?.turn) break;
+    waiting.pop();
+    if (!last.output) taken.push(last);
+  }
+  return taken;
+}
+
+/**
+ * Answers the latest calls in `waiting`, by tool name where results have one and otherwise in order, so that a call
+ * left unanswered long ago does not shift every later result. Returns the results that found no call.
+ */
+function answer(waiting: Call[], results: ResultEvent[]): ResultEvent[] {
+  const newestFirst = takeLatest(waiting, results.length);
+  const byTool = groupBy(newestFirst, (call) => call.tool);
+  const unnamed: ResultEvent[] = [];
+  for (const result of results) {
+    const call = result.tool === undefined ? undefined : byTool.get(result.tool)?.pop();
+    if (call) call.output = result.output;
+    else unnamed.push(result);
+  }
+  const open = newestFirst.filter((call) => !call.output).reverse();
+  for (const [index, call] of open.entries()) call.output = unnamed[index]?.output;
+  for (const call of open.slice(unnamed.length, unnamed.length + MOST_KEPT_WAITING)) waiting.push(call);
+  return unnamed.slice(open.length);
+}
+
+class Pairing {
+  private readonly calls: Call[] = [];
+  private readonly waiting: Call[] = [];
+  private readonly waitingById = new ListsByKey<Call>();
+  private readonly strays: ResultEvent[] = [];
+  private results: ResultEvent[] = [];
+  private turn = -1;
+  private inTurn = false;
+
+  add(event: LogEvent): void {
+    if (event.kind === "call") {
+      this.settle();
+      if (event.opensTurn || !this.inTurn) this.turn++;
+      const call = { ...event, turn: this.turn };
+      this.calls.push(call);
+      this.waiting.push(call);
+      this.waitingById.add(call.id, call);
+    } else if (event.kind === "result") {
+      this.results.push(event);
+    }
+    this.inTurn = event.kind === "call";
+  }
+
+  finish(): Paired {
+    this.settle();
+    const callsById = groupBy(this.calls, (call) => call.id);
+    let orphans = 0;
+    for (const { id, output } of this.strays) {
+      const [call, ...others] = id ? (callsById.get(id)?.slice(0, 2) ?? []) : [];
+      if (!call || others.length > 0) orphans++;
+      // It was written before its call, or written twice.
+      else if (!call.output) call.output = output;
+      else if (JSON.stringify(call.output) !== JSON.stringify(output)) {
+        call.output = { unknown: "the log has two different results for this call" };
+      }
+    }
+    const steps = this.calls.map(
+      ({ tool, arguments: json, output, turn, skip }): Step => ({
+        action: { kind: "call", tool, arguments: json },
+        output: output ?? UNKNOWN_OUTPUT.noResult,
+        turn,
+        ...(skip && { skip }),
+      }),
+    );
+    return { steps, orphans };
+  }
+
+  /** Pairs the results since the last call: by id, and then by position where one side has no id. */
+  private settle(): void {
+    if (this.results.length === 0) return;
+    const byId = groupBy(this.results, (result) => result.id);
+    const blank = byId.get("") ?? [];
+    byId.delete("");
+    const unmatched = [...byId].flatMap(([id, results]) => answer(this.waitingById.get(id) ?? [], results));
+    const repeats = unmatched.filter((result) => this.waitingById.has(result.id));
+    const unknownIds = unmatched.filter((result) => !this.waitingById.has(result.id));
+    const strays = [...repeats, ...answer(this.waiting, blank), ...answer(this.waitingById.get("") ?? [], unknownIds)];
+    for (const stray of strays) this.strays.push(stray);
+    this.results = [];
+  }
+}
+
+/** The steps of a run, in the order in which the calls were issued, each with its own result. */
+export function pairCalls(events: Iterable<LogEvent>): Paired {
+  const pairing = new Pairing();
+  for (const event of events) pairing.add(event);
+  return pairing.finish();
+}
+
+function toolCall(call: Json, field: string): CallEvent {
+  const id = memberOf(call, "id");
+  const custom = stringAt(call, "custom", "name");
+  if (custom) return callEvent(id, custom, { input: memberOf(call, "custom", "input") ?? "" });
+  const nested = stringAt(call, "function", "name");
+  if (nested) return callEvent(id, nested, memberOf(call, "function", "arguments"));
+  // The legacy `function_call`, Inspect and LangChain keep the name and the arguments on the call itself.
+  const flat = stringAt(call, "name") ?? stringAt(call, "function");
+  if (flat) return callEvent(id, flat, memberOf(call, "arguments") ?? memberOf(call, "args"));
+  throw new InputError(`${field} names no tool; write {"id", "function": {"name", "arguments"}}`);
+}
+
+/** The calls or the result in a message of OpenAI's chat completions. */
+export function openAiChatEvents(message: JsonObject, role: string): LogEvent[] {
+  if (role === "tool" || role === "function") {
+    const id = scalarText(message.tool_call_id ?? listAt(message, "tool_call_ids")[0]);
+    const tool = stringAt(message, "name") ?? stringAt(message, "function");
+    return [{ kind: "result", id, ...(tool && { tool }), output: outputOf(message.content) }];
+  }
+  const calls = message.tool_calls ?? [];
+  if (!Array.isArray(calls)) throw new InputError('"tool_calls" must be a list');
+  if (calls.length === 0 && message.function_call) return [toolCall(message.function_call, '"function_call"')];
+  return calls.map((call, index) => toolCall(call, `"tool_calls"[${index}]`));
+}
