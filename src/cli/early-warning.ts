@@ -1,4 +1,5 @@
 import { runCheck } from "../core/contract/checks/index.js";
+import { firstWitness } from "../core/contract/judge.js";
 import { Masking } from "../core/contract/masks.js";
 import type { Witness } from "../core/contract/outcome.js";
 import type { StoredCase } from "../core/store/stored-audit.js";
@@ -11,12 +12,12 @@ const LEAST_SHARE = 0.3;
 
 function differenceAtStart({ trace, attempts }: StoredCase): Witness | undefined {
   const evidence = attempts.slice(0, 1).map((attempt) => attempt.evidence);
-  for (const check of ["state", "output"] as const) {
-    const result = runCheck(check, trace, [evidence], new Masking());
-    if (result.outcome === "difference" && (result.witness.step ?? Number.POSITIVE_INFINITY) <= 1)
-      return result.witness;
-  }
-  return undefined;
+  const witness = firstWitness((check) => {
+    const result =
+      check === "output" || check === "state" ? runCheck(check, trace, [evidence], new Masking()) : undefined;
+    return result?.outcome === "difference" ? result.witness : undefined;
+  });
+  return witness?.step !== undefined && witness.step <= 1 ? witness : undefined;
 }
 
 /** Watches the first cases, and gives a warning, once, if many differ from their very start. */

@@ -76,7 +76,7 @@ describe("outputs", () => {
   });
 
   it("is unknown where the archive has no result, or the step cannot be replayed", () => {
-    for (const change of [{ output: { unknown: "no result" } }, { skip: "run by the provider" }]) {
+    for (const change of [{ output: { unknown: "no result" } }, { skip: "run by the provider", noEffect: true }]) {
       const trace = traceOf(["", "b"]);
       Object.assign(trace.steps[0] as object, change);
       expect(outcome("output", trace, evidenceOf(["", "b"]))).toBe("unknown");

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { compareDeltas, compareJson, compareTables } from "../../src/core/contract/compare.js";
+import { compareJson, compareStream, compareTable } from "../../src/core/contract/compare.js";
 import { judge } from "../../src/core/contract/judge.js";
 import { type Mask, Masking } from "../../src/core/contract/masks.js";
 import { stringifyJson } from "../../src/core/trace/json.js";
@@ -23,23 +23,23 @@ describe("a mask", () => {
   it("applies to values and to change streams", () => {
     expect(compareJson("[1,2]", "[3,2]", new Masking([at("decoded/0")]), ["decoded"]).outcome).toBe("match");
     expect(compareJson("[1,2]", "[3,4]", new Masking([at("decoded/0")]), ["decoded"]).outcome).toBe("difference");
-    expect(compareDeltas({ db: "at 1\n" }, { db: "at 2\n" }, new Masking([digits])).outcome).toBe("match");
+    expect(compareStream("db", "at 1\n", "at 2\n", new Masking([digits])).outcome).toBe("match");
   });
 
   it.each([digits, at("*/0"), at("t")])("%j cannot vouch for a fingerprint, nor excuse a missing table", (mask) => {
     const [kept, rows] = [{ t: { form: "rows", fingerprint: "0" } }, { t: { form: "rows", json: "[]" } }];
-    expect(compareTables(kept, rows, true, new Masking([mask]))).toEqual({
+    expect(compareTable("t", kept.t, rows.t, new Masking([mask]))).toEqual({
       outcome: "unknown",
       kind: "not archived",
       reason: "a table is kept as a fingerprint, which no mask can be applied to",
     });
-    expect(compareTables(kept, {}, true, new Masking([mask])).outcome).toBe("difference");
-    expect(compareTables({}, rows, true, new Masking([mask])).outcome).toBe("difference");
+    expect(compareTable("t", kept.t, undefined, new Masking([mask])).outcome).toBe("difference");
+    expect(compareTable("t", undefined, rows.t, new Masking([mask])).outcome).toBe("difference");
   });
 
   it("may replace a whole table", () => {
     const [left, right] = ["[1]", "[2]"].map((json) => ({ t: { form: "rows", json } }));
-    expect(compareTables(left, right, true, new Masking([at("t")])).outcome).toBe("match");
+    expect(compareTable("t", left.t, right.t, new Masking([at("t")])).outcome).toBe("match");
   });
 
   it("is counted only where it was needed", () => {
@@ -59,8 +59,8 @@ describe("a mask", () => {
     expect(framed.masksFired).toEqual({ mine: {} });
     const masking = new Masking([digits]);
     compareJson('["1"]', '[ "1" ]', masking, []);
-    compareDeltas({ db: "1" }, { db: "1" }, masking);
-    compareTables({ t: { form: "rows", json: '["1"]' } }, { t: { form: "rows", json: '["1"]' } }, true, masking);
+    compareStream("db", "1", "1", masking);
+    compareTable("t", { form: "rows", json: '["1"]' }, { form: "rows", json: '["1"]' }, masking);
     expect(masking.fired.size).toBe(0);
   });
 });

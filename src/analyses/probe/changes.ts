@@ -1,5 +1,6 @@
 /** How two states differ, table by table. */
 import { own } from "../../core/contract/compare.js";
+import { differingTables } from "../../core/contract/compare-observations.js";
 import { canonicalJson } from "../../core/trace/canonical.js";
 import { isJsonObject, type Json, stringifyJson } from "../../core/trace/json.js";
 import { parseJson } from "../../core/trace/parse-json.js";
@@ -67,14 +68,6 @@ export function tableChanges(before: Tables = {}, after: Tables = {}): TableChan
     const count = (kind: Edit["kind"]) => edits.filter((edit) => edit.kind === kind).length;
     const lines = edits.flatMap((edit) => edit.lines).slice(0, LINES_KEPT);
     return [{ table, inserted: count("inserted"), deleted: count("deleted"), changed: count("changed"), lines }];
-  });
-}
-
-/** The names of the tables that are not the same in both states. */
-export function differingTables(left: Tables = {}, right: Tables = {}): string[] {
-  return namesOf(left, right).filter((name) => {
-    const [one, other] = [own(left, name), own(right, name)];
-    return !one || !other || !sameTable(one, other);
   });
 }
 

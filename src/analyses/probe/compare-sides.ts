@@ -1,9 +1,11 @@
 /** What two observations of the same actions have in common. Pure. */
+import { differencesBetween, differingTables } from "../../core/contract/compare-observations.js";
+import { observeActions } from "../../core/contract/observation.js";
 import { canonicalJson } from "../../core/trace/canonical.js";
 import { normalizeOutput, sameOutput } from "../../core/trace/output.js";
 import { parseJson } from "../../core/trace/parse-json.js";
 import type { Action } from "../../core/trace/trace.js";
-import { changedDifferently, differingTables, tableChanges } from "./changes.js";
+import { changedDifferently, tableChanges } from "./changes.js";
 import type { Observation, Observations } from "./observe.js";
 import { ASPECTS, type Aspect, type Aspects, type Equality, type Pair, type SideRecord } from "./result.js";
 
@@ -48,11 +50,15 @@ export function failedAlike([left, right]: Observations, index: number): boolean
 }
 
 const passage = ({ snapshots }: Observation) => [snapshots[0]?.tables, snapshots.at(-1)?.tables] as const;
-const outputsOf = ({ results }: Observation) => results.map(({ output }) => normalizeOutput(output));
+
+function outputsDiffer([left, right]: Observations): boolean {
+  return !differencesBetween(observeActions(left.results), observeActions(right.results), ["output"]).next().done;
+}
 
 export function diverges(both: Observations): boolean {
   return (
-    [equality(both, outputsOf), equality(both, statusesOf)].includes("different") ||
+    outputsDiffer(both) ||
+    equality(both, statusesOf) === "different" ||
     changedDifferently(passage(both[0]), passage(both[1]))
   );
 }
@@ -60,7 +66,7 @@ export function diverges(both: Observations): boolean {
 export function compareSides(both: Observations, actions: Action[]): Required<Omit<Pair, "repetition" | "missing">> {
   const [left, right] = both.map((side) => passage(side)[1]);
   const record = (side: Observation): SideRecord => ({
-    outputs: outputsOf(side),
+    outputs: side.results.map(({ output }) => normalizeOutput(output)),
     statuses: statusesOf(side),
     changes: tableChanges(...passage(side)),
   });
@@ -69,7 +75,7 @@ export function compareSides(both: Observations, actions: Action[]): Required<Om
       arguments: equality(both, (side) => argumentsOf(side, actions)),
       rng: equality(both, (side) => side.snapshots[0]?.rng),
       statuses: equality(both, statusesOf),
-      output: equality(both, outputsOf),
+      output: outputsDiffer(both) ? "different" : "equal",
       rows: !left || !right ? "unknown" : differingTables(left, right).length > 0 ? "different" : "equal",
     },
     diverges: diverges(both),

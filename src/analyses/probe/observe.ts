@@ -1,10 +1,10 @@
 /** Restores both sides of a pair, intervenes, and runs the same actions on each. */
 
+import { differingTables } from "../../core/contract/compare-observations.js";
 import type { Control } from "../../core/control.js";
 import type { Snapshot } from "../../core/environment/evidence.js";
 import type { StepResult } from "../../core/environment/protocol.js";
 import type { Action } from "../../core/trace/trace.js";
-import { differingTables } from "./changes.js";
 import { intervene } from "./interventions.js";
 import type { Intervention, Side } from "./schema.js";
 import { type Miss, missOf, requireFaithful, type Subject, Unfit, whenRestored } from "./subject.js";

@@ -1,15 +1,14 @@
 /** Runs the oracle in process, and compares the change streams exported before and after it with the archive's. */
 import { z } from "zod";
-import { compareDeltas, own } from "../../core/contract/compare.js";
-import { Masking } from "../../core/contract/masks.js";
+import { own } from "../../core/contract/compare.js";
+import { differingNames, differingTables } from "../../core/contract/compare-observations.js";
 import type { Control } from "../../core/control.js";
 import type { Snapshot } from "../../core/environment/evidence.js";
 import type { Session } from "../../core/environment/session.js";
 import { tryParseJson } from "../../core/trace/parse-json.js";
 import type { Deltas } from "../../core/trace/state.js";
-import { differingTables } from "./changes.js";
 import { invoke } from "./interventions.js";
-import type { Equality, ExportAttempt, ExportCase } from "./result.js";
+import type { Agreement, Equality, ExportAttempt, ExportCase } from "./result.js";
 import { missOf, requireFaithful, type Subject, Unfit, whenRestored } from "./subject.js";
 
 const streams = z.record(z.string(), z.string());
@@ -29,8 +28,10 @@ async function acrossOracle(session: Session) {
   return { before, naive, retained, after: await session.snapshot() };
 }
 
-const agreement = (expected: Deltas, seen: Deltas | undefined) =>
-  seen ? compareDeltas(expected, seen, new Masking()).outcome : "unknown";
+function agreement(expected: Deltas, seen: Deltas | undefined): Agreement {
+  if (!seen) return "unknown";
+  return differingNames("delta", { deltas: expected }, { deltas: seen }).length === 0 ? "match" : "difference";
+}
 
 function sameTrackers(before: Snapshot, after: Snapshot): Equality {
   const [one, other] = [before, after].map((snapshot) => snapshot.explicitDeltas ?? snapshot.deltas);

@@ -1,7 +1,7 @@
 /** What the lines typed into `samerun shell` mean. */
 import { own } from "../../core/contract/compare.js";
 import { isJsonObject, stringifyJson } from "../../core/trace/json.js";
-import { sameOutput } from "../../core/trace/output.js";
+import { errorFlagsDiffer, sameOutput } from "../../core/trace/output.js";
 import { parseJson, tryParseJson } from "../../core/trace/parse-json.js";
 import type { Action, Step } from "../../core/trace/trace.js";
 import { InputError } from "../../support/errors.js";
@@ -89,9 +89,11 @@ export class Shell {
   private async advance({ action, output: archived, skip }: Step): Promise<string> {
     const number = ++this.position;
     if (skip !== undefined) return `[step ${number} is not run: ${skip}]`;
-    const { output } = await this.branch.step(action);
+    const { output, isError } = await this.branch.step(action);
     if ("unknown" in archived)
       return `${output.trimEnd()}\n[the archive has no output of step ${number}: ${archived.unknown}]`;
+    if (errorFlagsDiffer(archived, { isError }))
+      return `${output.trimEnd()}\n[differs from step ${number} in the archive, where isError is ${archived.isError}]`;
     if (sameOutput(archived.text, output)) return `${output.trimEnd()}\n[the same as step ${number} in the archive]`;
     return `${output.trimEnd()}\n[differs from step ${number} in the archive, which printed:]\n${archived.text}`;
   }

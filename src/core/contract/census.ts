@@ -37,7 +37,7 @@ export interface CrossTable {
   gapRange: Range;
 }
 
-export interface Admission {
+export interface AdmissionRate {
   control: string;
   /** The share of cases admitted. */
   rate: number;
@@ -51,7 +51,7 @@ export interface Admission {
 export interface Census {
   /** The first control against each of the others. */
   crossTables: CrossTable[];
-  admission: Admission[];
+  admission: AdmissionRate[];
   families: Group[];
   strata: { name: string; groups: Group[] }[];
 }
@@ -101,7 +101,7 @@ function crossTable(cases: readonly CensusCase[], families: Group[], first: stri
   return { controls: [first, second], cells, both, onlyFirst, onlySecond, neither, gap: value, gapRange: range };
 }
 
-function admission(families: Group[], control: string): Admission {
+function admissionRate(families: Group[], control: string): AdmissionRate {
   const count = admitted(control);
   const { value, range } = perCase(families, count);
   return {
@@ -136,7 +136,7 @@ export function census(cases: readonly CensusCase[], controls: readonly string[]
   const [first = "", ...others] = controls;
   return {
     crossTables: others.map((second) => crossTable(cases, families, first, second)),
-    admission: controls.map((control) => admission(families, control)),
+    admission: controls.map((control) => admissionRate(families, control)),
     families,
     strata: [
       ...stratum("steps", BANDS.steps, ({ steps }) => steps),

@@ -1,9 +1,13 @@
+/** Compares one output, value, table or change stream with its counterpart. */
 import { LRUCache } from "lru-cache";
 import { canonicalJson, type NumberRule } from "../trace/canonical.js";
 import { isJsonObject, type Json, type JsonText, stringifyJson } from "../trace/json.js";
-import { parseJson } from "../trace/parse-json.js";
+import { errorFlagsDiffer, normalizeOutput, sameOutput } from "../trace/output.js";
+import { parseJson, tryParseJson } from "../trace/parse-json.js";
 import { diffTables, unmatched } from "../trace/row-diff.js";
-import { type Deltas, fingerprintOf, sameTable, type Table, type Tables } from "../trace/state.js";
+import { fingerprintOf, sameTable, type Table } from "../trace/state.js";
+import type { Output } from "../trace/trace.js";
+import { reduceExceptions } from "./exceptions.js";
 import type { Masking } from "./masks.js";
 import { all, type CheckResult, difference, MATCH, unknown, type Witness } from "./outcome.js";
 
@@ -14,10 +18,10 @@ export function own<Value>(record: Record<string, Value>, key: string): Value | 
   return Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
-const keysOfBoth = (left: object, right: object) => [...new Set([...Object.keys(left), ...Object.keys(right)])];
+export const keysOfBoth = (left: object, right: object) => [...new Set([...Object.keys(left), ...Object.keys(right)])];
 
 /** The first place at which two values differ. The order of keys does not count; that of lists does. */
-function firstDifference(
+function firstDifferingPath(
   archived: Json | undefined,
   replayed: Json | undefined,
   rule: NumberRule,
@@ -36,27 +40,50 @@ function firstDifference(
     return { path: path.join("/") || undefined, archived: shown(archived), replayed: shown(replayed) };
   }
   for (const [key, left, right] of members) {
-    const found = left === right ? undefined : firstDifference(left, right, rule, [...path, key]);
+    const found = left === right ? undefined : firstDifferingPath(left, right, rule, [...path, key]);
     if (found) return found;
   }
   return undefined;
 }
 
-export function compareValues(
+function compareValues(
   archived: Json,
   replayed: Json,
   masking: Masking,
   { rule = "typed" as NumberRule, path = [] as string[] } = {},
 ): CheckResult {
-  let witness = firstDifference(archived, replayed, rule, path);
+  let witness = firstDifferingPath(archived, replayed, rule, path);
   if (witness && !masking.isEmpty) {
-    witness = firstDifference(masking.value(archived, path), masking.value(replayed, path), rule, path);
+    witness = firstDifferingPath(masking.value(archived, path), masking.value(replayed, path), rule, path);
   }
   return witness ? difference(witness) : MATCH;
 }
 
 export function compareJson(archived: JsonText, replayed: JsonText, masking: Masking, path: string[]) {
   return archived === replayed ? MATCH : compareValues(parseJson(archived), parseJson(replayed), masking, { path });
+}
+
+/** Printed text is compared as it is, with its exceptions reduced, or as a value where both sides are JSON. */
+export type OutputRule = "text" | "exceptions" | "json";
+
+function compareTexts(archived: string, replayed: string, rule: OutputRule, masking: Masking): CheckResult {
+  if (rule === "json") {
+    const [left, right] = [tryParseJson(archived), tryParseJson(replayed)];
+    if (left !== undefined && right !== undefined) return compareValues(left, right, masking, { rule: "decimal" });
+  }
+  const same =
+    rule === "exceptions"
+      ? sameOutput(masking.text(reduceExceptions(archived)), masking.text(reduceExceptions(replayed)))
+      : masking.text(archived) === masking.text(replayed);
+  return same ? MATCH : difference({ archived, replayed });
+}
+
+export function compareOutputs(archived: Output, replayed: Output, rule: OutputRule, masking: Masking): CheckResult {
+  const texts = sameOutput(archived.text, replayed.text)
+    ? MATCH
+    : compareTexts(normalizeOutput(archived.text), normalizeOutput(replayed.text), rule, masking);
+  if (texts.outcome === "difference" || !errorFlagsDiffer(archived, replayed)) return texts;
+  return difference({ path: "isError", archived: String(archived.isError), replayed: String(replayed.isError) });
 }
 
 function compareRows(name: string, archived: Json[], replayed: Json[]): CheckResult {
@@ -70,7 +97,7 @@ function compareRows(name: string, archived: Json[], replayed: Json[]): CheckRes
   return difference({ path, archived: shown(cell.before), replayed: shown(cell.after) });
 }
 
-function compareTable(name: string, archived: Table | undefined, replayed: Table | undefined, masking: Masking) {
+function compareContent(name: string, archived: Table | undefined, replayed: Table | undefined, masking: Masking) {
   const summary = (table?: Table) => table && `fingerprint ${fingerprintOf(table)}`;
   if (archived?.json !== undefined && replayed?.json !== undefined) {
     if (archived.json === replayed.json) return MATCH;
@@ -93,7 +120,7 @@ function compareTable(name: string, archived: Table | undefined, replayed: Table
 /** The content of each fingerprint met lately. Most tables are the same from one run to the next. */
 const fingerprinted = new LRUCache<string, JsonText>({ maxSize: 8e6, sizeCalculation: (json) => json.length + 1 });
 
-/** A table with content is compared by that. If the archive's fingerprint is another, no replay can equal both. */
+/** An archive may hold a table's content and its fingerprint. If those two disagree, no replay can equal both. */
 function checkFingerprint(name: string, table: Table | undefined): CheckResult {
   if (table?.json === undefined || table.fingerprint === undefined) return MATCH;
   const key = `${table.form} ${table.fingerprint}`;
@@ -106,18 +133,18 @@ function checkFingerprint(name: string, table: Table | undefined): CheckResult {
   return MATCH;
 }
 
-/** With `whole`, a table that only the replay has is a difference too. */
-export function compareTables(archived: Tables, replayed: Tables, whole: boolean, masking: Masking): CheckResult {
-  function* tables() {
-    for (const name of whole ? keysOfBoth(archived, replayed) : Object.keys(archived)) {
-      yield compareTable(name, own(archived, name), own(replayed, name), masking);
-      yield checkFingerprint(name, own(archived, name));
-    }
-  }
-  return all(tables());
+export function compareTable(name: string, archived: Table | undefined, replayed: Table | undefined, masking: Masking) {
+  const content = compareContent(name, archived, replayed, masking);
+  return content.outcome === "difference" ? content : all([content, checkFingerprint(name, archived)]);
 }
 
-function compareStream(name: string, archived: string | undefined, replayed: string | undefined, masking: Masking) {
+/** Byte for byte, shown by the first line that differs. */
+export function compareStream(
+  name: string,
+  archived: string | undefined,
+  replayed: string | undefined,
+  masking: Masking,
+) {
   if (archived === replayed) return MATCH;
   if (archived === undefined || replayed === undefined) return difference({ path: name, archived, replayed });
   const [left, right] = [masking.text(archived).split("\n"), masking.text(replayed).split("\n")];
@@ -125,12 +152,6 @@ function compareStream(name: string, archived: string | undefined, replayed: str
   return line < 0
     ? MATCH
     : difference({ path: `${name}/line ${line + 1}`, archived: left[line], replayed: right[line] });
-}
-
-/** Byte for byte, shown by the first line that differs. A stream that only the replay has differs unless empty. */
-export function compareDeltas(archived: Deltas, replayed: Deltas, masking: Masking): CheckResult {
-  const names = keysOfBoth(archived, replayed).filter((name) => Object.hasOwn(archived, name) || replayed[name]);
-  return all(names.map((name) => compareStream(name, own(archived, name), own(replayed, name), masking)));
 }
 
 /** Adds to a difference's witness. */

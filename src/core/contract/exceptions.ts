@@ -1,7 +1,9 @@
 const TRACEBACK = /^(?:Execution failed\. )?Traceback(?: \(most recent call last\))?:$/;
 const EXCEPTION = /^(?:Uncaught )?(?:[A-Za-z_][\w.]*)?(?:Error|Exception)\b/;
 const PYTHON_FRAME = /^\s+File ".*", line \d+/;
-const JAVASCRIPT_FRAME = /^\s+at (?:.* \((?:.*:\d+|native|<anonymous>)\)|(?:async )?\S*[a-z>]:\d+(?::\d+)?)$/;
+/** The lookahead finds the opening bracket once. Trying each one in turn would take quadratic time on a long line. */
+const NAMED_FRAME = /^\s+at (?=.* \().*(?::\d+| \(native| \(<anonymous>)\)$/;
+const BARE_FRAME = /^\s+at (?:async )?\S*[a-z>]:\d+(?::\d+)?$/;
 const SUGGESTION = /\.? (?:Did you mean:? '|Did you forget to import ')[^\n]{0,300}\?$/;
 const VERSIONED_LINK =
   /^\s*(?:For further information visit https:\/\/errors\.pydantic\.dev\/\S+|\(Background on this error at: https:\/\/sqlalche\.me\/\S+\))$/;
@@ -21,7 +23,7 @@ export function reduceExceptions(text: string): string {
     const isException = EXCEPTION.test(line);
     inException ||= afterHeader || isException;
     if (afterHeader || inFrames) continue;
-    if (inException && (JAVASCRIPT_FRAME.test(line) || VERSIONED_LINK.test(line))) continue;
+    if (inException && (NAMED_FRAME.test(line) || BARE_FRAME.test(line) || VERSIONED_LINK.test(line))) continue;
     kept.push(isException ? line.replace(SUGGESTION, "") : line);
   }
   return kept.join("\n");

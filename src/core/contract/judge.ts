@@ -1,9 +1,10 @@
 import type { Evidence } from "../environment/evidence.js";
 import type { Trace } from "../trace/trace.js";
 import { CHECK_NAMES, type CheckName, runCheck } from "./checks/index.js";
-import { stepResults } from "./checks/outputs.js";
+import { compareObservations } from "./compare-observations.js";
 import { type Mask, Masking } from "./masks.js";
-import { all, type CheckResult, ofTries } from "./outcome.js";
+import { observeArchive, observeAttempt } from "./observation.js";
+import { all, type CheckResult, MATCH, ofTries } from "./outcome.js";
 
 /** A named conjunction of checks. */
 export interface Contract {
@@ -26,15 +27,32 @@ export interface Judgement {
   completeRepetitions: number;
 }
 
+/** The result of each step's output, over all repetitions. */
+export function judgeOutputs(trace: Trace, repetitions: Evidence[][]): CheckResult[] {
+  const archive = observeArchive(trace);
+  function resultsByStep(evidence: Evidence) {
+    const mismatches = compareObservations(archive, observeAttempt(evidence, trace.steps.length), ["output"]);
+    return new Map([...mismatches].map(({ step, result }) => [step, result]));
+  }
+  const judged = (repetitions.length > 0 ? repetitions : [[]]).map((tries) => tries.map(resultsByStep));
+  return trace.steps.map((_, index) =>
+    all(judged.map((tries) => ofTries(tries.map((results) => results.get(index + 1) ?? MATCH)))),
+  );
+}
+
 function faithfulSteps(trace: Trace, repetitions: Evidence[][]): number {
-  const counts = repetitions.map((tries) => {
-    const byTry = tries.map((evidence) => [...stepResults(trace, evidence, new Masking())]);
-    const first = trace.steps.findIndex((_, index) => {
-      return ofTries(byTry.flatMap((results) => results[index] ?? [])).outcome !== "match";
-    });
-    return first < 0 ? trace.steps.length : first;
-  });
-  return counts.length > 0 ? Math.min(...counts) : 0;
+  const first = judgeOutputs(trace, repetitions).findIndex(({ outcome }) => outcome !== "match");
+  return first < 0 ? trace.steps.length : first;
+}
+
+/** Of two differences, the one that is earlier in this list says more. The looser output checks add nothing. */
+const MOST_TELLING: CheckName[] = ["output", "state", "delta", "decode", "verdict", "tests", "requests", "repeatable"];
+
+/** Where a replay first parted from the archive, or else from itself. `witnessOf` gives a differing check's witness. */
+export function firstWitness<Found extends { step?: number }>(witnessOf: (check: CheckName) => Found | undefined) {
+  const [output, state, ...others] = MOST_TELLING.map(witnessOf);
+  if (output && state) return (state.step ?? 0) < (output.step ?? 0) ? state : output;
+  return output ?? state ?? others.find(Boolean);
 }
 
 /** `repetitions` holds the attempts at each planned repetition, oldest first; none if it never ran. */

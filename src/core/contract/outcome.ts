@@ -12,12 +12,10 @@ export interface Witness {
   repetition?: number;
 }
 
-export type CheckResult =
-  | { outcome: "match" }
-  | { outcome: "difference"; witness: Witness }
-  | { outcome: "unknown"; kind: UnknownKind; reason: string };
+export type Unknown = { outcome: "unknown"; kind: UnknownKind; reason: string };
+export type CheckResult = { outcome: "match" } | { outcome: "difference"; witness: Witness } | Unknown;
 
-/** `not archived` holds whatever the replay does; the others are the replay's. */
+/** No replay can mend `not archived`. The other kinds say what the replay failed to show. */
 export type UnknownKind = "not archived" | "not observed" | "censored" | "not run";
 
 export const MATCH: CheckResult = { outcome: "match" };
@@ -26,7 +24,7 @@ export function difference(witness: Witness): CheckResult {
   return { outcome: "difference", witness };
 }
 
-export function unknown(kind: UnknownKind, reason: string): CheckResult {
+export function unknown(kind: UnknownKind, reason: string): Unknown {
   return { outcome: "unknown", kind, reason };
 }
 

@@ -82,6 +82,8 @@ export interface StepResult extends Usage {
   output: string;
   /** The action raised an error. */
   failed?: boolean;
+  /** The tool's own error flag, where its protocol has one, as MCP does. Unlike `failed`, it is compared. */
+  isError?: boolean;
   /** The environment's own timeout fired. */
   timedOut?: boolean;
   /** The API requests that the action made. */

@@ -1,3 +1,5 @@
+import type { Output } from "./trace.js";
+
 /** The only liberties taken with printed text: CRLF becomes LF, and outer white space goes. */
 export function normalizeOutput(text: string): string {
   return text.replaceAll("\r\n", "\n").trim();
@@ -5,4 +7,9 @@ export function normalizeOutput(text: string): string {
 
 export function sameOutput(left: string, right: string): boolean {
   return left === right || normalizeOutput(left) === normalizeOutput(right);
+}
+
+/** A side that states no flag, such as an environment that returns its errors as plain text, agrees with either. */
+export function errorFlagsDiffer(left: Pick<Output, "isError">, right: Pick<Output, "isError">): boolean {
+  return left.isError !== undefined && right.isError !== undefined && left.isError !== right.isError;
 }

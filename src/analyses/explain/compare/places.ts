@@ -1,9 +1,18 @@
 /** Every place at which a case differs, from its archive or between repetitions, and the text that stands there. */
 import { own } from "../../../core/contract/compare.js";
+import { differencesBetween, type Mismatch, OBSERVED_CHANNELS } from "../../../core/contract/compare-observations.js";
+import {
+  type Observation,
+  type ObservedChannel,
+  observeArchive,
+  observeAttempt,
+  observeRepetition,
+  verdictParts,
+} from "../../../core/contract/observation.js";
 import type { Evidence } from "../../../core/environment/evidence.js";
 import { canonicalJson } from "../../../core/trace/canonical.js";
 import type { Json } from "../../../core/trace/json.js";
-import { normalizeOutput } from "../../../core/trace/output.js";
+import { errorFlagsDiffer, normalizeOutput } from "../../../core/trace/output.js";
 import { parseJson } from "../../../core/trace/parse-json.js";
 import { fingerprintOf, type Table } from "../../../core/trace/state.js";
 import type { Trace, Verdict } from "../../../core/trace/trace.js";
@@ -27,15 +36,18 @@ export interface Place {
 const canonical = (json: string) => canonicalJson(parseJson(json));
 const snapshotAt = (evidence: Evidence, after: number) => evidence.snapshots.find((each) => each.after === after);
 
-export function outputPlace(step: number, expected: string): Place {
+export function outputPlace(step: number, expected: string, isError?: boolean): Place {
   const observe = ({ steps }: Evidence) => {
     const result = steps[step - 1];
-    return result ? normalizeOutput(result.output) : undefined;
+    if (!result) return undefined;
+    // Experiments follow text, so an error flag that differs is shown as a line of it.
+    const flag = errorFlagsDiffer({ isError }, result) ? `isError=${result.isError}\n` : "";
+    return flag + normalizeOutput(result.output);
   };
   return { site: { check: "output", step }, after: step, expected: normalizeOutput(expected), observe };
 }
 
-/** The order of rows does not count, so each takes the line of its twin, and the others fill the gaps. */
+/** The order of rows does not count, so a row that both sides have goes on its expected line, and others in between. */
 function alignedRows(expected: string[], rows: string[]): string[] {
   const spare = new Map<string, number>();
   for (const row of rows) spare.set(row, (spare.get(row) ?? 0) + 1);
@@ -73,74 +85,86 @@ function deltaPlace(after: number, name: string, expected = ""): Place {
   return { site: { check: "delta", step: after, path: name }, after, expected, observe };
 }
 
-function* gradedPlaces(after: number, expected: Verdict): Generator<Place> {
-  const flags = ({ success, passed, failed, total, parts }: Verdict) => ({ success, passed, failed, total, ...parts });
-  const held = Object.entries(flags(expected)).flatMap(([name, value]) => (value === undefined ? [] : [name]));
-  const texts = {
-    verdict: (verdict: Verdict) => held.map((name) => `${name}=${own(flags(verdict), name)}`),
-    tests: ({ tests = [], diagnostics = "null" }: Verdict) => [
+function gradedPlace(check: "verdict" | "tests", after: number, expected: Verdict = {}): Place {
+  function linesOf(verdict: Verdict): string[] {
+    const { tests = [], diagnostics = "null" } = verdict;
+    const parts = verdictParts(verdict);
+    if (check === "verdict") return [...verdictParts(expected).keys()].map((name) => `${name}=${parts.get(name)}`);
+    return [
       ...(expected.tests ? tests.map(({ name, passed }) => `${name}=${passed}`).sort(compareText) : []),
       ...(expected.diagnostics === undefined ? [] : [canonical(diagnostics)]),
-    ],
-  };
-  // The tests come first, since they say more about why.
-  for (const check of ["tests", "verdict"] as const) {
-    const observe = ({ verdict }: Evidence) => verdict && texts[check](verdict).join("\n");
-    yield { site: { check }, after, expected: texts[check](expected).join("\n"), graded: true, observe };
+    ];
+  }
+  const observe = ({ verdict }: Evidence) => verdict && linesOf(verdict).join("\n");
+  return { site: { check }, after, expected: linesOf(expected).join("\n"), graded: true, observe };
+}
+
+/** The whole output, table or list in which a difference lies. Change streams are followed only at the run's end. */
+function placeOf(expected: Observation, { channel, step = 0, name = "" }: Mismatch): Place | undefined {
+  const end = expected.steps.length;
+  switch (channel) {
+    case "output": {
+      const output = expected.steps[step - 1];
+      return output && "text" in output ? outputPlace(step, output.text, output.isError) : undefined;
+    }
+    case "state": {
+      const tables = expected.states.filter(({ after }) => after === step).map((each) => own(each.tables, name));
+      return tablePlace(step, name, tables.find(Boolean));
+    }
+    case "delta":
+      return step === end ? deltaPlace(end, name, own(expected.deltas.at(-1)?.streams ?? {}, name)) : undefined;
+    case "requests": {
+      const observe = (evidence: Evidence) =>
+        evidence.steps.flatMap((each) => (each?.requests ?? []).map(({ request }) => canonical(request))).join("\n");
+      const lines = (expected.requests ?? []).map(canonical);
+      return { site: { check: channel }, after: end, expected: lines.join("\n"), observe };
+    }
+    case "decode": {
+      const observe = (evidence: Evidence) => evidence.decoded && canonical(evidence.decoded);
+      const text = canonical(expected.decoded ?? "null");
+      return { site: { check: channel }, after: end, expected: text, graded: true, observe };
+    }
+    default:
+      return gradedPlace(channel, end, expected.verdict);
   }
 }
 
-/** The tables or streams that the attempts do not all have as `expected` does, byte for byte. */
-function namesInDoubt<Part>(expected: Record<string, Part>, seen: (Record<string, Part> | undefined)[], whole = true) {
-  const names = new Set([expected, ...(whole ? seen : [])].flatMap((parts) => Object.keys(parts ?? {})));
-  const text = (parts: Record<string, Part>, name: string) => JSON.stringify(own(parts, name));
-  return [...names].filter((name) => seen.some((parts) => parts && text(parts, name) !== text(expected, name)));
-}
+/** At one step, places are explained in this order. The tests come before the verdict, since they say more about why. */
+const ORDER: string[] = ["output", "state", "delta", "requests", "decode", "tests", "verdict"];
 
-function* placesOf({ steps, archived }: Pick<Trace, "steps" | "archived">, attempts: Evidence[]): Generator<Place> {
-  const { states = [], deltas, requests, decoded, verdict } = archived;
-  const end = steps.length;
-  for (const [index, { output, skip }] of steps.entries()) {
-    if (skip === undefined && "text" in output) yield outputPlace(index + 1, output.text);
+function differingPlaces(
+  expected: Observation,
+  attempts: Evidence[],
+  observe: typeof observeAttempt,
+  channels: ObservedChannel[],
+): Place[] {
+  const places = new Map<string, Place | undefined>();
+  for (const attempt of attempts) {
+    for (const found of differencesBetween(expected, observe(attempt, expected.steps.length), channels)) {
+      const key =
+        found.channel === "requests" ? found.channel : JSON.stringify([found.channel, found.step, found.name]);
+      if (!places.has(key)) places.set(key, placeOf(expected, found));
+    }
   }
-  for (const { after, tables, whole = false } of states) {
-    const seen = attempts.map((evidence) => snapshotAt(evidence, after)?.tables);
-    for (const name of namesInDoubt(tables, seen, whole)) yield tablePlace(after, name, own(tables, name));
-  }
-  const streams = attempts.map((evidence) => snapshotAt(evidence, end)?.deltas);
-  for (const name of deltas ? namesInDoubt(deltas, streams) : []) yield deltaPlace(end, name, own(deltas ?? {}, name));
-  if (requests) {
-    const observe = (evidence: Evidence) =>
-      evidence.steps.flatMap((step) => (step?.requests ?? []).map(({ request }) => canonical(request))).join("\n");
-    yield { site: { check: "requests" }, after: end, expected: requests.map(canonical).join("\n"), observe };
-  }
-  if (decoded !== undefined) {
-    const observe = (evidence: Evidence) => evidence.decoded && canonical(evidence.decoded);
-    yield { site: { check: "decode" }, after: end, expected: canonical(decoded), graded: true, observe };
-  }
-  if (verdict) yield* gradedPlaces(end, verdict);
-}
-
-function differing(places: Iterable<Place>, attempts: Evidence[]): Place[] {
-  const differs = (place: Place) => attempts.some((each) => (place.observe(each) ?? place.expected) !== place.expected);
-  return [...places].filter(differs).sort((left, right) => left.after - right.after);
+  // Some differences leave no text to follow, such as an empty table that only one side has.
+  const hasText = (place: Place) => attempts.some((each) => (place.observe(each) ?? place.expected) !== place.expected);
+  return [...places.values()]
+    .filter((place): place is Place => place !== undefined && hasText(place))
+    .sort(
+      (left, right) => left.after - right.after || ORDER.indexOf(left.site.check) - ORDER.indexOf(right.site.check),
+    );
 }
 
 /** In the order in which they were observed. `checks` are those that the audit found to differ. */
 export function placesAgainstArchive(trace: Trace, attempts: Evidence[], checks: ReadonlySet<string>): Place[] {
-  const places = [...placesOf(trace, attempts)].filter(({ site }) => checks.has(site.check));
-  return differing(places, attempts);
+  const channels = OBSERVED_CHANNELS.filter((channel) => checks.has(channel));
+  return differingPlaces(observeArchive(trace), attempts, observeAttempt, channels);
 }
 
-/** Takes the first complete attempt for the archive. */
+/** The first complete attempt stands in for the archive. */
 export function placesBetweenAttempts(trace: Trace, attempts: Evidence[]): Place[] {
   const [first, ...others] = attempts.filter(({ ending }) => ending === "complete");
   if (!first) return [];
-  const steps = trace.steps.map((step, index) => ({ ...step, output: { text: first.steps[index]?.output ?? "" } }));
-  const archived = {
-    states: first.snapshots.map(({ after, tables = {} }) => ({ after, tables, whole: true })),
-    deltas: first.snapshots.at(-1)?.deltas,
-    verdict: first.verdict && { ...first.verdict, diagnostics: undefined },
-  };
-  return differing(placesOf({ steps, archived }, others), others);
+  const expected = observeRepetition(first, trace.steps.length);
+  return differingPlaces(expected, others, observeRepetition, ["output", "state", "delta", "tests", "verdict"]);
 }

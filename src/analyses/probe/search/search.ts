@@ -1,8 +1,8 @@
 /** Looks for continuations that tell admitted pairs apart, within a seeded budget. */
 import seedrandom from "seedrandom";
+import { differingTables } from "../../../core/contract/compare-observations.js";
 import type { StoredAudit } from "../../../core/store/stored-audit.js";
 import { compareText } from "../../../support/text.js";
-import { differingTables } from "../changes.js";
 import type { Discovery, SearchResult } from "../result.js";
 import type { Subject } from "../subject.js";
 import { confirm } from "./discovery.js";

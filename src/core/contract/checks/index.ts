@@ -1,39 +1,92 @@
+/** The checks. Each is the comparison of two observations in one channel, taken over every attempt. */
 import type { Evidence } from "../../environment/evidence.js";
+import { firstGap } from "../../trace/gap.js";
 import type { Trace } from "../../trace/trace.js";
-import { located } from "../compare.js";
+import { located, type OutputRule } from "../compare.js";
+import { compareObservations, differencesBetween, type Mismatch } from "../compare-observations.js";
 import type { Masking } from "../masks.js";
-import { all, type CheckResult, ofTries } from "../outcome.js";
-import type { Check } from "./check.js";
-import { decode, delta, requests, state } from "./effects.js";
-import { output, outputExceptions, outputJson } from "./outputs.js";
-import { repeatable } from "./repeatable.js";
-import { tests, verdict } from "./verdicts.js";
+import {
+  notSeen,
+  type Observation,
+  type ObservedChannel,
+  observeArchive,
+  observeAttempt,
+  observeRepetition,
+} from "../observation.js";
+import { all, type CheckResult, ofTries, unknown } from "../outcome.js";
 
 /** The checks that compare one attempt with the archive. */
-export const ARCHIVE_CHECKS = {
-  output,
-  "output-exceptions": outputExceptions,
-  "output-json": outputJson,
-  decode,
-  requests,
-  delta,
-  state,
-  verdict,
-  tests,
-} satisfies Record<string, Check>;
+const ARCHIVE_CHECKS = {
+  output: ["output", "text"],
+  "output-exceptions": ["output", "exceptions"],
+  "output-json": ["output", "json"],
+  decode: ["decode"],
+  requests: ["requests"],
+  delta: ["delta"],
+  state: ["state"],
+  verdict: ["verdict"],
+  tests: ["tests"],
+} satisfies Record<string, [ObservedChannel, OutputRule?]>;
 
 export type CheckName = keyof typeof ARCHIVE_CHECKS | "repeatable";
 export const CHECK_NAMES = [...Object.keys(ARCHIVE_CHECKS), "repeatable"] as CheckName[];
 
+function* resultsOf(mismatches: Iterable<Mismatch>): Generator<CheckResult> {
+  for (const { result } of mismatches) yield result;
+}
+
 /** One check under one control. `repetitions` holds the attempts at each planned repetition, none if it never ran. */
 export function runCheck(name: CheckName, trace: Trace, repetitions: Evidence[][], masking: Masking): CheckResult {
   if (name === "repeatable") return repeatable(trace, repetitions, masking);
-  const check = ARCHIVE_CHECKS[name];
+  const [channel, outputs] = ARCHIVE_CHECKS[name];
+  const archive = observeArchive(trace);
+  function check(evidence: Evidence) {
+    const attempt = observeAttempt(evidence, trace.steps.length);
+    return all(resultsOf(compareObservations(archive, attempt, [channel], { masking, outputs })));
+  }
   function* results() {
     if (repetitions.length === 0) yield ofTries([]);
     for (const [index, tries] of repetitions.entries()) {
-      yield located(ofTries(tries.map((evidence) => check(trace, evidence, masking))), { repetition: index + 1 });
+      yield located(ofTries(tries.map(check)), { repetition: index + 1 });
     }
   }
   return all(results());
+}
+
+/** Compares whatever both repetitions ran. An output is the best witness, so all outputs come before any state. */
+function* betweenRepetitions(first: Observation, second: Observation, masking: Masking): Generator<CheckResult> {
+  yield* resultsOf(differencesBetween(first, second, ["output"], { masking }));
+  yield* resultsOf(differencesBetween(first, second, ["state", "delta"], { masking }));
+  if (first.verdict && second.verdict) {
+    yield* resultsOf(compareObservations(first, second, ["verdict", "tests"]));
+    yield* resultsOf(compareObservations(second, first, ["verdict"]));
+  } else if (first.verdict || second.verdict) {
+    yield unknown("not observed", "only one repetition gave a verdict");
+  }
+}
+
+/** The witness calls the first complete attempt `archived`. */
+function repeatable(trace: Trace, repetitions: Evidence[][], masking: Masking): CheckResult {
+  const attempts = repetitions.flatMap((tries, index) =>
+    tries.map((evidence) => ({ evidence, repetition: index + 1 })),
+  );
+  const [first, ...others] = attempts.filter(({ evidence }) => evidence.ending === "complete");
+  const censored = attempts.filter(({ evidence }) => evidence.ending !== "complete");
+  if (!first || others.every(({ repetition }) => repetition === first.repetition)) {
+    const last = censored.at(-1);
+    return last ? notSeen(last.evidence, "") : unknown("not run", "it takes two complete repetitions");
+  }
+  const { length } = trace.steps;
+  const expected = observeRepetition(first.evidence, length);
+  const againstFirst = ({ evidence, repetition }: typeof first) =>
+    located(all(betweenRepetitions(expected, observeRepetition(evidence, length), masking)), { repetition });
+  const agreement = all([
+    ...others.map(againstFirst),
+    // The complete attempts cover what a censored one missed, but a difference that it saw still stands.
+    ...censored.map(againstFirst).filter(({ outcome }) => outcome === "difference"),
+  ]);
+  // Doing nothing twice shows nothing about a run whose steps we do not have.
+  const ranNothing = first.evidence.steps.every((step) => step === null);
+  const lacking = trace.steps[0]?.skip ?? firstGap(trace)?.reason;
+  return ranNothing && lacking !== undefined ? all([agreement, unknown("not archived", lacking)]) : agreement;
 }

@@ -1,0 +1,148 @@
+/** What one run showed, in one shape, whether an archive kept it or an attempt saw it. */
+import type { Evidence, Snapshot } from "../environment/evidence.js";
+import type { StepResult } from "../environment/protocol.js";
+import { firstGap, type Gap } from "../trace/gap.js";
+import type { JsonText } from "../trace/json.js";
+import type { Deltas } from "../trace/state.js";
+import type { ArchivedState, Channel, Output, Trace, Verdict } from "../trace/trace.js";
+import { type Unknown, unknown } from "./outcome.js";
+
+export type ObservedChannel = Channel | "output" | "tests";
+
+export interface ObservedStep extends Output {
+  requests?: JsonText[];
+}
+
+export interface Observation {
+  /** One for each step of the trace: what it printed, or why that is not known. */
+  steps: (ObservedStep | Unknown)[];
+  states: ArchivedState[];
+  /** An environment may export its change streams in a second way, and then both exports count. */
+  deltas: { after: number; streams: Deltas; secondExport?: Deltas }[];
+  /** An archive lists its requests here, without their steps. An attempt has them in `steps`. */
+  requests?: JsonText[];
+  decoded?: JsonText;
+  verdict?: Verdict;
+  /** The oracle ran the archived calls itself, so a gap in the steps does not affect its verdict. */
+  oracleApart?: boolean;
+  gap?: Gap;
+  /** The channels of which it holds nothing, and why. */
+  absent: Partial<Record<ObservedChannel, Unknown>>;
+  /** The channels of which it holds only a part, and why. Those can differ, but cannot match. */
+  partial: Partial<Record<ObservedChannel, Unknown>>;
+  /** The result for something that this side did not show. */
+  unseen(reason: string): Unknown;
+}
+
+export const NO_STATE = "the environment shows no state";
+export const NO_STREAMS = "the environment shows no change streams";
+
+/** The flag, the counts and the further parts that a verdict holds, by their path in a witness. */
+export function verdictParts(verdict: Verdict = {}): Map<string, boolean | number | string> {
+  const { success, passed, failed, total, parts = {} } = verdict;
+  const standard = { success, passed, failed, total };
+  // A further part that is named like the flag or a count must not hide it.
+  const pathOf = (name: string) =>
+    Object.hasOwn(standard, name) || name.startsWith("parts/") ? `parts/${name}` : name;
+  const further = Object.entries(parts).map(([name, value]) => [pathOf(name), value] as const);
+  const named = [...Object.entries(standard), ...further];
+  return new Map(named.flatMap(([name, value]) => (value === undefined ? [] : [[name, value]])));
+}
+
+export function observeArchive(trace: Trace): Observation {
+  const { states = [], deltas = {}, requests, decoded, verdict, absent: reasons = {} } = trace.archived;
+  const unseen = (reason: string) => unknown("not archived", reason);
+  const lacks = (channel: Channel, what: string) => unseen(reasons[channel] ?? `the archive holds no ${what}`);
+  const hasTables = ({ tables }: ArchivedState) => Object.keys(tables).length > 0;
+
+  const absent: Observation["absent"] = {};
+  if (!states.some(hasTables)) absent.state = lacks("state", "state");
+  if (Object.keys(deltas).length === 0) absent.delta = lacks("delta", "change streams");
+  if (!requests) absent.requests = lacks("requests", "requests");
+  if (decoded === undefined) absent.decode = lacks("decode", "raw model replies with their decoded calls");
+  if (verdictParts(verdict).size === 0) absent.verdict = lacks("verdict", "verdict");
+  if (!verdict) absent.tests = lacks("verdict", "test results");
+  else if (!verdict.tests && verdict.diagnostics === undefined) absent.tests = unseen("the archive names no tests");
+
+  const partial: Observation["partial"] = {};
+  if (reasons.state !== undefined) partial.state = unseen(reasons.state);
+  if (reasons.delta !== undefined) partial.delta = unseen(reasons.delta);
+
+  return {
+    steps: trace.steps.map(({ output, skip }) => {
+      if (skip !== undefined) return unseen(skip);
+      return "unknown" in output ? unseen(output.unknown) : output;
+    }),
+    states: states.filter((state) => state.whole || hasTables(state)),
+    deltas: [{ after: trace.steps.length, streams: deltas }],
+    requests,
+    decoded,
+    verdict,
+    gap: firstGap(trace),
+    absent,
+    partial,
+    unseen,
+  };
+}
+
+type Seen = Omit<Evidence, "conditions" | "deviations" | "seconds">;
+
+/** For something that the attempt did not see: because it ended first, or else for the reason `otherwise`. */
+export function notSeen({ ending, reason }: Seen, otherwise: string): Unknown {
+  return ending === "complete" ? unknown("not observed", otherwise) : unknown("censored", reason ?? ending);
+}
+
+/** `length` is the number of steps that the attempt was to run. */
+export function observeAttempt(evidence: Seen, length: number): Observation {
+  const { start, snapshots, decoded, verdict, oracleApart, unavailable } = evidence;
+  const unseen = (reason: string) => notSeen(evidence, reason);
+  const states = snapshots.flatMap(({ after, tables }) => (tables ? [{ after, tables, whole: true }] : []));
+  const deltas = snapshots.flatMap(({ after, deltas: streams, explicitDeltas }) =>
+    streams ? [{ after, streams, secondExport: explicitDeltas }] : [],
+  );
+  const ran = evidence.steps.filter((step) => step !== null);
+
+  const absent: Observation["absent"] = {};
+  if (states.length === 0) absent.state = unseen(NO_STATE);
+  if (deltas.length === 0) absent.delta = unseen(NO_STREAMS);
+  if (ran.length > 0 && ran.every((step) => !step.requests)) {
+    absent.requests = unseen("the environment shows no requests");
+  }
+  if (decoded === undefined) absent.decode = unseen(unavailable?.decode ?? "nothing was decoded");
+  if (!verdict) absent.verdict = absent.tests = unseen(unavailable?.verdict ?? "no verdict was given");
+
+  const partial: Observation["partial"] = {};
+  // Even a run without calls matches only if its environment could be built.
+  if (!start) partial.output = unseen("the environment was not constructed");
+  if (!start || evidence.steps.length < length) partial.requests = unseen("a step was not run");
+  if (!snapshots.some(({ after }) => after === length)) {
+    partial.state = partial.delta = unseen("the last step was not reached");
+  }
+
+  const steps = Array.from({ length }, (_, index) => {
+    const step = evidence.steps[index];
+    if (!step) return unseen("the step was not run");
+    return { text: step.output, isError: step.isError, requests: step.requests?.map(({ request }) => request) };
+  });
+  return { steps, states, deltas, decoded, verdict, oracleApart, absent, partial, unseen };
+}
+
+/**
+ * An attempt that is to be compared with another attempt. Both come from one environment, so state, streams or tests
+ * that only one of them shows are a difference. The checker's diagnostics are no part of the verdict, and are left out.
+ */
+export function observeRepetition(evidence: Seen, length: number): Observation {
+  const snapshots = evidence.snapshots.map(({ after, tables = {}, deltas = {} }) => ({ after, tables, deltas }));
+  const verdict = evidence.verdict && {
+    ...evidence.verdict,
+    tests: evidence.verdict.tests ?? [],
+    diagnostics: undefined,
+  };
+  return observeAttempt({ ...evidence, snapshots, verdict }, length);
+}
+
+/** Some actions on a live session and the snapshot after them, to be compared with the same on another. */
+export function observeActions(steps: StepResult[], snapshot: Snapshot = {}): Observation {
+  const snapshots = [{ ...snapshot, after: steps.length }];
+  return observeRepetition({ ending: "complete", start: {}, steps, snapshots }, steps.length);
+}
