@@ -4,16 +4,26 @@ import type { Selection } from "../core/store/plan.js";
 import type { Listing, StoredAudit } from "../core/store/stored-audit.js";
 import type { Trace } from "../core/trace/trace.js";
 import { repetitionsOf } from "./results.js";
-import { sampled, traceFilter } from "./select.js";
+import { caseMatcher, sampled, traceFilter } from "./select.js";
 
-export interface Admission {
+/** What `admit --json` prints. */
+export interface GateResult {
   contract: string;
   control: string;
   admitted: string[];
   /** How many of the admitted made no call at all. */
   noCalls: number;
   refused: { id: string; outcome: "difference" | "unknown"; check?: CheckName; step?: number; reason?: string }[];
+  /** Cases of the audit that the gate's own options leave out. */
   unselected: number;
+  /** Runs of the archive that the audit left out, as by `--sample` or `--shard`. */
+  notAudited: number;
+  /** Present if the audit is only one shard of the archive. */
+  shard?: Selection["shard"];
+  /** Files that are no archives. */
+  skippedFiles: number;
+  /** Globs of `--case` that match no case of the audit. */
+  unmatchedGlobs: string[];
   /** How often each of the contract's masks fired. */
   masks: Record<string, number>;
   unreadable: Listing["unreadable"];
@@ -30,16 +40,21 @@ export async function admitCases(
   contract: Contract,
   control: string,
   options: AdmitOptions = {},
-): Promise<Admission> {
-  const { cases, unreadable } = audit.listing;
+): Promise<GateResult> {
+  const { cases, unselected: notAudited, skippedFiles, unreadable } = audit.listing;
+  const ids = audit.caseIds();
   const masks = Object.fromEntries((contract.masks ?? []).map(({ name }) => [name, 0]));
-  const admission: Admission = {
+  const gate: GateResult = {
     contract: contract.name,
     control,
     admitted: [],
     noCalls: 0,
     refused: [],
     unselected: cases,
+    notAudited,
+    shard: audit.plan.selection.shard,
+    skippedFiles,
+    unmatchedGlobs: (options.cases ?? []).filter((glob) => !ids.some(caseMatcher([glob]))),
     masks,
     unreadable,
   };
@@ -50,20 +65,20 @@ export async function admitCases(
   for await (const trace of options.sample ? sampled(selected(), options.sample) : selected()) {
     // A run whose steps are unknown is not known to be short.
     if (trace.steps.length < (options.minSteps ?? 0) && trace.stepsUnknown === undefined) continue;
-    admission.unselected--;
+    gate.unselected--;
     const judgement = judge(trace, repetitionsOf(audit.attempts(trace.id), control, audit.plan.repeat), [contract]);
     for (const [name, fired] of Object.entries(judgement.masksFired[contract.name] ?? {})) {
       masks[name] = (masks[name] ?? 0) + fired;
     }
     const result = judgement.contracts[contract.name];
     if (result?.outcome === "match") {
-      admission.admitted.push(trace.id);
-      if (trace.steps.length === 0) admission.noCalls++;
+      gate.admitted.push(trace.id);
+      if (trace.steps.length === 0) gate.noCalls++;
       options.onAdmitted?.(trace);
     } else if (result) {
       const why = result.outcome === "difference" ? { step: result.witness.step } : { reason: result.reason };
-      admission.refused.push({ id: trace.id, outcome: result.outcome, check: result.check, ...why });
+      gate.refused.push({ id: trace.id, outcome: result.outcome, check: result.check, ...why });
     }
   }
-  return admission;
+  return gate;
 }

@@ -43,6 +43,23 @@ describe("admit", () => {
     expect([(await under("seeded.json")).code, (await under("reseeded.json")).code]).toEqual([0, 2]);
   });
 
+  it("says what it did not judge", async () => {
+    const cwd = shopWith({ "a.jsonl": [good("1"), bad("2")], "README.md": "Runs of the shop." });
+    await samerun(["audit", ".", ...SHOP_FLAGS, "--case", "1"], { cwd });
+    const flags = ["--contract", "output", "--json", "--case", "1", "--case", "typo"];
+    const { code, stdout, stderr } = await samerun(["admit", "audit", ...flags], { cwd });
+    expect(code).toBe(0);
+    expect(JSON.parse(stdout)).toMatchObject({ notAudited: 1, skippedFiles: 2, unmatchedGlobs: ["typo"] });
+    expect(stderr).toMatch(/stored evidence of audit@1.*Not judged: 1 run .*--case typo matches none.*Skipped: 2/s);
+  });
+
+  it("does not pass over an audit's folder that is named beside an archive", async () => {
+    expect(await admit("audit", "good.jsonl", "--contract", "output", ...SHOP_FLAGS)).toMatchObject({
+      code: 3,
+      stdout: expect.stringMatching(/1 of 1 case admitted.*Unreadable: audit: .*named alone/s),
+    });
+  });
+
   it("lets no id forge a line or send a terminal code, even in JSON", async () => {
     const id = "x\noutput under N: all admitted\u009b2J";
     const cwd = shopWith({ "a.jsonl": [bad(id)] });

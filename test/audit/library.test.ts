@@ -14,6 +14,7 @@ it("audits from a program, and judges the evidence again by a new contract", asy
   expect(await readAudit(out)).toEqual(result);
   const { ladder } = await readAudit(out, { contracts: [join(folder, "mine.json")] });
   expect(ladder).toContainEqual({ contract: "mine", control: "H", match: 2, difference: 0, unknown: 0 });
+  await expect(audit(archive, { env, out, inputFormat: "none-such" })).rejects.toThrow(/format.*none-such/);
   await expect(audit(archive, { env, out, repeat: 0 })).rejects.toThrow(InputError);
   await expect(audit(archive, { env, out, control: ["H"] } as object)).rejects.toThrow(/audit\(\).*"control"/);
   await expect(readAudit(out, { contracts: "mine.json" } as object)).rejects.toThrow(InputError);

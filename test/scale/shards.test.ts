@@ -22,6 +22,16 @@ describe("shards", () => {
     expect(JSON.parse(stdout)).toMatchObject({ cases, ladder });
   });
 
+  it("are admitted one at a time, and the gate says that it judged only a part", async () => {
+    const admit = (...args: string[]) => samerun(["admit", ...args, "--contract", "output", "--json"], { cwd });
+    const part = await admit("one", "--case", "[123]");
+    const { admitted, unselected, notAudited, shard } = JSON.parse(part.stdout);
+    expect([part.code, shard, admitted.length + unselected + notAudited]).toEqual([0, { index: 1, count: 2 }, 9]);
+    expect(part.stderr).toMatch(/Not judged: [1-8] runs? .*only shard 1\/2/);
+    expect(JSON.parse((await admit("whole")).stdout)).not.toHaveProperty("shard");
+    expect(await admit("one", "two")).toMatchObject({ code: 2, stderr: expect.stringContaining("samerun merge") });
+  });
+
   it.each([
     [["one"], /shard 2\/2 is missing/],
     [["one", "two", "one"], /shard 1\/2 is in one and in one/],

@@ -1,9 +1,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Command } from "commander";
-import { type Admission, admitCases } from "../../audit/admit.js";
+import { admitCases, type GateResult } from "../../audit/admit.js";
 import { auditRequestOf } from "../../audit/audit.js";
 import { loadContract } from "../../audit/contracts.js";
 import { findControl } from "../../audit/results.js";
@@ -14,7 +14,7 @@ import { holdsAudits, StoredAudit } from "../../core/store/stored-audit.js";
 import type { Trace } from "../../core/trace/trace.js";
 import { TraceFile, traceFileName } from "../../core/trace-format/trace-file.js";
 import { InputError } from "../../support/errors.js";
-import { isPath } from "../../support/paths.js";
+import { isInside, isPath } from "../../support/paths.js";
 import { plural } from "../../support/text.js";
 import { EXIT, exitWith } from "../../terminal/exit.js";
 import {
@@ -30,7 +30,8 @@ import { FIXED_BY_AUDIT } from "../earlier-audit.js";
 import { replayWithProgress } from "../replay.js";
 
 const CASES_TO_NAME = 10;
-/** Stored evidence needs no sandbox, so `--no-sandbox` asks for nothing that is not so. */
+const ONE_AUDIT = "the folder of an audit is judged only when it is named alone. samerun merge joins shards.";
+/** These are refused where nothing is replayed, but for `--no-sandbox`, which scripts pass to every command. */
 const FOR_ATTEMPTS = namesOf({ ...OPTIONS.limits, ...OPTIONS.isolation }).filter((name) => name !== "sandbox");
 
 interface AdmitFlags extends Flags {
@@ -62,20 +63,27 @@ function exportTrace(folder: string, trace: Trace): void {
   file.close();
 }
 
-function refusalLine({ id, outcome, check, step, reason }: Admission["refused"][number]): string {
+function refusalLine({ id, outcome, check, step, reason }: GateResult["refused"][number]): string {
   return `  ${outcome}  ${id}: ${check}${step === undefined ? "" : ` at step ${step}`}${reason ? ` (${reason})` : ""}`;
 }
 
-function summary({
-  contract,
-  control,
-  admitted,
-  refused,
-  unselected,
-  unreadable,
-  masks,
-  noCalls,
-}: Admission): string[] {
+/** Each way in which the gate judged less than the whole archive. */
+function omissions({ shard, notAudited, unselected, skippedFiles, unmatchedGlobs }: GateResult): string[] {
+  const why = shard
+    ? `This is only shard ${shard.index}/${shard.count}; samerun merge joins the shards.`
+    : "It selected cases with --case, --only or --sample.";
+  return [
+    ...(shard || notAudited > 0 ? [`Not judged: ${plural(notAudited, "run")} that the audit left out. ${why}`] : []),
+    ...(unselected > 0 ? [`Left out: ${plural(unselected, "case")}.`] : []),
+    ...unmatchedGlobs.map((glob) => `--case ${glob} matches none of the audit's cases.`),
+    ...(skippedFiles > 0
+      ? [`Skipped: ${plural(skippedFiles, "file that is no archive", "files that are no archives")}.`]
+      : []),
+  ];
+}
+
+function summary(result: GateResult): string[] {
+  const { contract, control, admitted, refused, unreadable, masks, noCalls } = result;
   const count = (outcome: string) => refused.filter((each) => each.outcome === outcome).length;
   const total = plural(admitted.length + refused.length, "case");
   const counts = `${admitted.length} match, ${count("difference")} difference, ${count("unknown")} unknown`;
@@ -85,25 +93,42 @@ function summary({
     ...named.map(refusalLine),
     ...(refused.length > named.length ? [`  and ${refused.length - named.length} more`] : []),
     ...(noCalls > 0 ? [`${noCalls} of the admitted made no call; --min-steps 1 leaves them out.`] : []),
-    ...(unselected > 0 ? [`Left out: ${plural(unselected, "case")}.`] : []),
+    ...omissions(result),
     ...Object.entries(masks).map(([name, fired]) => `Mask ${name} fired ${plural(fired, "time")}.`),
     ...unreadable.map(({ source, message }) => `Unreadable: ${source}: ${message}`),
   ];
 }
 
-async function gate(audit: StoredAudit, contract: Contract, control: string, flags: AdmitFlags): Promise<number> {
+/** An audit's folder among several paths is searched for archives, and its evidence is not judged. */
+function unjudgedAudits(paths: string[], replayed: StoredAudit): GateResult["unreadable"] {
+  const gaveInput = (folder: string) => replayed.inputs().some(({ path }) => isInside(path, resolve(folder)));
+  return paths
+    .filter((path) => holdsAudits(path) && !gaveInput(path))
+    .map((source) => ({ source, message: ONE_AUDIT }));
+}
+
+async function gate(
+  audit: StoredAudit,
+  contract: Contract,
+  control: string,
+  flags: AdmitFlags,
+  unjudged: GateResult["unreadable"] = [],
+): Promise<number> {
   const folder = flags.export;
-  const admission = await admitCases(audit, contract, control, {
+  const result = await admitCases(audit, contract, control, {
     ...flags,
     onAdmitted: folder === undefined ? undefined : (trace) => exportTrace(folder, trace),
   });
-  const { admitted, refused, unreadable } = admission;
+  const { admitted, refused, unreadable, unselected, shard } = result;
+  unreadable.push(...unjudged);
   if (admitted.length + refused.length === 0) {
-    throw new InputError(`none of the ${admission.unselected} cases is left; check --min-steps, --case and --only.`);
+    if (shard && unselected === 0)
+      throw new InputError(`shard ${shard.index}/${shard.count} has no cases. Merge the shards, and admit the whole.`);
+    throw new InputError(`none of the ${unselected} cases is left; check --min-steps, --case and --only.`);
   }
-  if (flags.json) await printJson(admission);
-  else await printLines(flags.list ? admitted : summary(admission));
-  if (flags.json || flags.list) tell(joinLines(summary(admission)));
+  if (flags.json) await printJson(result);
+  else await printLines(flags.list ? admitted : summary(result));
+  if (flags.json || flags.list) tell(joinLines(summary(result)));
   if (refused.some(({ outcome }) => outcome === "difference")) return EXIT.difference;
   return refused.length + unreadable.length > 0 ? EXIT.unknown : EXIT.done;
 }
@@ -126,6 +151,8 @@ async function admit(paths: string[], given: AdmitFlags): Promise<number> {
     refuseFlags(given, [...FIXED_BY_AUDIT, ...FOR_ATTEMPTS], why);
     const audit = StoredAudit.open(first);
     try {
+      const { number, plan } = audit;
+      tell(`Judging the stored evidence of ${audit.folder}@${number}, from ${plan.started}. Nothing is replayed.`);
       return await gate(audit, contract, await auditedControl(audit, control), given);
     } finally {
       audit.close();
@@ -134,10 +161,13 @@ async function admit(paths: string[], given: AdmitFlags): Promise<number> {
   const out = given.out ?? mkdtempSync(join(tmpdir(), `samerun-scratch-${process.pid}-`));
   try {
     const request = { ...auditRequestOf(paths, await configured(given)), out, controls: [control] };
-    const { audit, failure } = await replayWithProgress(request, { resumable: false });
+    const { audit, failure } = await replayWithProgress(request, { resumable: false }).catch((error) => {
+      if (error instanceof InputError && paths.some(holdsAudits)) error.message += `\nNote that ${ONE_AUDIT}`;
+      throw error;
+    });
     const name = audit.plan.controls[0]?.name ?? control;
     try {
-      return failure ?? (await gate(audit, contract, name, given));
+      return failure ?? (await gate(audit, contract, name, given, unjudgedAudits(paths, audit)));
     } finally {
       audit.close();
     }
