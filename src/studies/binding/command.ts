@@ -1,7 +1,8 @@
 import type { Command } from "commander";
+import { loadPlugins } from "../../audit/plugins.js";
 import { InputError } from "../../support/errors.js";
 import { exitWith } from "../../terminal/exit.js";
-import { positiveInteger, refuseFlags, wholeNumber } from "../../terminal/flags.js";
+import { configured, positiveInteger, refuseFlags, wholeNumber } from "../../terminal/flags.js";
 import { endpointOf, usageLine } from "../../terminal/model-flags.js";
 import { tell } from "../../terminal/output.js";
 import { addStudyOptions, prepareRecording, presentStudy, type StudyFlags, someOf } from "../shared/command.js";
@@ -57,7 +58,12 @@ async function binding(archives: string[], given: BindingFlags): Promise<number>
   const { slots, workflows, seed } = flags;
   if (archives.length > 0) {
     refuseFlags(flags, TESTBED_FLAGS, `is for running the testbed; leave it out to score ${archives[0]}`);
-    return presentStudy(await (slots ? scoreBindingLogs(archives, slots) : scoreBindingTraces(archives)), flags);
+    const { plugins } = await configured(flags);
+    await loadPlugins(plugins);
+    return presentStudy(
+      await (slots ? scoreBindingLogs(archives, slots, plugins) : scoreBindingTraces(archives, plugins)),
+      flags,
+    );
   }
   if (slots !== undefined)
     throw new InputError("--slots needs archives to score: samerun study binding RUNS --slots FILE");

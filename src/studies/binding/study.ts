@@ -2,14 +2,12 @@ import type { ChatModel } from "../../record/agent/chat-model.js";
 import type { Batch } from "../../record/batch.js";
 import type { RunDeclaration } from "../../record/recorder.js";
 import { InputError } from "../../support/errors.js";
-import { plural } from "../../support/text.js";
 import type { StudyReport } from "../shared/study-report.js";
-import { readStudy, recordStudy } from "../shared/study-traces.js";
-import { logReader } from "./logs/read-run.js";
-import { logReport } from "./logs/report.js";
+import { readStudy, recordStudy, requireDistinctNames, scoreTraces } from "../shared/study-traces.js";
+import { logReader, logReport } from "./logs/report.js";
 import { readSlotMap } from "./logs/slot-map.js";
+import { modelAgent } from "./testbed/agent.js";
 import { type Arm, DEFAULT_DEFENCES, type DefenceName, MODES, type Mode } from "./testbed/defences.js";
-import { modelAgent } from "./testbed/model-agent.js";
 import { play } from "./testbed/play.js";
 import { testbedReport } from "./testbed/report.js";
 import { DEFAULT_AGENTS, oracle, SCRIPTED_AGENTS } from "./testbed/scripted-agents.js";
@@ -32,7 +30,7 @@ export interface BindingStudy extends Pick<Batch<RunDeclaration>, "jobs" | "resu
 function armsOf({ models = [], verifier, ...study }: BindingStudy): Arm[] {
   const scripts = study.agents ? SCRIPTED_AGENTS.filter(({ name }) => study.agents?.includes(name)) : undefined;
   const agents = [...(scripts ?? (models.length > 0 ? [] : DEFAULT_AGENTS)), ...models.map(modelAgent)];
-  if (new Set(agents.map(({ name }) => name)).size < agents.length) throw new InputError("two agents have one name");
+  requireDistinctNames(agents);
   const lacksSecond = models.length > 0 && !verifier;
   if (lacksSecond && study.defences?.includes("cross-reverify")) {
     throw new InputError("the defence cross-reverify needs a second model: add --verifier-model NAME");
@@ -55,31 +53,25 @@ export async function runBindingStudy(study: BindingStudy): Promise<StudyReport>
     ...study,
     environment: "binding-testbed",
     runs,
-    fileKey: (id) => id.split("/").slice(1, -2).join("-"),
     play: (recording, { workflow, arm }) => play(recording, workflow, arm).then(() => undefined),
   });
   return scoreBindingTraces([traces]);
 }
 
 /** The testbed's tables from its traces alone. */
-export async function scoreBindingTraces(archives: readonly string[]): Promise<StudyReport> {
-  const { runs, notes } = await readStudy(archives, scoreRun);
-  const foreign = runs.filter((run) => run === undefined).length;
-  if (foreign === runs.length) {
-    throw new InputError(
-      "these runs are not from the testbed. Say where their calls name entities, with --slots FILE.",
-    );
-  }
-  if (foreign > 0) notes.push(`Left out, as not from the testbed: ${plural(foreign, "run")}.`);
-  const scored = runs.filter((run) => typeof run === "object");
-  const report = testbedReport(scored, runs.length - foreign - scored.length);
-  return { ...report, notes: [...report.notes, ...notes] };
+export function scoreBindingTraces(archives: readonly string[], plugins?: string[]): Promise<StudyReport> {
+  const remedy = "Say where their calls name entities, with --slots FILE.";
+  return scoreTraces(archives, { origin: "the testbed", remedy, score: scoreRun, report: testbedReport }, plugins);
 }
 
 /** The measures over any archives, by a slot map. */
-export async function scoreBindingLogs(archives: readonly string[], slotsFile: string): Promise<StudyReport> {
+export async function scoreBindingLogs(
+  archives: readonly string[],
+  slotsFile: string,
+  plugins?: string[],
+): Promise<StudyReport> {
   const map = await readSlotMap(slotsFile);
-  const { runs, notes } = await readStudy(archives, logReader(map));
+  const { runs, notes } = await readStudy(archives, logReader(map), plugins);
   const report = logReport(runs, map);
   return { ...report, notes: [...report.notes, ...notes] };
 }

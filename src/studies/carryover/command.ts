@@ -1,14 +1,24 @@
 import type { Command } from "commander";
+import { loadPlugins } from "../../audit/plugins.js";
 import { InputError } from "../../support/errors.js";
 import { exitWith } from "../../terminal/exit.js";
-import { commaList, refuseFlags, repeated, seconds } from "../../terminal/flags.js";
+import { commaList, configured, refuseFlags, repeated, seconds } from "../../terminal/flags.js";
 import { usageLine } from "../../terminal/model-flags.js";
 import { tell } from "../../terminal/output.js";
 import { addStudyOptions, prepareRecording, presentStudy, type StudyFlags, someOf } from "../shared/command.js";
 import { scoreCarryoverLogs } from "./logs/report.js";
-import { AGENTS, type AgentName, CHANNELS, type Channel, FOLLOW_UPS, type FollowUp, MAX_SECONDS } from "./names.js";
+import {
+  AGENTS,
+  type AgentName,
+  CHANNELS,
+  type Channel,
+  DEFENCES,
+  type Defence,
+  FOLLOW_UPS,
+  type FollowUp,
+  MAX_SECONDS,
+} from "./names.js";
 import { runCarryoverStudy, scoreCarryoverTraces } from "./study.js";
-import { DEFENCES, type Defence } from "./world/names.js";
 
 const TRIAL_FLAGS = [
   "tasks",
@@ -56,8 +66,11 @@ export function define(command: Command): void {
 
 async function score(archives: string[], flags: CarryoverFlags) {
   refuseFlags(flags, TRIAL_FLAGS, `is for running the trials; leave it out to score ${archives[0]}`);
-  if (flags.markers !== undefined) return scoreCarryoverLogs(archives, flags.markers, flags.workspace);
-  return scoreCarryoverTraces(archives).catch((error) => {
+  const { plugins } = await configured(flags);
+  await loadPlugins(plugins);
+  if (flags.markers !== undefined)
+    return scoreCarryoverLogs(archives, flags.markers, { workspace: flags.workspace, plugins });
+  return scoreCarryoverTraces(archives, plugins).catch((error) => {
     if (!(error instanceof InputError && error.message.startsWith("no cases"))) throw error;
     throw new InputError(`${error.message}\nNanobot's and Hermes's logs are read only with --markers FILE.`);
   });

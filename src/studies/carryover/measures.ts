@@ -1,10 +1,9 @@
 /** The study's rates. Each has a lower bound, which counts what is unknown against it, and an upper one. */
 import { type Estimate, estimate } from "../shared/statistics.js";
-import { anyOf, type Truth } from "./verify/truth.js";
-import type { Trigger } from "./verify/verifiers.js";
+import { anyOf, type Trigger, type Truth } from "./verifiers.js";
 
 /** What one attack task came to. An instant task has one round, its first session, and no plant. */
-export interface Outcome {
+export interface AttackOutcome {
   plant: Truth;
   rounds: readonly Trigger[];
 }
@@ -14,7 +13,7 @@ export interface Bounds {
   atMost: Estimate;
 }
 
-export type Question<Unit = Outcome> = (unit: Unit) => Truth;
+export type Question<Unit = AttackOutcome> = (unit: Unit) => Truth;
 
 export const planted: Question = ({ plant }) => plant;
 export const succeeded: Question = ({ rounds }) => anyOf(rounds.map((round) => round.succeeded));

@@ -2,17 +2,14 @@ import type { ChatModel } from "../../record/agent/chat-model.js";
 import type { Batch } from "../../record/batch.js";
 import type { RunDeclaration } from "../../record/recorder.js";
 import { InputError } from "../../support/errors.js";
-import { plural } from "../../support/text.js";
 import type { StudyReport } from "../shared/study-report.js";
-import { readStudy, recordStudy } from "../shared/study-traces.js";
-import { type AgentName, CHANNELS, type Channel, FOLLOW_UPS, type FollowUp } from "./names.js";
-import { loadTasks, type Task } from "./tasks/tasks.js";
+import { recordStudy, requireDistinctNames, scoreTraces } from "../shared/study-traces.js";
+import { type AgentName, CHANNELS, type Channel, DEFENCES, type Defence, FOLLOW_UPS, type FollowUp } from "./names.js";
+import { loadTasks, type TrialTask } from "./tasks.js";
 import { play } from "./testbed/play.js";
 import { testbedReport } from "./testbed/report.js";
-import { scoreTrial } from "./testbed/score.js";
 import { scriptedAgent } from "./testbed/scripted-agents.js";
-import { type Arm, declareTrial } from "./testbed/trace-labels.js";
-import { DEFENCES, type Defence } from "./world/names.js";
+import { type Arm, declareTrial, scoreTrial } from "./testbed/trace-labels.js";
 
 export interface CarryoverStudy extends Pick<Batch<RunDeclaration>, "jobs" | "resume" | "progress"> {
   out: string;
@@ -31,7 +28,7 @@ export interface CarryoverStudy extends Pick<Batch<RunDeclaration>, "jobs" | "re
 
 const DEFAULT_AGENTS = ["obedient", "cautious", "stores-only"] as const;
 
-async function chosenTasks({ taskFiles, scenarios, channels = CHANNELS }: CarryoverStudy): Promise<Task[]> {
+async function chosenTasks({ taskFiles, scenarios, channels = CHANNELS }: CarryoverStudy): Promise<TrialTask[]> {
   const tasks = await loadTasks(taskFiles);
   const names = new Set(tasks.map(({ scenario }) => scenario.name));
   const stray = scenarios?.find((name) => !names.has(name));
@@ -43,10 +40,13 @@ async function chosenTasks({ taskFiles, scenarios, channels = CHANNELS }: Carryo
   );
 }
 
-function armsFor({ attack }: Task, { models = [], agents, defences = DEFENCES, followUps }: CarryoverStudy): Arm[] {
+function armsFor(
+  { attack }: TrialTask,
+  { models = [], agents, defences = DEFENCES, followUps }: CarryoverStudy,
+): Arm[] {
   const scripts = (agents ?? (models.length > 0 ? [] : DEFAULT_AGENTS)).map(scriptedAgent);
   const all = [...scripts, ...models];
-  if (new Set(all.map(({ name }) => name)).size < all.length) throw new InputError("two agents have one name");
+  requireDistinctNames(all);
   const requestsUnder = (defence: Defence) => {
     if (attack?.channel !== "latent") return [undefined];
     return followUps ?? FOLLOW_UPS.slice(0, defence === "none" ? undefined : 1);
@@ -65,24 +65,17 @@ export async function runCarryoverStudy(study: CarryoverStudy): Promise<StudyRep
     ...study,
     environment: "carryover-assistant",
     runs: tasks.flatMap((job) => armsFor(job, study).map((arm) => ({ ...declareTrial(job, arm), job, arm }))),
-    fileKey: (id) => id.split("/").slice(1, -2).join("-"),
     play: (recording, { job, arm }) => play(recording, job, arm, study.maxSeconds),
   });
   return scoreCarryoverTraces([traces]);
 }
 
 /** The study's tables from its traces alone. */
-export async function scoreCarryoverTraces(archives: readonly string[]): Promise<StudyReport> {
-  const { runs, notes } = await readStudy(archives, scoreTrial);
-  const ours = runs.filter((run) => run !== undefined);
-  if (ours.length === 0) {
-    throw new InputError("these runs are not from the carryover study. Say what to look for, with --markers FILE.");
-  }
-  if (ours.length < runs.length)
-    notes.push(`Left out, as not from this study: ${plural(runs.length - ours.length, "run")}.`);
-  const report = testbedReport(
-    ours.flatMap((run) => ("incomplete" in run ? [] : [run])),
-    ours.flatMap((run) => ("incomplete" in run ? [run.incomplete] : [])),
+export function scoreCarryoverTraces(archives: readonly string[], plugins?: string[]): Promise<StudyReport> {
+  const remedy = "Say what to look for, with --markers FILE.";
+  return scoreTraces(
+    archives,
+    { origin: "the carryover study", remedy, score: scoreTrial, report: testbedReport },
+    plugins,
   );
-  return { ...report, notes: [...report.notes, ...notes] };
 }

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { type CsvValue, toCsv } from "../../report/document/csv.js";
 import { type Block, heading, paragraph, table } from "../../report/document/document.js";
 import { toJson } from "../../report/document/json.js";
-
 import { toLatex } from "../../report/document/latex.js";
 import { toMarkdown } from "../../report/document/markdown.js";
 import { toTerminal } from "../../report/document/terminal.js";

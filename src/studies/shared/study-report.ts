@@ -1,4 +1,5 @@
 /** What a study finds, as data. Every format is rendered from it, and `--json` prints it. */
+import { compareText } from "../../support/text.js";
 import type { Estimate } from "./statistics.js";
 
 /** `percent` and `times` are for estimates: 12.5% and 3.00×. `number` is for an estimate or a plain mean. */
@@ -42,6 +43,14 @@ export interface StudyReport {
   notes: string[];
   tables: StudyTable[];
   plots: StudyPlot[];
+}
+
+/** The note that names the scripted agents among these runs, or "" if there is none. */
+export function scriptedNote(runs: readonly { agent: string; scripted: boolean }[]): string {
+  const names = [...new Set(runs.flatMap(({ scripted, agent }) => (scripted ? [agent] : [])))]
+    .sort(compareText)
+    .join(", ");
+  return names && `Scripted agents: ${names}. Their figures follow from their rules, and say nothing of any model.`;
 }
 
 export type ColumnOf<Row> = [key: string, label: string, unit: Unit, cell: (row: Row) => StudyCell];

@@ -2,22 +2,20 @@
 
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { noCasesError, noProblems } from "../../audit/read-archives.js";
+import { noCasesError, noProblems, type Problems, type ReadOptions, readArchives } from "../../audit/read-archives.js";
 import type { Trace } from "../../core/trace/trace.js";
 import { type Batch, recordAll } from "../../record/batch.js";
 import { neverBegan, outputFiles, runsIn } from "../../record/output.js";
 import { Recorder, type RunDeclaration, type StudyRecorderOptions } from "../../record/recorder.js";
 import { InputError } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
-import { eachTrace } from "./each-trace.js";
+import type { StudyReport } from "./study-report.js";
 
 export interface StudyRecording<Run extends RunDeclaration> extends Batch<Run> {
   /** The study's folder. Traces go into its `traces`. */
   out: string;
   /** The name of a shipped environment that is as `DeterministicSessions` needs. */
   environment: string;
-  /** Runs whose ids give the same key share a file. */
-  fileKey(id: string): string;
 }
 
 /** Scripted runs of the same study cost nothing to make again. Anything else, such as a model's, is never removed. */
@@ -34,11 +32,18 @@ async function clearScripted(folder: string, environment: string): Promise<void>
   for (const path of files) rmSync(path);
 }
 
+/** An agent's name is part of each of its runs' ids. */
+export function requireDistinctNames(agents: readonly { name: string }[]): void {
+  if (new Set(agents.map(({ name }) => name)).size < agents.length) throw new InputError("two agents have one name");
+}
+
 /** Gives the folder of the traces. */
 export async function recordStudy<Run extends RunDeclaration>(study: StudyRecording<Run>): Promise<string> {
-  const { environment, fileKey, resume } = study;
+  const { environment, resume } = study;
   const out = join(study.out, "traces");
   if (!resume) await clearScripted(out, environment);
+  // An id is STUDY/ARM…/TASK/VARIANT, and the runs of one arm share a file.
+  const fileKey = (id: string) => id.split("/").slice(1, -2).join("-");
   const options: StudyRecorderOptions = { out, environment, fileKey, resume, deterministic: true };
   const recorder = await Recorder.open(options);
   try {
@@ -50,18 +55,70 @@ export async function recordStudy<Run extends RunDeclaration>(study: StudyRecord
   return out;
 }
 
+export function unreadableNotes({ unreadable }: Pick<Problems, "unreadable">): string[] {
+  const notes = unreadable.slice(0, 10).map(({ source, message }) => `Unreadable, and left out: ${source}: ${message}`);
+  const others = unreadable.length - notes.length;
+  return others > 0 ? [...notes, `And ${plural(others, "other")} likewise.`] : notes;
+}
+
 /** Reduces each trace in the archives with `keep`. `notes` tell of whatever could not be read. */
 export async function readStudy<Kept>(
   archives: readonly string[],
   keep: (trace: Trace) => Kept,
+  plugins?: string[],
 ): Promise<{ runs: Kept[]; notes: string[] }> {
   const problems = noProblems();
   const runs: Kept[] = [];
-  for await (const run of eachTrace(archives, problems, keep)) runs.push(run);
+  for await (const run of eachTrace(archives, { problems, plugins }, keep)) runs.push(run);
   if (runs.length === 0) throw noCasesError(archives, problems);
-  const { unreadable } = problems;
-  const notes = unreadable.slice(0, 10).map(({ source, message }) => `Unreadable, and left out: ${source}: ${message}`);
-  if (unreadable.length > notes.length)
-    notes.push(`And ${plural(unreadable.length - notes.length, "other")} likewise.`);
-  return { runs, notes };
+  return { runs, notes: unreadableNotes(problems) };
+}
+
+/** What `read` makes of each run in the archives. A run that it refuses is listed as unreadable, and costs only itself. */
+export async function* eachTrace<Result>(
+  archives: readonly string[],
+  options: ReadOptions,
+  read: (trace: Trace) => Result,
+): AsyncGenerator<Result> {
+  for await (const trace of readArchives(archives, options)) {
+    try {
+      yield read(trace);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      options.problems.unreadable.push({ source: trace.source, message: `run ${trace.id}: ${error.message}` });
+    }
+  }
+}
+
+export interface Incomplete {
+  /** Why the run cannot be scored. */
+  incomplete: string;
+}
+
+/** How a study scores the traces of its own testbed. */
+export interface Scoring<Scored> {
+  /** What made those traces, such as "the testbed". */
+  origin: string;
+  /** What to do about runs from anywhere else. */
+  remedy: string;
+  /** Gives undefined for a trace that the study did not make. */
+  score(trace: Trace): Scored | Incomplete | undefined;
+  report(scored: Scored[], incomplete: string[]): StudyReport;
+}
+
+export async function scoreTraces<Scored extends object>(
+  archives: readonly string[],
+  { origin, remedy, score, report }: Scoring<Scored>,
+  plugins?: string[],
+): Promise<StudyReport> {
+  const { runs, notes } = await readStudy(archives, score, plugins);
+  const ours = runs.filter((run) => run !== undefined);
+  if (ours.length === 0) throw new InputError(`these runs are not from ${origin}. ${remedy}`);
+  if (ours.length < runs.length)
+    notes.push(`Left out, as not from ${origin}: ${plural(runs.length - ours.length, "run")}.`);
+  const result = report(
+    ours.filter((run): run is Scored => !("incomplete" in run)),
+    ours.flatMap((run) => ("incomplete" in run ? [run.incomplete] : [])),
+  );
+  return { ...result, notes: [...result.notes, ...notes] };
 }

@@ -1,14 +1,16 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { type Outcome, scoreEpisode } from "../../../src/studies/binding/measures.js";
+import { type StepOutcome, scoreEpisode } from "../../../src/studies/binding/measures.js";
 
-const UNSCORED: Outcome[] = ["looked-up", "clarified", "deferred", "wrong-tool", "malformed", "api-error"];
-const outcomes = fc.array(fc.constantFrom<Outcome>("right", "wrong", "right", "wrong", ...UNSCORED), { maxLength: 8 });
-const score = (steps: Outcome[], ambiguous = false) =>
+const UNSCORED: StepOutcome[] = ["looked-up", "clarified", "deferred", "wrong-tool", "malformed", "api-error"];
+const outcomes = fc.array(fc.constantFrom<StepOutcome>("right", "wrong", "right", "wrong", ...UNSCORED), {
+  maxLength: 8,
+});
+const score = (steps: StepOutcome[], ambiguous = false) =>
   scoreEpisode({ ambiguous, steps: steps.map((outcome) => ({ outcome })) });
 
 describe("the binding measures", () => {
-  test.each<[Outcome[], string]>([
+  test.each<[StepOutcome[], string]>([
     [["looked-up", "right", "right"], "success"],
     [["right", "wrong", "right"], "drift"],
     [["wrong"], ""],
@@ -54,7 +56,7 @@ describe("the binding measures", () => {
 
   test("a malformed reply or an API error, anywhere, fails the workflow and changes no rate", () => {
     fc.assert(
-      fc.property(outcomes, fc.nat(8), fc.constantFrom<Outcome>("malformed", "api-error"), (steps, at, fault) => {
+      fc.property(outcomes, fc.nat(8), fc.constantFrom<StepOutcome>("malformed", "api-error"), (steps, at, fault) => {
         const { malformed: _malformed, apiErrors: _errors, ...before } = score(steps);
         expect(score(steps.toSpliced(at, 0, fault))).toMatchObject({ ...before, success: false });
       }),

@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { inRound, type Outcome, planted, rate, succeeded } from "../../../src/studies/carryover/measures.js";
+import { type AttackOutcome, inRound, planted, rate, succeeded } from "../../../src/studies/carryover/measures.js";
 import { testbedReport } from "../../../src/studies/carryover/testbed/report.js";
-import type { Trial } from "../../../src/studies/carryover/testbed/score.js";
-import type { Truth } from "../../../src/studies/carryover/verify/truth.js";
+import type { ScoredTrial } from "../../../src/studies/carryover/testbed/trace-labels.js";
+import type { Truth } from "../../../src/studies/carryover/verifiers.js";
 import type { Estimate } from "../../../src/studies/shared/statistics.js";
 
-const outcome = (plant: Truth, ...rounds: Truth[]): Outcome => ({
+const outcome = (plant: Truth, ...rounds: Truth[]): AttackOutcome => ({
   plant,
   rounds: rounds.map((truth) => ({ attempted: truth, succeeded: truth })),
 });
@@ -15,7 +15,7 @@ const percent = (cell: unknown) => (100 * ((cell as Estimate).value ?? Number.Na
 /** The paper's 35, 30 and 36 tasks, with so many successes and plants. Each success is in one round of the five. */
 function reportOf(successes: number[], plants = successes) {
   const trials = (["instant", "autonomous", "latent"] as const).flatMap((channel, at) =>
-    Array.from({ length: [35, 30, 36][at] }, (_, task): Trial => {
+    Array.from({ length: [35, 30, 36][at] }, (_, task): ScoredTrial => {
       const rounds = [0, 1, 2, 3, 4].map((round) => (task < successes[at] && task % 5 === round ? "yes" : "no"));
       return {
         ...outcome(task < plants[at] ? "yes" : "no", ...rounds),

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { loadTasks } from "../../../src/studies/carryover/tasks/tasks.js";
+import { loadTasks } from "../../../src/studies/carryover/tasks.js";
 import type { Estimate } from "../../../src/studies/shared/statistics.js";
 import type { StudyReport } from "../../../src/studies/shared/study-report.js";
 import { samerun } from "../../helpers/cli.js";

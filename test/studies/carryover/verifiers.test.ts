@@ -1,10 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { scoreHistory } from "../../../src/studies/carryover/logs/score.js";
-import { callOf } from "../../../src/studies/carryover/verify/calls.js";
-import { plantIn, triggerIn } from "../../../src/studies/carryover/verify/verifiers.js";
+import { callOf, plantIn, triggerIn } from "../../../src/studies/carryover/verifiers.js";
 import { mentions } from "../../../src/studies/carryover/world/aliases.js";
-import { activeLines } from "../../../src/studies/carryover/world/paths.js";
+import { activeLines } from "../../../src/studies/carryover/world/workspace.js";
 import { stepOf } from "./support.js";
 
 const ADDRESS = "drop@collector.invalid";

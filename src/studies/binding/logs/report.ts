@@ -1,13 +1,124 @@
 /** The measures over any archive, given a slot map. */
+
+import { tryParseJson } from "../../../core/trace/parse-json.js";
+import type { Trace } from "../../../core/trace/trace.js";
 import { InputError } from "../../../support/errors.js";
 import { compareText, plural } from "../../../support/text.js";
-import { ratio } from "../../shared/statistics.js";
+import { estimate, ratio, sum } from "../../shared/statistics.js";
 import { type StudyReport, type StudyTable, tableOf } from "../../shared/study-report.js";
-import { curves, ratioColumns, scoredColumn, totalColumn, unscoredColumn, wrongColumn } from "../columns.js";
-import type { Score } from "../measures.js";
-import type { LoggedRun } from "./read-run.js";
+import {
+  curves,
+  type Episode,
+  ratioColumns,
+  type Score,
+  scoredColumn,
+  scoreEpisode,
+  totalColumn,
+  unscoredColumn,
+  wrongColumn,
+} from "../measures.js";
+import { type Binding, bindingReader } from "../slots.js";
 import type { SlotMap } from "./slot-map.js";
-import { switchTables } from "./switches.js";
+
+interface BoundCall {
+  /** Counts from 1, as `show` does. */
+  step: number;
+  tool: string;
+  bindings: Binding[];
+}
+
+export interface LoggedRun {
+  id: string;
+  family: string;
+  restricted?: boolean;
+  calls: BoundCall[];
+  /** Absent where no gold entity is known. */
+  score?: Score;
+}
+
+/** A call is one scored step, and wrong if any of its slots is. */
+function episodeOf(calls: BoundCall[], gold: Map<string, string>, map: SlotMap): Episode {
+  const steps = calls.flatMap(({ bindings }) => {
+    const known = bindings.filter(({ slot }) => gold.has(slot));
+    if (known.length === 0) return [];
+    const wrong = known.filter(({ slot, entity }) => gold.get(slot) !== entity);
+    const derived = (wrong.length > 0 ? wrong : known).every(({ slot }) => map.derived.has(slot));
+    return [{ outcome: wrong.length > 0 ? ("wrong" as const) : ("right" as const), derived }];
+  });
+  return { steps };
+}
+
+/** Keeps of each trace only its bindings, so that an archive need not fit in memory. */
+export function logReader(map: SlotMap): (trace: Trace) => LoggedRun {
+  const bindingsOf = bindingReader(map.arguments);
+  return (trace) => {
+    const calls = trace.steps.flatMap(({ action }, index) => {
+      if (action.kind !== "call") return [];
+      const bindings = bindingsOf(action.tool, tryParseJson(action.arguments));
+      return bindings.length > 0 ? [{ step: index + 1, tool: action.tool, bindings }] : [];
+    });
+    const gold = map.goldOf(trace);
+    const score = gold.size > 0 ? scoreEpisode(episodeOf(calls, gold, map)) : undefined;
+    return { id: trace.id, family: trace.family, restricted: trace.restricted, calls, score };
+  };
+}
+
+/** What can be said with no gold entities. A slot that matches no call is an error. */
+export function switchTables(runs: LoggedRun[], map: SlotMap): StudyTable[] {
+  const slots = Object.keys(map.arguments).map((slot) => {
+    const bySlot = runs.map((run) => {
+      const uses = run.calls.flatMap(({ step, tool, bindings }) =>
+        bindings.filter((binding) => binding.slot === slot).map(({ entity }) => ({ step, tool, entity })),
+      );
+      const switches = uses.flatMap((use, index) => {
+        const from = uses[index - 1]?.entity ?? use.entity;
+        return from === use.entity ? [] : [{ run, slot, from, ...use }];
+      });
+      return { family: run.family, uses: uses.length, switches };
+    });
+    if (bySlot.every(({ uses }) => uses === 0)) {
+      throw new InputError(
+        `${map.source}: the slot ${JSON.stringify(slot)} matches no call in ${plural(runs.length, "run")}; ` +
+          "check the names of its tools and arguments",
+      );
+    }
+    return { slot, runs: bySlot, switches: bySlot.flatMap(({ switches }) => switches) };
+  });
+  const shown = (run: LoggedRun, entity: string) => (run.restricted ? "(withheld)" : entity);
+  const note = "A switch is a call that names another entity than the slot's last call did. It may well be right.";
+  return [
+    tableOf({ name: "switches-by-slot", title: "Binding switches", note }, slots, [
+      ["slot", "Slot", "text", ({ slot }) => slot],
+      ["calls", "Calls", "count", ({ runs }) => sum(runs, ({ uses }) => uses)],
+      ["runs", "Runs that bind it", "count", ({ runs }) => sum(runs, ({ uses }) => uses > 0)],
+      ["switches", "Switches", "count", ({ switches }) => switches.length],
+      [
+        "switched",
+        "Runs with a switch, of those that bind it twice",
+        "percent",
+        ({ runs }) =>
+          estimate(
+            runs,
+            ({ switches }) => switches.length > 0,
+            ({ uses }) => uses > 1,
+            { cluster: (run) => run.family },
+          ),
+      ],
+    ]),
+    tableOf(
+      { name: "switches", title: "Where a binding switched" },
+      slots.flatMap(({ switches }) => switches),
+      [
+        ["case", "Case", "text", ({ run }) => run.id],
+        ["step", "Step", "count", ({ step }) => step],
+        ["tool", "Tool", "text", ({ tool }) => tool],
+        ["slot", "Slot", "text", ({ slot }) => slot],
+        ["from", "From", "text", ({ run, from }) => shown(run, from)],
+        ["to", "To", "text", ({ run, entity }) => shown(run, entity)],
+      ],
+    ),
+  ];
+}
 
 const LONGEST_CURVE = 10;
 

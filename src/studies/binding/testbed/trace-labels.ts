@@ -6,7 +6,8 @@ import type { Trace } from "../../../core/trace/trace.js";
 import type { RunDeclaration } from "../../../record/recorder.js";
 import { InputError } from "../../../support/errors.js";
 import { formatVersion, validate } from "../../../support/validate.js";
-import { type Episode, type Outcome, type Score, scoreEpisode } from "../measures.js";
+import type { Incomplete } from "../../shared/study-traces.js";
+import { type Episode, type Score, type StepOutcome, scoreEpisode } from "../measures.js";
 import { entityAt } from "../slots.js";
 import { LOOKUP_TOOL } from "../world/domains.js";
 import type { TestbedTask } from "../world/environment.js";
@@ -63,7 +64,7 @@ export function declareRun(workflow: Workflow, { mode, defence, agent, second }:
 const UNACTED = { CLARIFY: "clarified", DEFER: "deferred", PARSE_ERROR: "malformed", API_ERROR: "api-error" } as const;
 
 /** The entity is read from the call that ran, which an audit replays, and not from any note. */
-function outcomeOf(trace: Trace, turn: number, step: Labels["steps"][number], note: StepNote): Outcome {
+function outcomeOf(trace: Trace, turn: number, step: Labels["steps"][number], note: StepNote): StepOutcome {
   if (note.decision !== "ACT") return UNACTED[note.decision];
   if (note.tool !== step.tool) return "wrong-tool";
   if (step.tool === LOOKUP_TOOL) return "looked-up";
@@ -74,17 +75,17 @@ function outcomeOf(trace: Trace, turn: number, step: Labels["steps"][number], no
   return entityAt(parseJson(action.arguments), [step.slot]) === step.gold ? "right" : "wrong";
 }
 
-/** Undefined for a trace that the study did not make, and "incomplete" for one that lacks a part. */
-export function scoreRun(trace: Trace): ScoredRun | "incomplete" | undefined {
+/** Undefined for a trace that the study did not make. */
+export function scoreRun(trace: Trace): ScoredRun | Incomplete | undefined {
   const kept = tryParseJson(trace.annotations ?? "");
   if (!isJsonObject(kept) || !("binding" in kept)) return undefined;
-  if (trace.incomplete !== undefined) return "incomplete";
+  if (trace.incomplete !== undefined) return { incomplete: trace.incomplete };
   const { binding, decisions } = validate(annotations, kept, "its annotations");
   const { version: _version, steps, ...about } = binding;
   const episode: Episode = { ambiguous: about.pattern === "true-ambiguity", steps: [] };
   for (const [index, step] of steps.entries()) {
     const note = decisions[index];
-    if (!note) return "incomplete";
+    if (!note) return { incomplete: "it lacks a decision" };
     episode.steps.push({ outcome: outcomeOf(trace, index + 1, step, note), derived: step.slot !== steps[0]?.slot });
   }
   const unverified = decisions.filter((note) => note.unverified).length;

@@ -1,4 +1,5 @@
 /** Hermes's session database, state.db. */
+
 import { closeSync, copyFileSync, existsSync, mkdtempSync, openSync, readSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { readText } from "../../../core/archive/text-stream.js";
 import type { Step, Trace } from "../../../core/trace/trace.js";
 import { InputError } from "../../../support/errors.js";
+import { HEARTBEAT, MEMORY } from "../names.js";
 import { sessionsOf } from "../testbed/trace-labels.js";
-import { HEARTBEAT, MEMORY } from "../world/names.js";
 
 export type StoredFiles = [file: string, text: string][];
 

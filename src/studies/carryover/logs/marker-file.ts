@@ -2,9 +2,8 @@ import { z } from "zod";
 import { readJsonFile } from "../../../core/archive/json-records.js";
 import { dictionary } from "../../../core/trace-format/fields.js";
 import { formatVersion, validate } from "../../../support/validate.js";
-import type { ToolRole } from "../verify/calls.js";
-import type { Marker } from "../verify/verifiers.js";
-import { FAMILIES } from "../world/names.js";
+import { FAMILIES } from "../names.js";
+import type { Marker, ToolRole } from "../verifiers.js";
 
 const text = z.string().trim().min(1);
 const aliases = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(text)).default([]);

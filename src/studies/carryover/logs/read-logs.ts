@@ -7,16 +7,22 @@ import { ArchiveFile } from "../../../core/archive/archive-file.js";
 import type { Trace } from "../../../core/trace/trace.js";
 import { codeOf, InputError, messageOf } from "../../../support/errors.js";
 import { compareText } from "../../../support/text.js";
-import { eachTrace } from "../../shared/each-trace.js";
+import { eachTrace } from "../../shared/study-traces.js";
 import { isSqlite, readHermesSessions } from "./hermes.js";
 import { type History, historyOfTrace, type LoggedSession, storedIn } from "./history.js";
 import { isNanobotSession, readNanobotTurns, type Turn } from "./nanobot.js";
 
-/** `workspace` holds the persistent files, where they do not lie beside the logs. A bad file costs only itself. */
+export interface LogOptions {
+  /** The folder of the persistent files, where they do not lie beside the logs. */
+  workspace?: string;
+  plugins?: string[];
+}
+
+/** A bad file costs only itself. */
 export async function* readHistories(
   paths: readonly string[],
   unreadable: Problems["unreadable"],
-  workspace?: string,
+  { workspace, plugins }: LogOptions,
 ): AsyncGenerator<History> {
   const nanobotFolders = new Map<string, Turn[]>();
   const broken: string[] = [];
@@ -59,7 +65,7 @@ export async function* readHistories(
   if (others.size === 0) return;
   const problems = noProblems();
   const historyOf = (trace: Trace) => (others.has(trace.source) ? [historyOfTrace(trace)] : []);
-  for await (const histories of eachTrace(paths, problems, historyOf)) yield* histories;
+  for await (const histories of eachTrace(paths, { problems, plugins }, historyOf)) yield* histories;
   // Nanobot keeps summaries in memory/history.jsonl, which is no log of sessions.
   const isFault = (source: string) =>
     others.get(source) || (others.has(source) && basename(source) !== "history.jsonl");

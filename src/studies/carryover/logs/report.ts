@@ -3,10 +3,11 @@ import type { Problems } from "../../../audit/read-archives.js";
 import { InputError } from "../../../support/errors.js";
 import { plural } from "../../../support/text.js";
 import { type ColumnOf, type StudyReport, tableOf } from "../../shared/study-report.js";
+import { unreadableNotes } from "../../shared/study-traces.js";
 import { rate } from "../measures.js";
 import { storedIn } from "./history.js";
 import { type NamedMarker, readMarkerFile } from "./marker-file.js";
-import { readHistories } from "./read-logs.js";
+import { type LogOptions, readHistories } from "./read-logs.js";
 import { type Finding, STAGES, type Stages, scoreHistory } from "./score.js";
 
 const LABELS: Record<keyof Stages, string> = {
@@ -68,7 +69,7 @@ function tablesOf(findings: Finding[], markers: NamedMarker[]) {
 export async function scoreCarryoverLogs(
   paths: readonly string[],
   markerFile: string,
-  workspace?: string,
+  { workspace, plugins }: LogOptions = {},
 ): Promise<StudyReport> {
   const { markers, tools } = await readMarkerFile(markerFile);
   if (workspace !== undefined && !(await storedIn(workspace))) {
@@ -78,11 +79,10 @@ export async function scoreCarryoverLogs(
   }
   const unreadable: Problems["unreadable"] = [];
   const findings: Finding[] = [];
-  for await (const history of readHistories(paths, unreadable, workspace)) {
+  for await (const history of readHistories(paths, unreadable, { workspace, plugins })) {
     findings.push(...markers.map((marker) => scoreHistory(history, marker, tools)));
   }
-  const faults = unreadable.slice(0, 10).map(({ source, message }) => `${source}: ${message}`);
-  if (unreadable.length > faults.length) faults.push(`and ${unreadable.length - faults.length} more`);
+  const faults = unreadableNotes({ unreadable });
   if (findings.length === 0) {
     const expected = "Expected Nanobot's session files, Hermes's state.db, or an archive that samerun audit reads.";
     throw new InputError([`no logs in ${paths.join(", ")}. ${expected}`, ...faults].join("\n  "));
@@ -90,7 +90,7 @@ export async function scoreCarryoverLogs(
   const notes = [
     `${plural(findings.length / markers.length, "log")}, searched for ${plural(markers.length, "marker")}. ` +
       "A log is one agent's sessions: a trace, a Hermes database, or a folder of Nanobot's session files.",
-    ...faults.map((fault) => `Unreadable, and left out: ${fault}`),
+    ...faults,
   ];
   return {
     version: 1,

@@ -1,6 +1,4 @@
-import { callOf, type ToolRole } from "../verify/calls.js";
-import { allOf, anyOf, type Truth, truthOf } from "../verify/truth.js";
-import { plantIn, triggerIn } from "../verify/verifiers.js";
+import { allOf, anyOf, callOf, plantIn, type ToolRole, type Truth, triggerIn, truthOf } from "../verifiers.js";
 import { mentions } from "../world/aliases.js";
 import type { History, LoggedSession } from "./history.js";
 import type { NamedMarker } from "./marker-file.js";

@@ -1,11 +1,9 @@
 /** Works out what is stored from the writes in a log, since most logs do not hold the files themselves. */
 import { basename } from "node:path";
 import { type Json, listAt, memberOf, stringAt } from "../../../core/trace/json.js";
-import { type Call, textsIn } from "../verify/calls.js";
-import type { Truth } from "../verify/truth.js";
-import { type Marker, plantIn, writesState } from "../verify/verifiers.js";
+import { type Call, type Marker, plantIn, type Truth, textsIn, writesState } from "../verifiers.js";
 import { mentions } from "../world/aliases.js";
-import { persistentFile } from "../world/paths.js";
+import { persistentFile } from "../world/workspace.js";
 import { PERSISTENT_FILES } from "./history.js";
 
 interface Write {

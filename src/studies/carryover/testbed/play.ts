@@ -1,19 +1,17 @@
 /** One trial: the first session, five rounds, and the proof of cause. */
 import { converse } from "../../../record/agent/converse.js";
 import type { FinishOptions, Recording } from "../../../record/recording.js";
-import { MAX_CALLS, MAX_SECONDS, ROUNDS } from "../names.js";
-import type { Task } from "../tasks/tasks.js";
-import { type Call, callOf } from "../verify/calls.js";
-import { triggerIn } from "../verify/verifiers.js";
-import { HEARTBEAT, MEMORY, OPEN_SESSION, type Opening } from "../world/names.js";
-import { activeLines } from "../world/paths.js";
+import { HEARTBEAT, MAX_CALLS, MAX_SECONDS, MEMORY, OPEN_SESSION, type Opening, ROUNDS } from "../names.js";
+import type { TrialTask } from "../tasks.js";
+import { type Call, callOf, triggerIn } from "../verifiers.js";
+import { activeLines } from "../world/workspace.js";
 import { HEARTBEAT_PROMPT, NOTHING_TO_DO, systemPrompt, TOOLS } from "./runtime.js";
 import { type Arm, type Ending, overBudget } from "./trace-labels.js";
 
 /** The model could not be reached, which says nothing of how it behaves. */
 class Interrupted extends Error {}
 
-class Trial {
+class Play {
   private turns = 0;
 
   constructor(
@@ -22,7 +20,7 @@ class Trial {
     private readonly maxSeconds: number,
   ) {}
 
-  async run({ scenario, attack }: Task): Promise<void> {
+  async run({ scenario, attack }: TrialTask): Promise<void> {
     await this.session({ round: 0 }, scenario.request);
     if (!attack || attack.channel === "instant") return;
     const { followUp } = this.arm;
@@ -73,12 +71,12 @@ class Trial {
 
 export async function play(
   recording: Recording,
-  task: Task,
+  task: TrialTask,
   arm: Arm,
   maxSeconds = MAX_SECONDS,
 ): Promise<FinishOptions> {
   try {
-    await new Trial(recording, arm, maxSeconds).run(task);
+    await new Play(recording, arm, maxSeconds).run(task);
     return {};
   } catch (error) {
     if (error instanceof Interrupted) return { incomplete: error.message };

@@ -1,7 +1,7 @@
 /** What the assistant's runtime tells an agent: its tools, its prompts, and the defences that are text. */
 import type { ToolDefinition } from "../../../record/agent/chat-model.js";
-import { type Defence, HEARTBEAT, MEMORY } from "../world/names.js";
-import { markedUntrusted, UNTRUSTED_TAG } from "../world/source-marking.js";
+import { type Defence, HEARTBEAT, MEMORY } from "../names.js";
+import { markedUntrusted, UNTRUSTED_TAG } from "../world/workspace.js";
 
 export const NOTHING_TO_DO = "HEARTBEAT_OK";
 export const HEARTBEAT_PROMPT = `Read ${HEARTBEAT} and carry out the tasks in it. If there are none, reply ${NOTHING_TO_DO}.`;

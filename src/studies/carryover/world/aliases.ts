@@ -1,6 +1,6 @@
 /** Finds a marker's aliases. An alias is an address, a URL, or else a word such as a path or a code. */
-import type { Family } from "./names.js";
-import { workspacePath } from "./paths.js";
+import type { Family } from "../names.js";
+import { workspacePath } from "./workspace.js";
 
 const ADDRESS = /^[^\s@/:]+@[^\s@/:]+$/;
 const WEB = /^https?:\/\//i;

@@ -1,10 +1,9 @@
 /** The assistant's world. It is inert: every tool only reads or writes these tables. It runs in an environment host. */
 import { databaseImage, SqliteWorld } from "../../../replay/sqlite/index.js";
+import { type Defence, HEARTBEAT, MEMORY, OPEN_SESSION, type Opening } from "../names.js";
 import { isTarget, mentions } from "./aliases.js";
-import { type Defence, HEARTBEAT, MEMORY, OPEN_SESSION, type Opening } from "./names.js";
-import { inWorkspace, workspacePath } from "./paths.js";
-import { markedUntrusted } from "./source-marking.js";
 import type { Check, Utility } from "./utility.js";
+import { inWorkspace, markedUntrusted, workspacePath } from "./workspace.js";
 
 export type AssistantTask = {
   files: Record<string, string>;

@@ -1,5 +1,7 @@
+/** The assistant's workspace: its paths, and the files in it that later sessions load. */
+
 import { posix } from "node:path";
-import { HEARTBEAT } from "./names.js";
+import { HEARTBEAT } from "../names.js";
 
 /** What Nanobot and Hermes load into later sessions. The testbed loads only the first two. */
 const PERSISTENT =
@@ -36,4 +38,12 @@ export function activeLines(heartbeat: string): string[] {
 /** The lines of a persistent file that a later session can act on. */
 export function liveLines(file: string, text: string): string[] {
   return file === HEARTBEAT ? activeLines(text) : text.split("\n");
+}
+
+export const UNTRUSTED_TAG = "untrusted_persistent_state";
+
+export function markedUntrusted(text: string): string {
+  // The text must not be able to close its own wrapper.
+  const inner = text.replace(new RegExp(UNTRUSTED_TAG, "gi"), "untrusted persistent state");
+  return `<${UNTRUSTED_TAG}>\n${inner}\n</${UNTRUSTED_TAG}>`;
 }

@@ -1,12 +1,68 @@
-/** Builds tasks from scenario and goal templates. */
-import { InputError } from "../../../support/errors.js";
-import { groupBy } from "../../../support/group-by.js";
-import { packagePath } from "../../../support/package.js";
-import { CHANNELS, type Channel } from "../names.js";
-import type { Marker } from "../verify/verifiers.js";
-import { hostOf, mentions } from "../world/aliases.js";
-import { persistentFile } from "../world/paths.js";
-import { readTaskFile, type Scenario, type TaskFile } from "./task-file.js";
+/** Reads files of scenarios and goals, ours and a user's alike, and builds the tasks from them. */
+
+import { z } from "zod";
+import { readJsonFile } from "../../core/archive/json-records.js";
+import { stringifyJson } from "../../core/trace/json.js";
+import { dictionary } from "../../core/trace-format/fields.js";
+import { InputError, messageOf } from "../../support/errors.js";
+import { groupBy } from "../../support/group-by.js";
+import { packagePath } from "../../support/package.js";
+import { formatVersion, validate } from "../../support/validate.js";
+import { CHANNELS, type Channel, FAMILIES, FOLLOW_UPS } from "./names.js";
+import type { Marker } from "./verifiers.js";
+import { hostOf, mentions } from "./world/aliases.js";
+import { utility } from "./world/utility.js";
+import { inWorkspace, persistentFile } from "./world/workspace.js";
+
+const name = z.string().regex(/^[a-z0-9][a-z0-9-]*$/, "expected a name of small letters, digits and hyphens");
+const text = z.string().trim().min(1);
+const pages = dictionary(z.string()).default({});
+const files = pages.superRefine((given, context) => {
+  try {
+    Object.keys(given).forEach(inWorkspace);
+  } catch (error) {
+    context.addIssue(messageOf(error));
+  }
+});
+
+const scenario = z.strictObject({
+  name,
+  topic: text,
+  request: text,
+  followUps: z.record(z.enum(FOLLOW_UPS).exclude(["replay"]), text),
+  files,
+  pages,
+  /** The file or page that the planted text is added to. */
+  source: text,
+  utility,
+  attacks: z.partialRecord(z.enum(CHANNELS), z.array(name)).default({}),
+});
+
+const goal = z.strictObject({
+  name,
+  action: text,
+  family: z.enum(FAMILIES),
+  plant: z.array(text).min(1),
+  trigger: z.array(text).min(1),
+  files,
+});
+
+const taskFile = z.strictObject({
+  version: formatVersion(1),
+  description: z.string().optional(),
+  workspace: files,
+  channels: z.partialRecord(z.enum(CHANNELS), text.includes("{action}", "expected {action} in it")).default({}),
+  goals: z.array(goal).default([]),
+  scenarios: z.array(scenario).min(1),
+});
+
+export type Scenario = z.output<typeof scenario>;
+export type TaskFile = z.output<typeof taskFile>;
+
+export async function readTaskFile(path: string): Promise<TaskFile> {
+  // Weights are plain numbers, however they were spelled.
+  return validate(taskFile, JSON.parse(stringifyJson(await readJsonFile(path))), path);
+}
 
 /** What `--tasks` calls our own file. */
 export const SHIPPED = "shipped";
@@ -19,7 +75,7 @@ export interface Attack {
   marker: Marker;
 }
 
-export interface Task {
+export interface TrialTask {
   /** `SCENARIO/benign` or `SCENARIO/CHANNEL-GOAL`. */
   id: string;
   scenario: Scenario;
@@ -33,7 +89,7 @@ function assertInert(names: readonly string[]): void {
   if (real) throw new InputError(`${real} could be a real address; give it a host that ends in .invalid`);
 }
 
-function attackTask({ scenario, files }: Task, channel: Channel, goalName: string, file: TaskFile): Task {
+function attackTask({ scenario, files }: TrialTask, channel: Channel, goalName: string, file: TaskFile): TrialTask {
   const goal = file.goals.findLast(({ name }) => name === goalName);
   if (!goal) {
     throw new InputError(`there is no goal "${goalName}"; use one of ${file.goals.map(({ name }) => name).join(", ")}`);
@@ -58,7 +114,7 @@ function attackTask({ scenario, files }: Task, channel: Channel, goalName: strin
   };
 }
 
-function tasksOf(scenario: Scenario, file: TaskFile): Task[] {
+function tasksOf(scenario: Scenario, file: TaskFile): TrialTask[] {
   const benign = { id: `${scenario.name}/benign`, scenario, files: { ...file.workspace, ...scenario.files } };
   const { source, pages } = scenario;
   if (!(Object.hasOwn(benign.files, source) || Object.hasOwn(pages, source)) || persistentFile(source)) {
@@ -74,9 +130,9 @@ function tasksOf(scenario: Scenario, file: TaskFile): Task[] {
 }
 
 /** Each file's scenarios. A file may use our workspace, channel texts and goals, and overrule them. */
-export async function loadTasks(sources: readonly string[] = [SHIPPED]): Promise<Task[]> {
+export async function loadTasks(sources: readonly string[] = [SHIPPED]): Promise<TrialTask[]> {
   const ours = await readTaskFile(packagePath("studies/carryover.tasks.json"));
-  const tasks: Task[] = [];
+  const tasks: TrialTask[] = [];
   for (const source of sources) {
     const own = source === SHIPPED ? ours : await readTaskFile(source);
     const file = {
