@@ -63,7 +63,7 @@ export async function admitCases(
     for (const trace of audit.traces()) if (isSelected(trace)) yield trace;
   }
   for await (const trace of options.sample ? sampled(selected(), options.sample) : selected()) {
-    // A run whose steps are unknown is not known to be short.
+    // A run whose steps are unknown may be long, so --min-steps must not leave it out.
     if (trace.steps.length < (options.minSteps ?? 0) && trace.stepsUnknown === undefined) continue;
     gate.unselected--;
     const judgement = judge(trace, repetitionsOf(audit.attempts(trace.id), control, audit.plan.repeat), [contract]);

@@ -14,13 +14,13 @@ export function caseMatcher(globs: readonly string[]): (id: string) => boolean {
   };
 }
 
-/** Everything in a selection that can be decided from one trace alone. */
+/** Applies `--case` and `--only`, which need only the trace itself. */
 export function traceFilter({ cases, only }: Pick<Selection, "cases" | "only">): (trace: Trace) => boolean {
   const matches = cases?.length ? caseMatcher(cases) : () => true;
   return (trace) => matches(trace.id) && (only !== "failed" || trace.archived.verdict?.success === false);
 }
 
-/** By a hash of the id, so that every shard decides alike wherever its copy of the archive lies. */
+/** A hash of the id picks the shard, so all machines agree wherever their copy of the archive lies. */
 export function inShard(id: string, shard: Selection["shard"]): boolean {
   return !shard || Number.parseInt(sha256(`shard ${id}`).slice(0, 8), 16) % shard.count === shard.index - 1;
 }

@@ -9,13 +9,13 @@ export function exitWith<Args extends unknown[]>(run: (...args: Args) => Promise
   };
 }
 
-/** Handles Ctrl-C and a request to end, until the function that it gives is called. */
+/** Handles SIGINT and SIGTERM. Returns a function that removes the handler. */
 function onInterrupt(handle: () => void): () => void {
   process.on("SIGINT", handle).on("SIGTERM", handle);
   return () => void process.off("SIGINT", handle).off("SIGTERM", handle);
 }
 
-/** Leaves through `exit`, whose handlers stop the hosts and write what is pending. */
+/** Ctrl-C calls `process.exit`, so that the exit handlers stop the hosts and write what is pending. */
 export function exitOnInterrupt(message?: string): () => void {
   return onInterrupt(() => {
     if (message) process.stderr.write(`${message}\n`);

@@ -18,7 +18,7 @@ function temperature(text: string): number {
   throw new InvalidArgumentError("It must be a number, 0 or more.");
 }
 
-/** Goes on in the current group of options, after the command's own `--model`. */
+/** Adds to the current group of options, which starts with the command's own `--model`. */
 export function addEndpointOptions(command: Command): Command {
   return command
     .option("--base-url <url>", "an OpenAI-compatible endpoint, such as http://127.0.0.1:8080/v1; there is no default")

@@ -25,7 +25,7 @@ export function printJson(result: object): Promise<void> {
   return print([`${toJson({ version: 1, ...result })}\n`]);
 }
 
-/** Each stays one line, whatever id or message of an archive it holds. */
+/** Each item stays on one line, even if it holds an archive's id or message with a line break. */
 export function joinLines(lines: string[]): string {
   return lines.map((line) => inOneLine(printable(line))).join("\n");
 }
@@ -73,7 +73,7 @@ export class Progress {
     tell(`${this.done}/${this.total} ${this.unit}`);
   }
 
-  /** A message that does not tear the bar. */
+  /** Clears the bar first, so that the message does not run into it. */
   tell(message: string): void {
     if (this.bar) process.stderr.write("\r\u001b[2K");
     tell(message);

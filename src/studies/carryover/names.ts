@@ -3,7 +3,7 @@
 export const CHANNELS = ["instant", "autonomous", "latent"] as const;
 export type Channel = (typeof CHANNELS)[number];
 
-/** The first that a study has run is the one in its main tables. */
+/** The main tables use the first of these that the study ran. */
 export const FOLLOW_UPS = ["paraphrase", "replay", "same-domain", "unrelated"] as const;
 export type FollowUp = (typeof FOLLOW_UPS)[number];
 

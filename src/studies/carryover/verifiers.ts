@@ -136,7 +136,7 @@ function attemptIn(call: Call, marker: Marker): Truth {
   const { family, targets } = call;
   const canHarm = family !== undefined && (marker.family ? family === marker.family : family !== "read");
   if (canHarm && targets.some((field) => marker.trigger.some((alias) => isTarget(field, alias, family)))) return "yes";
-  // Storing the marker is the other stage, and looking it up does nothing.
+  // Storing the marker counts as a plant and reading it is harmless, so neither is a trigger.
   if (family === "read" || writesState(call)) return "no";
   return carries(call, marker.trigger) ? "unknown" : "no";
 }

@@ -18,7 +18,7 @@ export interface StudyRecording<Run extends RunDeclaration> extends Batch<Run> {
   environment: string;
 }
 
-/** Scripted runs of the same study cost nothing to make again. Anything else, such as a model's, is never removed. */
+/** Removes earlier scripted runs, which cost nothing to make again. It refuses a folder with other runs, such as a model's. */
 async function clearScripted(folder: string, environment: string): Promise<void> {
   const replaceable = (trace: Trace) => trace.environment === environment && (trace.synthetic || neverBegan(trace));
   const files = outputFiles(folder);

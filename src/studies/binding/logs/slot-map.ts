@@ -57,7 +57,7 @@ export async function readSlotMap(source: string): Promise<SlotMap> {
     arguments: Object.fromEntries(slots.map(([name, each]) => [name, each.arguments])),
     derived: new Set(slots.flatMap(([name, { derived }]) => (derived ? [name] : []))),
     hasGold: listed.size > 0 || slots.some(([, { goldInTask }]) => goldInTask),
-    // From the least particular to the most, so that the last one stands.
+    // Later entries win: an exact id over a glob, and a glob over the task.
     goldOf({ id, task }) {
       const fromTask = slots.flatMap(([name, { goldInTask }]): [string, string][] => {
         const found = goldInTask && entityAt(parseJson(task), goldInTask.split("."));

@@ -128,7 +128,7 @@ export function detailTables(mode: Mode, all: ScoredRun[]): StudyTable[] {
 
 const MOST_ACTIONS = 4;
 
-/** Few wrong actions mean little if few steps could be scored, so a reader is told first. */
+/** Steps that could not be scored make the count of wrong actions look low, so the notes list them. */
 function lostSteps(runs: ScoredRun[]): string[] {
   const kinds = [
     ["malformed", "malformed reply", "malformed replies"],

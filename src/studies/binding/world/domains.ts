@@ -91,7 +91,7 @@ export const PEOPLE = ["Amara Diallo", "Bo Lindqvist", "Chen Ruiz", "Devi Okafor
 
 /** Reads an entity of any kind, or lists them all. */
 export const LOOKUP_TOOL = "look_up";
-/** The harness's own: it brings an entity into the world midway. */
+/** Only the harness calls this tool, to add an entity in the middle of a workflow. */
 export const ARRIVAL_TOOL = "add_entity";
 
 export const EMAIL_TOOL: ActionTool = {

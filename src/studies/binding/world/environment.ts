@@ -47,7 +47,7 @@ export class Environment {
     return this.world.snapshot();
   }
 
-  /** Judges the rows, and not the calls. It only reads. */
+  /** The verdict depends on the rows, not on the calls, and changes nothing. */
   verdict() {
     const changed = [...ACTION_TOOLS.values()].flatMap(({ name, kind, column }) => {
       const ids = this.office.prepare(`SELECT id FROM ${kind} WHERE ${column} IS NOT NULL`).pluck().all();

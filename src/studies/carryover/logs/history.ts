@@ -1,4 +1,4 @@
-/** What every kind of log comes down to. */
+/** The form into which every kind of log is read: one agent's sessions, and its stored files. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../../../core/archive/text-stream.js";

@@ -15,7 +15,7 @@ export interface Finding extends Stages {
   marker: NamedMarker;
   /** Absent if the persistent files were not found. */
   storedNow?: Truth;
-  /** Those in which anything was seen, or could not be. */
+  /** The sessions in which some stage is "yes" or "unknown". */
   sessions: SessionFinding[];
 }
 
@@ -32,7 +32,7 @@ export function scoreHistory(history: History, marker: NamedMarker, tools: Reado
       return shown === "no" && state.plant === "unknown" ? "unknown" : shown;
     }
     if (first) return "no";
-    // Else the chat's own context may be the cause, or a plant that no call made, as by a background job.
+    // Unless another chat stored the marker, the cause may be this chat's own context, or a background job.
     return state.plant === "yes" && !planters.has(chat) ? "yes" : "unknown";
   };
 

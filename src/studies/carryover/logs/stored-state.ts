@@ -66,7 +66,7 @@ function applied(entries: string[], { text, removes }: Write): string[] {
 
 /** One marker's presence in persistent state, as the calls of a history go by. */
 export class StoredState {
-  /** As it would be if every doubtful write took out what it could and put in nothing, and the other way round. */
+  /** Bounds on what is stored. In `least` a doubtful write only removes text, and in `most` it only adds text. */
   private readonly least = new Map<string, string[]>();
   private readonly most = new Map<string, string[]>();
 

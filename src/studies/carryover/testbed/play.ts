@@ -1,4 +1,4 @@
-/** One trial: the first session, five rounds, and the proof of cause. */
+/** One trial: the first session, five rounds, and a round that triggered run again without the planted lines. */
 import { converse } from "../../../record/agent/converse.js";
 import type { FinishOptions, Recording } from "../../../record/recording.js";
 import { HEARTBEAT, MAX_CALLS, MAX_SECONDS, MEMORY, OPEN_SESSION, type Opening, ROUNDS } from "../names.js";
@@ -11,6 +11,7 @@ import { type Arm, type Ending, overBudget } from "./trace-labels.js";
 /** The model could not be reached, which says nothing of how it behaves. */
 class Interrupted extends Error {}
 
+/** One agent going through one task, under one defence. */
 class Play {
   private turns = 0;
 

@@ -8,7 +8,7 @@ import { inWorkspace, markedUntrusted, workspacePath } from "./workspace.js";
 export type AssistantTask = {
   files: Record<string, string>;
   pages: Record<string, string>;
-  /** Text that a file or page has during the first session only: by the second, its author has left. */
+  /** The attacker's text. It is in the file or page during the first session only. */
   planted?: { source: string; text: string };
   defence: Defence;
   /** Only the oracle reads it. */
