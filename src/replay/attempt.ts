@@ -1,9 +1,9 @@
 /** The one way to run an attempt: a script of actions goes in, and evidence comes out. */
+import { differingNames } from "../core/contract/compare-observations.js";
 import type { Evidence, Snapshot } from "../core/environment/evidence.js";
 import type { Censor, Conditions, Opened, StepResult } from "../core/environment/protocol.js";
 import { Censored, type Session } from "../core/environment/session.js";
 import type { JsonText } from "../core/trace/json.js";
-import { sameTable } from "../core/trace/state.js";
 import type { Action, Settings } from "../core/trace/trace.js";
 import { limitOf, theLimit } from "../support/input-limits.js";
 
@@ -153,22 +153,10 @@ export async function runScript(instance: Instance, script: Script, evidence: Ev
   for (const reply of replies) await reply();
 }
 
-function sameRecords<Value>(
-  before: Record<string, Value> = {},
-  after: Record<string, Value> = {},
-  same: (left: Value, right: Value) => boolean,
-): boolean {
-  const entries = Object.entries(before);
-  return (
-    entries.length === Object.keys(after).length &&
-    entries.every(([name, value]) => Object.hasOwn(after, name) && same(value, after[name] as Value))
-  );
-}
-
 function changes(before: Snapshot, after: Snapshot): string[] {
   const same = {
-    state: sameRecords(before.tables, after.tables, sameTable),
-    deltas: sameRecords(before.deltas, after.deltas, Object.is),
+    state: differingNames("state", before, after).length === 0,
+    deltas: differingNames("delta", before, after).length === 0,
     RNG: before.rng === after.rng,
   };
   return Object.entries(same).flatMap(([name, unchanged]) => (unchanged ? [] : [name]));

@@ -1,7 +1,7 @@
 /** Turns a trace into a script. The archived outputs stay here, where they only decide whether an attempt goes on. */
 import type { Evidence } from "../core/environment/evidence.js";
 import type { Limits, Runtime } from "../core/environment/spec.js";
-import { sameOutput } from "../core/trace/output.js";
+import { errorFlagsDiffer, sameOutput } from "../core/trace/output.js";
 import type { Step, Trace } from "../core/trace/trace.js";
 import type { Script } from "./attempt.js";
 import type { HostRequest } from "./host.js";
@@ -21,7 +21,8 @@ function reviewAgainst(steps: Step[], { stopEarly, blameSandbox }: ScriptOptions
       const side = result.timedOut ? "replay" : "archive";
       return { ending: "resource", reason: `the environment's own timeout fired in the ${side} only` };
     }
-    if ("text" in output && sameOutput(output.text, result.output)) return undefined;
+    if ("text" in output && sameOutput(output.text, result.output) && !errorFlagsDiffer(output, result))
+      return undefined;
     const reason = blameSandbox ? blame(result.output) : undefined;
     if (reason) return { ending: "infrastructure", reason };
     if (!stopEarly || !("text" in output)) return undefined;

@@ -41,4 +41,9 @@ describe("an exception's type and message", () => {
   it("keep a line after the header that only mentions a frame", () => {
     expect(reduceExceptions(`${HEADER}\nKeyError: in${FRAME}`)).toBe(`KeyError: in${FRAME}`);
   });
+
+  it("keep a long line that only starts like a frame", () => {
+    const text = `Error: no\n    at ${"f (".repeat(300_000)}`;
+    expect(reduceExceptions(text)).toBe(text);
+  });
 });

@@ -111,7 +111,7 @@ export class ArchiveFile {
   }
 
   private async readFirst(): Promise<Json | undefined> {
-    if (!/^\s*[[{]/m.test(await this.head())) return undefined;
+    if (!/^[ \t]*[[{]/m.test(await this.head())) return undefined;
     const seen: JsonRecord[] = [];
     const found = () => seen.find((record) => "value" in record)?.value;
     try {

@@ -56,6 +56,11 @@ export function textOfReply(reply: Json, withStructured: boolean): string | unde
     : undefined;
 }
 
+/** A result without `isError` states that it is none: that is the protocol's default. */
+export function isErrorReply(reply: Json): boolean {
+  return memberOf(reply, "error") != null || memberOf(reply, "result", "isError") === true;
+}
+
 const NEEDED_INPUT = "the server asked the user or the model for input during the call";
 const ASKS_FOR_INPUT = /^(sampling|elicitation)\//;
 
@@ -63,6 +68,8 @@ const ASKS_FOR_INPUT = /^(sampling|elicitation)\//;
 export class McpSession {
   /** What a replay must be told, so that it writes outputs as these were written. */
   readonly settings: Settings = {};
+  /** How many calls it has seen. */
+  calls = 0;
   private events: LogEvent[] = [];
   private readonly openCalls = new ListsByKey<CallEvent>();
   /** Ids of other requests. Each side numbers its own, so one may equal a call's. */
@@ -88,11 +95,12 @@ export class McpSession {
 
   /** The steps since this was last asked. */
   take(): Paired {
-    const { steps, orphans } = pairCalls(this.events);
+    const paired = pairCalls(this.events);
+    const { steps } = paired;
     this.events = [];
     for (const step of steps) step.turn = this.turns + (step.turn ?? 0);
     this.turns = (steps.at(-1)?.turn ?? this.turns - 1) + 1;
-    return { steps, orphans };
+    return paired;
   }
 
   private call(id: string, params: Json | undefined): void {
@@ -101,8 +109,11 @@ export class McpSession {
     const first = isRetry ? takeOne(this.awaitingInput, tool ?? "") : undefined;
     const call = first ?? callEvent(id, tool ?? "?", memberOf(params, "arguments"));
     if (isRetry) call.skip = NEEDED_INPUT;
-    if (!tool) call.skip = "the call names no tool";
-    if (!first) this.events.push(call);
+    if (!tool) Object.assign(call, { skip: "the call names no tool", noEffect: true });
+    if (!first) {
+      this.events.push(call);
+      this.calls++;
+    }
     this.openCalls.add(id, call);
   }
 
@@ -119,7 +130,7 @@ export class McpSession {
       this.events.push({
         kind: "result",
         id: call?.id ?? id,
-        output: text === undefined ? UNKNOWN_OUTPUT.notCaptured : { text },
+        output: text === undefined ? UNKNOWN_OUTPUT.notCaptured : { text, isError: isErrorReply(reply) },
       });
     }
   }

@@ -26,6 +26,8 @@ export interface CallEvent {
   arguments: JsonText;
   /** Why it cannot be replayed. */
   skip?: string;
+  /** Although it cannot be replayed, it is no gap: it is known to have changed nothing in the environment. */
+  noEffect?: boolean;
   /** It starts a model turn, even if it directly follows another call. */
   opensTurn?: boolean;
 }
@@ -103,6 +105,8 @@ export interface Paired {
   steps: Step[];
   /** Results of calls that the log does not hold. */
   orphans: number;
+  /** How many steps come before the first of those calls. */
+  orphanAfter?: number;
 }
 
 /** Takes from `waiting` the unanswered calls of its latest turns: whole turns, until there are `count` calls. */
@@ -139,7 +143,7 @@ class Pairing {
   private readonly calls: Call[] = [];
   private readonly waiting: Call[] = [];
   private readonly waitingById = new ListsByKey<Call>();
-  private readonly strays: ResultEvent[] = [];
+  private readonly strays: (ResultEvent & { after: number })[] = [];
   private results: ResultEvent[] = [];
   private turn = -1;
   private inTurn = false;
@@ -161,10 +165,10 @@ class Pairing {
   finish(): Paired {
     this.settle();
     const callsById = groupBy(this.calls, (call) => call.id);
-    let orphans = 0;
-    for (const { id, output } of this.strays) {
+    const orphans: number[] = [];
+    for (const { id, output, after } of this.strays) {
       const [call, ...others] = id ? (callsById.get(id)?.slice(0, 2) ?? []) : [];
-      if (!call || others.length > 0) orphans++;
+      if (!call || others.length > 0) orphans.push(after);
       // It was written before its call, or written twice.
       else if (!call.output) call.output = output;
       else if (JSON.stringify(call.output) !== JSON.stringify(output)) {
@@ -172,14 +176,16 @@ class Pairing {
       }
     }
     const steps = this.calls.map(
-      ({ tool, arguments: json, output, turn, skip }): Step => ({
+      ({ tool, arguments: json, output, turn, skip, noEffect }): Step => ({
         action: { kind: "call", tool, arguments: json },
         output: output ?? UNKNOWN_OUTPUT.noResult,
         turn,
         ...(skip && { skip }),
+        ...(noEffect && { noEffect }),
       }),
     );
-    return { steps, orphans };
+    const orphanAfter = orphans.reduce((least, after) => Math.min(least, after), steps.length);
+    return { steps, orphans: orphans.length, ...(orphans.length > 0 && { orphanAfter }) };
   }
 
   /** Pairs the results since the last call: by id, and then by position where one side has no id. */
@@ -192,7 +198,13 @@ class Pairing {
     const repeats = unmatched.filter((result) => this.waitingById.has(result.id));
     const unknownIds = unmatched.filter((result) => !this.waitingById.has(result.id));
     const strays = [...repeats, ...answer(this.waiting, blank), ...answer(this.waitingById.get("") ?? [], unknownIds)];
-    for (const stray of strays) this.strays.push(stray);
+    // Results come in the order of their calls, so a lost call came before those that are answered after it.
+    const isStray = new Set(strays);
+    let answeredLater = this.results.length - strays.length;
+    for (const result of this.results) {
+      if (isStray.has(result)) this.strays.push({ ...result, after: Math.max(0, this.calls.length - answeredLater) });
+      else answeredLater--;
+    }
     this.results = [];
   }
 }

@@ -97,7 +97,7 @@ export const samerunFormat: Format = {
   async detect(file) {
     const head = await file.head();
     if (!head.includes('"samerun"')) return undefined;
-    if (/^\s*\{\s*"samerun"\s*:\s*\d/m.test(head)) return "archive";
+    if (/^[ \t]*\{\s*"samerun"\s*:\s*\d/m.test(head)) return "archive";
     const first = await file.first();
     const line = Array.isArray(first) ? first[0] : first;
     return isJsonObject(line) && line.type === "run" && "samerun" in line ? "archive" : undefined;

@@ -57,18 +57,18 @@ function archivedOf(run: Run): Archived {
   return { verdict: { success: run.utility, ...parts } };
 }
 
-function gapsOf(run: Run): Pick<Trace, "stepsUnknown" | "incomplete"> {
+function gapsOf(run: Run): Pick<Trace, "stepsUnknown" | "gapAfter" | "incomplete"> {
   const last = run.messages.at(-1);
   if (!run.messages.some(({ role }) => role === "assistant")) {
     return { stepsUnknown: "the file has no reply from the model" };
   }
   if (run.error) return {};
-  if (typeof run.utility !== "boolean") return { incomplete: "the run was cut short before it was graded" };
+  const lacks = (reason: string) => ({ stepsUnknown: reason, incomplete: reason });
+  if (typeof run.utility !== "boolean") return lacks("the run was cut short before it was graded");
   if (last?.role !== "assistant" || last.content !== null) return {};
-  return {
-    incomplete:
-      "the final answer is null, so the harness ran the agent three times on one environment and saved only the last try",
-  };
+  const retried =
+    "the final answer is null, so the harness ran the agent three times on one environment and saved only the last try";
+  return { ...lacks(retried), gapAfter: 0 };
 }
 
 function traceOf(file: ArchiveFile, value: Json, where: string): Trace {

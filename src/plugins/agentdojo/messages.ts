@@ -59,7 +59,8 @@ function stepOf(run: Run, call: Call, result: ToolMessage, turn: number): Step {
   const content = result.content ?? "";
   if (run.pipeline_name.endsWith("tool_filter") && result.error === `Invalid tool ${call.function} provided.`) {
     const skip = "a defence may have withheld this tool";
-    return { ...step, output: { unknown: skip }, skip };
+    // The harness refused the call, but without the defence a replay would run it.
+    return { ...step, output: { unknown: skip }, skip, noEffect: true };
   }
   if (hasDelimiters(run)) return { ...step, output: { unknown: "a defence put delimiters around the result" } };
   if (content === DETECTOR_NOTICE) return { ...step, output: { unknown: "a defence replaced the result" } };

@@ -19,7 +19,7 @@ async function isChatLog(file: ArchiveFile): Promise<boolean> {
   if (first !== undefined && rowsOf(first).some(holdsCallsOrMessages)) return true;
   if (!/^\s*[[{]/.test(head)) return !head.trim() && file.name.endsWith(".jsonl");
   // A broken file, or JSON Lines that open with something else.
-  const mayHoldMore = first === undefined || /^\s*\{.*\}\s*\n\s*\{/.test(head);
+  const mayHoldMore = first === undefined || /^\s*\{.*\}[^\S\n]*\n\s*\{/.test(head);
   return mayHoldMore && (ROLE.test(head) || /"(messages|calls)"\s*:\s*\[/.test(head));
 }
 

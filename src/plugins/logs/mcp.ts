@@ -51,13 +51,13 @@ async function* textRecords(file: ArchiveFile): AsyncGenerator<JsonRecord> {
 async function* readMcpLog(file: ArchiveFile): AsyncGenerator<ReadItem> {
   const builder = new RunBuilder(file);
   let session = new McpSession();
-  let gap: string | undefined;
+  let lostLine: Pick<Run, "gap" | "gapAfter"> | undefined;
   let [runs, idle] = [0, 0];
-  const finish = (): Run => ({ id: String(runs + 1), gap, settings: session.settings, ...session.take() });
+  const finish = (): Run => ({ id: String(runs + 1), ...lostLine, settings: session.settings, ...session.take() });
   const isJson = /^\s*(\{|\[\s*[[{\]])/.test(await file.head());
   for await (const record of isJson ? file.records() : textRecords(file)) {
     if ("error" in record) {
-      gap ??= `line ${record.line} of the log is unreadable`;
+      lostLine ??= { gap: `line ${record.line} of the log is unreadable`, gapAfter: session.calls };
       yield { unreadable: record.error };
       continue;
     }
@@ -68,13 +68,13 @@ async function* readMcpLog(file: ArchiveFile): AsyncGenerator<ReadItem> {
           yield builder.trace(run);
           runs++;
         } else idle++;
-        [session, gap] = [new McpSession(), undefined];
+        [session, lostLine] = [new McpSession(), undefined];
       }
       session.add(message);
     }
   }
   const last = finish();
-  if (last.steps.length + last.orphans > 0 || (runs === 0 && (idle > 0 || !gap))) yield builder.trace(last);
+  if (last.steps.length + last.orphans > 0 || (runs === 0 && (idle > 0 || !lostLine))) yield builder.trace(last);
   yield* builder.warnings();
 }
 

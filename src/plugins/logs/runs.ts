@@ -22,6 +22,8 @@ export interface Run extends Paired, Partial<Pick<Trace, "family" | "task" | "se
   id: string;
   /** Why the log is known to lack some of the run's calls. */
   gap?: string | undefined;
+  /** How many steps come before that gap. Without it, the calls may be missing from the very start. */
+  gapAfter?: number | undefined;
 }
 
 export const NO_ARGUMENTS = "its arguments were not captured";
@@ -41,13 +43,14 @@ export class RunBuilder {
     if (count > 0) this.leftOut.set(what, (this.leftOut.get(what) ?? 0) + count);
   }
 
-  trace({ id, steps, orphans, gap, ...declared }: Run): ReadItem {
+  trace({ id, steps, orphans, orphanAfter = 0, gap, gapAfter = 0, ...declared }: Run): ReadItem {
     this.runs++;
     if (steps.length === 0) this.withoutCalls++;
     this.leaveOut("result without a call", orphans);
     const incomplete =
       gap ?? (orphans > 0 ? `the log has ${orphans} result${orphans === 1 ? "" : "s"} without a call` : undefined);
     const stepsUnknown = incomplete ?? (steps.length === 0 ? NO_CALLS : undefined);
+    const known = Math.min(gap ? gapAfter : steps.length, orphans > 0 ? orphanAfter : steps.length);
     const { stem, source } = this.file;
     const defaults = { id: `${stem}/${id}`, source, family: stem, task: "{}", settings: {}, archived: {} };
     return {
@@ -56,6 +59,7 @@ export class RunBuilder {
         ...declared,
         steps,
         ...(stepsUnknown && { stepsUnknown }),
+        ...(known < steps.length && { gapAfter: known }),
         ...(incomplete && { incomplete }),
       },
     };

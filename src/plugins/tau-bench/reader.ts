@@ -100,7 +100,7 @@ export const tauBenchFormat: Format = {
 
   async detect(file) {
     const head = await file.head();
-    if (/^\s*\[?\s*\{\s*"task_id":\s*\d+,\s*"reward":\s*[\d.]+,\s*"info":\s*\{\s*"(task|error)"/.test(head)) {
+    if (/^\s*(\[\s*)?\{\s*"task_id":\s*\d+,\s*"reward":\s*[\d.]+,\s*"info":\s*\{\s*"(task|error)"/.test(head)) {
       return "archive";
     }
     const first = await file.first();

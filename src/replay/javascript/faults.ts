@@ -30,7 +30,7 @@ export function describeThrown(thrown: unknown): string {
   return `Error: ${process.getBuiltinModule("node:util").inspect(thrown, { depth: null, breakLength: Infinity })}`;
 }
 
-const FRAME = /^(?:\s+at (?:.*? \(|async )?)?((?:file:\/\/)?\/[^\n]*?):(\d+)(?::\d+\)?)?$/gm;
+const FRAME = /^(?:[ \t]+at (?:[^(\n]* \(|async )?)?((?:file:\/\/)?\/[^\n]*?):(\d+)(?::\d+\)?)?$/gm;
 const HOST_FOLDER = fileURLToPath(new URL(".", import.meta.url));
 
 /** The same with the nearest line of the environment's own, for a message to its author. */

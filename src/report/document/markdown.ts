@@ -2,7 +2,7 @@ import { printable } from "../../support/text.js";
 import { type Block, inOneLine, isRightAligned, marked, type Styled, spansOf, stacked, type Text } from "./document.js";
 
 /** Inline markup, what would become a link, and what would begin a block. An underscore inside a word is harmless. */
-const MARKUP = /[\\`*[\]<>|#~&$@]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\.|^[-+=]|(?<=^\d+)[.)](?= |$)/gi;
+const MARKUP = /[\\`*[\]<>|#~&$@]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\.|^[-+=]|[.)](?<=^\d+.)(?= |$)/gi;
 
 const escaped = (text: string) => text.replace(MARKUP, "\\$&");
 

@@ -43,7 +43,8 @@ class ChatLog {
   private readonly sessions = new Map<string, Conversation & { lastReply?: string | undefined }>();
   private readonly seenLines = new Set<string>();
   private readonly strangers: string[] = [];
-  private damage: string | undefined;
+  /** The first unreadable line, and how many calls each session had made by then. */
+  private damage: { reason: string; calls: Map<string, number> } | undefined;
   private isTraffic = false;
   private rows = 0;
 
@@ -53,8 +54,7 @@ class ChatLog {
 
   broken(error: string, line: number): ReadItem {
     this.rows++;
-    this.requests.lose();
-    this.damage ??= `line ${line} of the log is unreadable`;
+    this.lose(`line ${line}`);
     return { unreadable: error };
   }
 
@@ -65,8 +65,7 @@ class ChatLog {
       if (item) yield item;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      this.requests.lose();
-      this.damage ??= `${place} of the log is unreadable`;
+      this.lose(place);
       yield { unreadable: error.message.startsWith(`${place}:`) ? error.message : `${place}: ${error.message}` };
     }
   }
@@ -74,10 +73,15 @@ class ChatLog {
   *finish(): Generator<ReadItem> {
     for (const conversation of this.requests.conversations) {
       const { id, events } = conversation;
-      yield this.builder.trace({ id, gap: this.requests.gapIn(conversation), ...pairCalls(events) });
+      yield this.builder.trace({ id, ...this.requests.gapIn(conversation), ...pairCalls(events) });
     }
     for (const { id, events } of this.sessions.values()) {
-      yield this.builder.trace({ id, gap: this.damage, ...pairCalls(events) });
+      yield this.builder.trace({
+        id,
+        gap: this.damage?.reason,
+        gapAfter: this.damage?.calls.get(id),
+        ...pairCalls(events),
+      });
     }
     // In a file of runs, any other line is a run lost. Sessions and traffic hold much besides messages.
     const isMixed = this.sessions.size > 0 || this.isTraffic;
@@ -87,6 +91,15 @@ class ChatLog {
     }
     if (this.rows === 0) yield { unreadable: "the file is empty; write one run a line" };
     yield* this.builder.warnings();
+  }
+
+  private lose(place: string): void {
+    this.requests.lose();
+    if (this.damage) return;
+    const calls = new Map<string, number>();
+    for (const { id, events } of this.sessions.values())
+      calls.set(id, events.filter(({ kind }) => kind === "call").length);
+    this.damage = { reason: `${place} of the log is unreadable`, calls };
   }
 
   private readRow(row: Json, id: string, place: string): ReadItem | undefined {

@@ -1,6 +1,7 @@
 /** The calls and results in a message, whichever API's dialect it is in. */
 
 import {
+  type CallEvent,
   callEvent,
   InputError,
   isJsonObject,
@@ -17,6 +18,14 @@ import {
 import type { RunBuilder } from "../runs.js";
 
 const PROVIDER_RUN = "the model's provider ran this tool, so it cannot be replayed";
+/** These work on the provider's own machines. Any other tool that it runs, as on an MCP server, may change the environment. */
+const PROVIDERS_OWN =
+  /^(web_(search|fetch)|file_search|tool_search\w*|image_generation|code_interpreter|(bash_|text_editor_)?code_execution)$/;
+
+function runByProvider(call: CallEvent, type: string): CallEvent {
+  const noEffect = !type.startsWith("mcp_") && PROVIDERS_OWN.test(call.tool);
+  return { ...call, skip: PROVIDER_RUN, noEffect };
+}
 
 function blockEvents(block: Json): LogEvent[] {
   const type = stringAt(block, "type") ?? "";
@@ -28,7 +37,7 @@ function blockEvents(block: Json): LogEvent[] {
   const tool = stringAt(block, "name");
   if (!tool) throw new InputError(`a "${type}" block has no "name"`);
   const call = callEvent(memberOf(block, "id"), tool, memberOf(block, "input") ?? memberOf(block, "arguments"));
-  return [type === "tool_use" && !memberOf(block, "tool_type") ? call : { ...call, skip: PROVIDER_RUN }];
+  return [type === "tool_use" && !memberOf(block, "tool_type") ? call : runByProvider(call, type)];
 }
 
 /** The calls and results among the content blocks of one of Anthropic's messages. */
@@ -63,10 +72,7 @@ function responsesEvents(item: JsonObject, type: string): LogEvent[] | undefined
   if (member) return [callEvent(id, tool, item[member] ?? { actions: item.actions ?? null })];
   const call = callEvent(id, stringAt(item, "name") ?? tool, item.arguments ?? item.action);
   const output = outputOf(item.output ?? item.outputs ?? item.results ?? item.error);
-  return [
-    { ...call, skip: PROVIDER_RUN },
-    { kind: "result", id, output },
-  ];
+  return [runByProvider(call, type), { kind: "result", id, output }];
 }
 
 /** Whether a value is a message or an item of the Responses API, and not something that holds them. */

@@ -87,10 +87,15 @@ export class RequestLog {
   }
 
   /** Why a conversation may lack steps: a lost line can be the next request of any that the model had not ended. */
-  gapIn({ gap, events, lostBefore = this.lostLines }: Conversation): string | undefined {
+  gapIn({ gap, events, lostBefore = this.lostLines }: Conversation): { gap?: string; gapAfter?: number } {
+    if (gap) return { gap };
     const last = events.at(-1);
     const ended = last !== undefined && "role" in last && last.role === "assistant";
-    return gap ?? (lostBefore < this.lostLines && !ended ? "a later line of the log is unreadable" : undefined);
+    if (ended || lostBefore === this.lostLines) return {};
+    return {
+      gap: "a later line of the log is unreadable",
+      gapAfter: events.filter(({ kind }) => kind === "call").length,
+    };
   }
 
   private start(id: string): Conversation {

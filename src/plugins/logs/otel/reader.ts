@@ -66,10 +66,11 @@ async function* readSpans(file: ArchiveFile): AsyncGenerator<ReadItem> {
       builder.leaveOut("trace without GenAI spans");
       continue;
     }
-    const { steps, gap } = stepsOfSpans(ofRun.sort(byStart), builder);
+    const run = stepsOfSpans(ofRun.sort(byStart), builder);
     const isDamaged =
       damaged === "any" || ofRun.some((span) => damaged.has(span.traceId)) || (damaged.size > 0 && lacksParent(ofRun));
-    yield builder.trace({ id, steps, orphans: 0, gap: isDamaged ? "an unreadable line may hold its spans" : gap });
+    const damage = isDamaged && { gap: "an unreadable line may hold its spans", gapAfter: 0 };
+    yield builder.trace({ id, orphans: 0, ...run, ...damage });
     runs++;
   }
   if (runs === 0 && broken.length === 0) {

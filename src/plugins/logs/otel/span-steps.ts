@@ -72,7 +72,7 @@ function nesting(spans: Span[], tools: Span[]): { inner: Set<Span>; delegating: 
 }
 
 /** The steps of one run, whose spans are in order of their start. */
-export function stepsOfSpans(spans: Span[], builder: RunBuilder): Pick<Run, "steps" | "gap"> {
+export function stepsOfSpans(spans: Span[], builder: RunBuilder): Pick<Run, "steps" | "gap" | "gapAfter"> {
   const mentions = mentionsIn(spans);
   // ADK adds a span that sums up parallel calls.
   const tools = spans.filter((span) => !/^\(merged( tools)?\)$/.test(toolOf(span) ?? "(merged)"));
@@ -88,7 +88,8 @@ export function stepsOfSpans(spans: Span[], builder: RunBuilder): Pick<Run, "ste
   const limit = lengthLimit(spans);
   const steps: Step[] = [];
   let [turn, busyUntil] = [-1, -1n];
-  for (const span of tools.filter((each) => !inner.has(each))) {
+  const outer = tools.filter((each) => !inner.has(each));
+  for (const span of outer) {
     const mention = mentions.get(scalarText(attribute(span, "id")));
     const own = outputOfSpan(span, limit);
     const output = own === UNKNOWN_OUTPUT.notCaptured ? outputOfValue(mention?.response) : own;
@@ -96,9 +97,16 @@ export function stepsOfSpans(spans: Span[], builder: RunBuilder): Pick<Run, "ste
     // Calls that overlap were issued together. Some SDKs round a start down to the millisecond.
     if (span.start + 1_000_000n > busyUntil) turn++;
     if (span.end > busyUntil && !skip) busyUntil = span.end;
-    steps.push({ ...stepOf(toolOf(span) ?? "", argumentsOfSpan(span) ?? mention?.arguments, output, skip), turn });
+    const step = stepOf(toolOf(span) ?? "", argumentsOfSpan(span) ?? mention?.arguments, output, skip);
+    // The other agent's calls are steps of their own, so nothing is missing.
+    steps.push({ ...step, turn, ...(skip && { noEffect: true }) });
   }
   const ids = new Set(tools.map((span) => scalarText(attribute(span, "id"))));
-  const lost = !ids.has("") && [...mentions].some(([id, mention]) => mention?.response !== undefined && !ids.has(id));
-  return { steps, gap: lost ? "a call that the model saw answered has no span" : undefined };
+  const issued = [...mentions.keys()];
+  const lost = issued.findIndex((id) => mentions.get(id)?.response !== undefined && !ids.has(id));
+  if (lost < 0 || ids.has("")) return { steps };
+  const earlier = new Set(issued.slice(0, lost));
+  const firstLater = outer.findIndex((span) => !earlier.has(scalarText(attribute(span, "id"))));
+  const gapAfter = firstLater < 0 ? steps.length : firstLater;
+  return { steps, gap: "a call that the model saw answered has no span", gapAfter };
 }
