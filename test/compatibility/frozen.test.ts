@@ -1,6 +1,5 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
 import { describe, expect, it } from "vitest";
 import { loadProbe } from "../../src/analyses/probe/load-probe.js";
 import { loadContract } from "../../src/audit/contracts.js";
@@ -8,10 +7,13 @@ import { noProblems, readArchives } from "../../src/audit/read-archives.js";
 import { loadControl } from "../../src/core/control.js";
 import { storeDamage } from "../../src/core/store/stored-audit.js";
 import { readAudit } from "../../src/library/audit.js";
+import { sqliteDriver } from "../../src/support/sqlite.js";
 import { configured } from "../../src/terminal/flags.js";
 import { auditJson, samerun } from "../helpers/cli.js";
 import { sandboxFlags } from "../helpers/machine.js";
 import { frozen } from "./frozen.js";
+
+const Database = sqliteDriver();
 
 const judged = (output: string, masked: string) => {
   const checks = { output, state: "match", verdict: "match", tests: "match", repeatable: "match" };

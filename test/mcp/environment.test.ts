@@ -1,6 +1,5 @@
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
 import { afterAll, describe, expect, it } from "vitest";
 import { CONTROLS, conditionsFor } from "../../src/core/control.js";
 import type { EnvironmentSpec } from "../../src/core/environment/spec.js";
@@ -8,10 +7,13 @@ import { mcpSpec } from "../../src/replay/mcp/resolve.js";
 import { scriptOf } from "../../src/replay/replay-trace.js";
 import { Runner } from "../../src/replay/runner.js";
 import { folderState } from "../../src/replay/working-folder/folder-state.js";
+import { sqliteDriver } from "../../src/support/sqlite.js";
 import { tempFolder } from "../helpers/files.js";
 import { hasPython, hasSandbox } from "../helpers/machine.js";
 import { traceOf } from "../helpers/runs.js";
 import { oddServer } from "./helpers.js";
+
+const Sqlite = sqliteDriver();
 
 const runner = new Runner({ sandbox: hasSandbox, jobs: 1 });
 afterAll(() => runner.close());

@@ -1,12 +1,14 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import Sqlite from "better-sqlite3";
 import { describe, expect, it } from "vitest";
 import { installRuntime } from "../../src/replay/python/install.js";
 import { findInterpreter } from "../../src/replay/python/spec.js";
+import { sqliteDriver } from "../../src/support/sqlite.js";
 import { auditJson, samerun } from "../helpers/cli.js";
 import { hasPython } from "../helpers/machine.js";
 import { type Call, checksOf, npmServer, QUICK, recordSession, workspace } from "./helpers.js";
+
+const Sqlite = sqliteDriver();
 
 /** The SQLite server was written for the first major version of the Python SDK. */
 async function pypiServer(name: string): Promise<string> {

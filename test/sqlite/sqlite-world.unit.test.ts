@@ -1,12 +1,14 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
 import fc from "fast-check";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { HandedOverDatabases } from "../../src/replay/sqlite/handover.js";
 import { databaseImage, SqliteWorld } from "../../src/replay/sqlite/index.js";
 import { readTables } from "../../src/replay/sqlite/rows.js";
+import { sqliteDriver } from "../../src/support/sqlite.js";
 import { tempFolder } from "../helpers/files.js";
+
+const Sqlite = sqliteDriver();
 
 const opened: SqliteWorld[] = [];
 afterEach(() => {

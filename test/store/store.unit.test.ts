@@ -1,12 +1,14 @@
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import type { Plan } from "../../src/core/store/plan.js";
 import { STORE_FILE, StoredAudit, storeDamage } from "../../src/core/store/stored-audit.js";
+import { sqliteDriver } from "../../src/support/sqlite.js";
 import { tempFolder } from "../helpers/files.js";
 import { evidenceOf, traceOf } from "../helpers/runs.js";
+
+const Database = sqliteDriver();
 
 const listing = { cases: 1, unselected: 0, skippedFiles: 0, unreadable: [], warnings: [], hints: [] };
 

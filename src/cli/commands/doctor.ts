@@ -8,6 +8,7 @@ import { findInterpreter } from "../../replay/python/spec.js";
 import { findBubblewrap } from "../../replay/sandbox.js";
 import { messageOf } from "../../support/errors.js";
 import { findProgram } from "../../support/programs.js";
+import { NoSqliteError, openDatabase } from "../../support/sqlite.js";
 import { plural, printable } from "../../support/text.js";
 import { EXIT, exitWith } from "../../terminal/exit.js";
 import { print, printJson } from "../../terminal/output.js";
@@ -37,6 +38,9 @@ async function examine(name: string, remedy: string, look: () => string | Promis
   try {
     return { name, ok: true, detail: await look() };
   } catch (error) {
+    if (error instanceof NoSqliteError) {
+      return { name, ok: false, detail: error.problem, remedy: `${remedy} ${error.remedy}` };
+    }
     return { name, ok: false, detail: messageOf(error).split("\n")[0] ?? "", remedy };
   }
 }
@@ -47,8 +51,8 @@ function nodeVersion(): string {
   return process.versions.node;
 }
 
-async function sqliteVersion(): Promise<string> {
-  const database = new (await import("better-sqlite3")).default(":memory:");
+function sqliteVersion(): string {
+  const database = openDatabase(":memory:");
   const version = String(database.prepare("SELECT sqlite_version()").pluck().get());
   database.close();
   return version;
@@ -78,11 +82,7 @@ function sandbox(): string {
 async function doctor({ python, json }: DoctorFlags): Promise<number> {
   const findings = [
     await examine("Node", "Everything needs it. Install Node 20.19 or later.", nodeVersion),
-    await examine(
-      "SQLite",
-      "Everything needs it. Install a C++ compiler, then run npm rebuild better-sqlite3.",
-      sqliteVersion,
-    ),
+    await examine("SQLite", "Everything needs it.", sqliteVersion),
     await examine("Python", "The benchmarks and Python environments need it.", async () => {
       const { executable, version } = await findInterpreter(python);
       return `${version.join(".")} at ${executable}`;
@@ -103,7 +103,8 @@ async function doctor({ python, json }: DoctorFlags): Promise<number> {
   ];
   const lines = findings.map(({ name, ok, detail, remedy }) => {
     const mark = ok ? colors.green("ok     ") : colors.red("missing");
-    return `${mark}  ${name.padEnd(9)}  ${printable(detail)}${remedy ? `\n${" ".repeat(20)}${remedy}` : ""}`;
+    const finding = `${mark}  ${name.padEnd(9)}  ${printable(detail)}`;
+    return [finding, ...(remedy?.split("\n") ?? [])].join(`\n${" ".repeat(20)}`);
   });
   await (json ? printJson({ findings }) : print([`${lines.join("\n")}\n`]));
   return EXIT.done;

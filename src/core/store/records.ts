@@ -1,7 +1,8 @@
-import Database from "better-sqlite3";
+import type Database from "better-sqlite3";
 import { LRUCache } from "lru-cache";
 import { codeOf, InputError, messageOf, StoreError } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
+import { sqliteDriver } from "../../support/sqlite.js";
 import { seal, sealIsBroken, unseal } from "./seal.js";
 
 const STORE_VERSION = 1;
@@ -57,8 +58,9 @@ export class Records {
     readonly path: string,
     mode: "read" | "append" | "create",
   ) {
+    const Sqlite = sqliteDriver();
     // Read-only where the file is, but otherwise writable, so that a killed writer's journal can be rolled back.
-    this.db = this.reading(() => new Database(path, { fileMustExist: mode !== "create", timeout: 60_000 }));
+    this.db = this.reading(() => new Sqlite(path, { fileMustExist: mode !== "create", timeout: 60_000 }));
     if (mode === "create") {
       this.writing(() => {
         if (!this.db.prepare("SELECT 1 FROM sqlite_schema").get()) this.db.exec(SCHEMA);

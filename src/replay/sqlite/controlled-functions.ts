@@ -1,5 +1,6 @@
 /** SQLite's own randomness and clock lie beyond any control, so its functions are made to use JavaScript's. */
-import Sqlite, { type Database } from "better-sqlite3";
+import type { Database } from "better-sqlite3";
+import { openDatabase } from "../../support/sqlite.js";
 
 const TIME_FUNCTIONS = ["date", "time", "datetime", "julianday", "unixepoch", "strftime"];
 const KEYWORDS = { current_date: "date", current_time: "time", current_timestamp: "datetime" };
@@ -28,7 +29,7 @@ function timeFunction(name: string, values: unknown[]): unknown {
   const time = values.length === position ? "now" : values[position];
   const word = typeof time === "string" ? /^(?:(now)|subsec(?:ond)?)$/i.exec(time) : null;
   const given = word ? values.toSpliced(position, word[1] ? 1 : 0, new Date().toISOString()) : values;
-  plain ??= new Sqlite(":memory:");
+  plain ??= openDatabase(":memory:");
   const call = plain.prepare(`SELECT ${name}(${given.map(() => "?")})`);
   return call
     .pluck()

@@ -1,8 +1,9 @@
 /** A database as bytes: what a fresh database or a copy is made from. */
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import Sqlite, { type Database } from "better-sqlite3";
+import type { Database } from "better-sqlite3";
 import { InputError, messageOf } from "../../support/errors.js";
+import { NoSqliteError, openDatabase } from "../../support/sqlite.js";
 
 /** SQL text, a file that holds SQL text or a database, or the bytes of a database. */
 export type DatabaseSource = { sql: string } | { file: string | URL } | Uint8Array;
@@ -13,20 +14,21 @@ const LARGEST_MIB = 256;
 /** The bytes of the database that a source describes. */
 export function databaseImage(source: DatabaseSource): Buffer {
   if (source instanceof Uint8Array) return Buffer.from(source.buffer, source.byteOffset, source.length);
-  if ("sql" in source) return closing(new Sqlite(":memory:"), (database) => imageOf(database.exec(source.sql)));
+  if ("sql" in source) return closing(openDatabase(":memory:"), (database) => imageOf(database.exec(source.sql)));
   const path = source.file instanceof URL ? fileURLToPath(source.file) : source.file;
   try {
     const bytes = readFileSync(path);
     if (bytes.toString("latin1", 0, MAGIC.length) === MAGIC) return closing(openReader(path), imageOf);
     return databaseImage({ sql: bytes.toString("utf8").replace(/^\ufeff/, "") });
   } catch (error) {
+    if (error instanceof NoSqliteError) throw error;
     throw new InputError(`${path}: ${messageOf(error)}. Give an SQLite database, or SQL text that builds one.`);
   }
 }
 
 /** A connection that sees only what others have committed, and fails at once on a lock. */
 export function openReader(path: string): Database {
-  return new Sqlite(path, { readonly: true, fileMustExist: true, timeout: 0 });
+  return openDatabase(path, { readonly: true, fileMustExist: true, timeout: 0 });
 }
 
 export function imageOf(database: Database): Buffer {
@@ -39,7 +41,7 @@ export function imageOf(database: Database): Buffer {
 }
 
 export function openImage(image: Buffer): Database {
-  return new Sqlite(image.length > 0 ? image : ":memory:");
+  return openDatabase(image.length > 0 ? image : ":memory:");
 }
 
 export function pageSize(database: Database): number {

@@ -1,13 +1,14 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import Sqlite, { type Database, type Statement } from "better-sqlite3";
+import type { Database, Statement } from "better-sqlite3";
 import { rowsFingerprint } from "../../core/trace/canonical.js";
 import type { JsonObject } from "../../core/trace/json.js";
 import { parseJson } from "../../core/trace/parse-json.js";
 import { project } from "../../core/trace/row-diff.js";
 import { type Deltas, fingerprintOf, type Tables } from "../../core/trace/state.js";
 import { InputError } from "../../support/errors.js";
+import { openDatabase } from "../../support/sqlite.js";
 import { controlFunctions } from "./controlled-functions.js";
 import { type DatabaseSource, databaseImage, openImage, openReader } from "./image.js";
 import { snapshotOf, Tracker } from "./tracker.js";
@@ -38,7 +39,7 @@ export class SqliteWorld {
       for (const [name, source] of Object.entries(sources)) {
         const path = join(this.#folder, `${this.#members.size}.db`);
         writeFileSync(path, databaseImage(source));
-        const writer = controlFunctions(new Sqlite(path));
+        const writer = controlFunctions(openDatabase(path));
         writer.exec("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY; PRAGMA cache_spill = OFF");
         const reader = openReader(path);
         this.#members.set(name, { writer, reader, dataVersion: reader.prepare("PRAGMA data_version").pluck() });

@@ -14,10 +14,10 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
 import type { Table, Tables } from "../../core/trace/state.js";
 import { InputError } from "../../support/errors.js";
 import { limitOf, theLimit } from "../../support/input-limits.js";
+import { sqliteDriver } from "../../support/sqlite.js";
 import { closing } from "../sqlite/image.js";
 import { readTables, tableOf } from "../sqlite/rows.js";
 
@@ -75,6 +75,7 @@ function scanFile(path: string): { size: number; sha256: string; isDatabase: boo
 
 /** Reads a copy, since even a reader leaves files beside a database. Undefined if SQLite cannot read it. */
 function committedTables(path: string): Map<string, Table> | undefined {
+  const Sqlite = sqliteDriver();
   const folder = mkdtempSync(join(tmpdir(), "samerun-database-"));
   try {
     for (const suffix of ["", "-wal", "-journal"].filter((each) => existsSync(path + each))) {

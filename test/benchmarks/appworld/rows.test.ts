@@ -1,12 +1,14 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { sqliteDriver } from "../../../src/support/sqlite.js";
 import { projectRoot, tempFolder } from "../../helpers/files.js";
 import { hasPython } from "../../helpers/machine.js";
 import { runtimePython } from "./experiments.js";
+
+const Database = sqliteDriver();
 
 const APPLY = `import json, sys
 from appworld_rows import rows_after

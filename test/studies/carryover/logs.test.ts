@@ -2,14 +2,16 @@ import { execFile } from "node:child_process";
 import { cpSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import Sqlite from "better-sqlite3";
 import { beforeAll, describe, expect, test } from "vitest";
 import { installRuntime } from "../../../src/replay/python/install.js";
 import { findInterpreter } from "../../../src/replay/python/spec.js";
+import { sqliteDriver } from "../../../src/support/sqlite.js";
 import { jsonLines, tempFolder } from "../../helpers/files.js";
 import { hasPython } from "../../helpers/machine.js";
 import { rowsOf } from "../report.js";
 import { carryover, jsonFile, markerFile } from "./support.js";
+
+const Sqlite = sqliteDriver();
 
 /** Only what each package's storage code imports. */
 const NANOBOT =

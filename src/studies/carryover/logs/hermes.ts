@@ -3,12 +3,13 @@
 import { closeSync, copyFileSync, existsSync, mkdtempSync, openSync, readSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import Sqlite, { type Database } from "better-sqlite3";
+import type { Database } from "better-sqlite3";
 import { z } from "zod";
 import { type LogEvent, openAiChatEvents, pairCalls } from "../../../core/archive/tool-calls.js";
 import { tryParseJson } from "../../../core/trace/parse-json.js";
 import { InputError, messageOf } from "../../../support/errors.js";
 import { groupBy } from "../../../support/group-by.js";
+import { sqliteDriver } from "../../../support/sqlite.js";
 import { validate } from "../../../support/validate.js";
 import { type LoggedSession, NO_CALLS } from "./history.js";
 
@@ -114,6 +115,7 @@ function sessionsIn(database: Database): LoggedSession[] | undefined {
 
 /** Undefined for another program's database. It reads a copy, since even a reader writes beside a database in WAL mode. */
 export function readHermesSessions(path: string): LoggedSession[] | undefined {
+  const Sqlite = sqliteDriver();
   const folder = mkdtempSync(join(tmpdir(), "samerun-hermes-"));
   let database: Database | undefined;
   try {
