@@ -1,53 +1,28 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
-import { type AuditJson, auditJson } from "../../helpers/cli.js";
+import { auditJson } from "../../helpers/cli.js";
 import { shared, tempFolder } from "../../helpers/files.js";
+import { hasPython } from "../../helpers/machine.js";
+import { unpackSource } from "../../helpers/sources.js";
 import { specOf } from "../read-archive.js";
+import { checksByRun, expectAirlineReference, ONCE } from "./airline.js";
 
-const checkout = process.env.SAMERUN_TAU_BENCH ?? "";
-const ONCE = ["--control", "N", "--repeat", "1"];
+const COMMIT = "7362a17";
 const BIG = { maxBuffer: 2 ** 28 };
+const cannotRun = !shared || !hasPython;
+const runtime = cannotRun ? "" : unpackSource(`tau-bench-${COMMIT}`);
 
-/** The package as it was at a commit, leaving the checkout as it is. */
-function at(commit: string): string {
-  const folder = tempFolder();
-  const input = execFileSync("git", ["-C", checkout, "archive", "--prefix=tau_bench/", `${commit}:tau_bench`], BIG);
-  execFileSync("tar", ["-x", "-C", folder], { input });
-  return folder;
-}
-
-function checksByRun({ cases }: AuditJson) {
-  return Object.fromEntries(
-    cases.map(({ id, controls }) => {
-      const { output, state, verdict } = controls.N?.checks ?? {};
-      return [id.split("/").slice(-2).join("/"), { output, state, verdict }];
-    }),
-  );
-}
-
-describe.skipIf(!checkout || !shared)(
-  "the published airline runs (needs SAMERUN_TAU_BENCH and SAMERUN_ARCHIVES)",
-  () => {
-    it.each(["7362a17", "59a200c"])("agree case by case with a native replay at %s", async (commit) => {
-      const { cases } = JSON.parse(readFileSync(join(shared, "reference/tau-bench.json"), "utf8"));
-      const audit = await auditJson([join(shared, "archives/tau-bench"), "--runtime", at(commit), ...ONCE]);
-      expect(checksByRun(audit)).toEqual(
-        Object.fromEntries(Object.keys(cases).map((key) => [key, cases[key][commit]])),
-      );
-    });
-  },
+it.skipIf(cannotRun)("the published airline runs agree with a native replay (needs SAMERUN_ARCHIVES, and Python)", () =>
+  expectAirlineReference(runtime, COMMIT),
 );
 
-describe.skipIf(!checkout)("retail runs made by tau-bench's own agents (needs SAMERUN_TAU_BENCH)", () => {
-  let runtime: string;
+describe.skipIf(cannotRun)("retail runs made by tau-bench's own agents (needs SAMERUN_ARCHIVES, and Python)", () => {
   let runs: string;
   const audit = async (text: string, ...options: string[]) =>
     checksByRun(await auditJson([tempFolder({ "retail.json": text }), "--runtime", runtime, ...ONCE, ...options]));
 
   beforeAll(async () => {
-    runtime = at("59a200c");
     const [python = ""] = (await specOf("tau-bench", { settings: {} }, { runtime })).command;
     runs = execFileSync(python, ["-B", join(import.meta.dirname, "make_runs.py"), runtime], BIG).toString();
   });
