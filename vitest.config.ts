@@ -8,7 +8,9 @@ const setup = "test/helpers/setup.ts";
 const unit = {
   name: "unit",
   include: [UNIT_FILES],
-  setupFiles: [setup, "test/helpers/no-programs.ts"],
+  setupFiles: [setup, "test/helpers/unit-setup.ts"],
+  // Files share a process, since loading the libraries anew for each would take longer than the tests.
+  isolate: false,
   testTimeout: 2 * MINUTE,
   hookTimeout: 2 * MINUTE,
 };

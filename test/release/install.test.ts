@@ -1,17 +1,14 @@
-import { execFile } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { execFileSync } from "node:child_process";
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { promisify } from "node:util";
+import { quote } from "shell-quote";
 import { beforeAll, describe, expect, it } from "vitest";
-import { findProgram } from "../../src/support/programs.js";
 import { type AuditJson, auditJson, rung } from "../helpers/cli.js";
 import { jsonLines, projectRoot, shared, tempFolder } from "../helpers/files.js";
 import { sandboxFlags } from "../helpers/machine.js";
 import { chat } from "../helpers/runs.js";
-
-const PREBUILDS = "npm_config_better_sqlite3_local_prebuilds";
-const prebuilds = process.env[PREBUILDS] ?? tempFolder();
+import { hasMicromamba, installToolchain, keepPrebuild, type Shell, type Wanted } from "./toolchains.js";
 
 const PROGRAM = `
 import { audit, type AuditResult, InputError, type Outcome, readAudit } from "samerun";
@@ -34,113 +31,138 @@ export function typesAreNotAny(): void {
 }
 `;
 
-const ECHO = `export class Environment {
-  call(tool: string, { text }: { text: string }): string { return text; }
-}`;
+const ECHO = `import { SqliteWorld } from "samerun/sqlite";
 
-async function run(node: string, cwd: string, [program, ...args]: string[]): Promise<string> {
-  // What `npm run` sets for this checkout must not steer an install elsewhere.
-  const inherited = Object.entries(process.env).filter(([name]) => !/^npm_(package|config_local_prefix)/.test(name));
-  const PATH = dirname(node) + delimiter + process.env.PATH;
-  // An addon that must be compiled takes the headers that came with this Node, whichever npm's settings name.
-  const prefix = dirname(dirname(node));
-  const headers = existsSync(join(prefix, "include/node/node.h")) && { npm_config_nodedir: prefix };
-  const env = { ...Object.fromEntries(inherited), ...headers, PATH, [PREBUILDS]: prebuilds };
-  try {
-    return (await promisify(execFile)(program, args, { cwd, env, maxBuffer: 2 ** 28 })).stdout;
-  } catch (error) {
-    throw new Error(`${error.message}\n${error.stdout}`);
+export class Environment {
+  world = new SqliteWorld({ echo: { sql: "" } });
+  call(tool: string, { text }: { text: string }): unknown {
+    return this.world.database("echo").prepare("SELECT ?").pluck().get(text);
   }
-}
+  close(): void { this.world.close(); }
+}`;
+const TEXT = "line\u2028and paragraph\u2029separators";
 
-/** Offers the SQLite binary of `project` to later installs, so that it is downloaded or compiled once for each Node. */
-async function keepPrebuild(node: string, project: string): Promise<void> {
-  const folder = join(project, "node_modules/better-sqlite3");
-  const { version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-  const abi = (await run(node, project, [node, "-p", "process.versions.modules"])).trim();
-  const file = join(prebuilds, `better-sqlite3-v${version}-node-v${abi}-${process.platform}-${process.arch}.tar.gz`);
-  if (!existsSync(file)) await run(node, folder, ["tar", "czf", file, "build/Release/better_sqlite3.node"]);
-}
-
-const SOURCES = {
-  async "a tarball"() {
-    const folder = tempFolder();
-    const pack = ["npm", "pack", "--json", "--ignore-scripts", "--pack-destination", folder];
-    const printed = await run(process.execPath, projectRoot, pack);
-    return join(folder, /"filename": "(.*)"/.exec(printed)?.[1] ?? "");
-  },
-  "a git URL": async () => `git+${pathToFileURL(projectRoot)}`,
+const MACHINES: Record<string, Wanted> = {
+  "Node 20 with its npm": { node: 20, compiler: true },
+  "Node 24 with npm 12 and no compiler": { node: 24, npm: 12, compiler: false },
+  "Node 26 with its npm and no compiler": { node: 26, compiler: false },
 };
 
-const NEWEST_LONG_TERM = 26;
-const micromamba = findProgram("micromamba");
-let newest: Promise<string> | undefined;
+const readme = readFileSync(join(projectRoot, "README.md"), "utf8");
 
-async function installNewestNode(): Promise<string> {
-  const prefix = join(tempFolder(), "node");
-  const options = ["--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"];
-  await promisify(execFile)(micromamba, ["create", ...options, `nodejs=${NEWEST_LONG_TERM}`]);
-  return join(prefix, "bin/node");
+/** The lines of the README's first block of commands after `heading`. */
+function readmeCommands(heading: string): string[] {
+  const [, block] = /```sh\n(.*?)\n```/s.exec(readme.slice(readme.indexOf(heading)));
+  return block.split("\n");
 }
 
-const given = process.env.SAMERUN_OTHER_NODE;
-const NODES = {
-  [`Node ${process.versions.node}`]: () => process.execPath,
-  [`${given ?? `Node ${NEWEST_LONG_TERM}`} (needs micromamba or SAMERUN_OTHER_NODE)`]: given
-    ? () => given
-    : micromamba && (() => (newest ??= installNewestNode())),
+/** What follows `npm install`, for each way to install the package into another project. */
+const SOURCES = {
+  "a tarball"() {
+    const folder = tempFolder();
+    const pack = ["pack", "--silent", "--ignore-scripts", "--pack-destination", folder];
+    const printed = execFileSync("npm", pack, { cwd: projectRoot, encoding: "utf8" });
+    return [join(folder, printed.trim().split("\n").at(-1))];
+  },
+  "a git URL": () => ["--allow-git=root", `git+${pathToFileURL(projectRoot)}`],
 };
 
 let inCheckout: Promise<AuditJson> | undefined;
 
-beforeAll(() => keepPrebuild(process.execPath, projectRoot));
+async function expectCheckoutsLadder({ ladder, unreadable }: AuditJson): Promise<void> {
+  inCheckout ??= auditJson([join(projectRoot, "traces")]);
+  expect({ ladder, unreadable }).toEqual({ ladder: (await inCheckout).ladder, unreadable: [] });
+}
 
-for (const [title, getNode] of Object.entries(NODES)) {
-  describe.skipIf(!getNode).each(Object.keys(SOURCES))(`on ${title}, installed from %s`, (source) => {
-    const text = "line\u2028and paragraph\u2029separators";
-    let node: string;
-    let cwd: string;
+beforeAll(() => keepPrebuild(projectRoot, process.versions.modules));
+
+describe.skipIf(!hasMicromamba).each(Object.keys(MACHINES))("on %s (needs micromamba)", (machine) => {
+  const wanted = MACHINES[machine];
+  let shell: Shell;
+
+  async function install(cwd: string, command: string): Promise<void> {
+    await shell(cwd, command);
+    await keepPrebuild(cwd, (await shell(cwd, "node -p process.versions.modules")).trim());
+  }
+
+  beforeAll(async () => {
+    shell = await installToolchain(wanted);
+    const found = await shell(projectRoot, "node -v; npm -v; command -v cc c++ g++ make || true");
+    const [node, npm, ...compilers] = found.trim().split("\n");
+    expect(node).toMatch(`v${wanted.node}.`);
+    if (wanted.npm) expect(Number.parseInt(npm, 10)).toBe(wanted.npm);
+    if (!wanted.compiler) expect(compilers).toEqual([]);
+  });
+
+  describe("in a clone", () => {
+    const cwd = tempFolder();
+
+    beforeAll(async () => {
+      await shell(cwd, quote(["git", "clone", projectRoot, "."]));
+      await install(cwd, readmeCommands("# samerun")[0]);
+    });
+
+    it("the README's first command audits the sample runs", async () => {
+      await expectCheckoutsLadder(JSON.parse(await shell(cwd, "npx --no samerun report audit --format json")));
+    });
+
+    it.each(readmeCommands("## Going on"))("%s", async (command) => {
+      expect(await shell(cwd, command, command.includes("exits 1") ? 1 : 0)).not.toBe("");
+    });
+
+    it("passes the tests of the store and of SQLite worlds", async () => {
+      expect(await shell(cwd, "npm run test:unit -- test/store test/sqlite")).toContain("passed");
+    });
+  });
+
+  describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
+    const cwd = tempFolder({
+      "package.json": '{"private": true, "type": "module"}',
+      "program.ts": PROGRAM,
+      "echo/echo.ts": ECHO,
+      "echo.jsonl": jsonLines([chat("a", [["echo", TEXT, { text: TEXT }]])]),
+    });
 
     async function audit(...args: string[]) {
       const out = join(tempFolder(), "audit");
-      const result = JSON.parse(
-        await run(node, cwd, ["npx", "--no", "samerun", "audit", ...args, "--out", out, "--json"]),
-      );
+      const command = quote(["npx", "--no", "samerun", "audit", ...args, "--out", out, "--json"]);
+      const result = JSON.parse(await shell(cwd, command));
       expect(readFileSync(join(out, "report.html"), "utf8")).toContain("</html>");
       return result;
     }
 
-    beforeAll(async () => {
-      node = await getNode();
-      cwd = tempFolder({
-        "package.json": '{"private": true, "type": "module"}',
-        "program.ts": PROGRAM,
-        "echo/echo.ts": ECHO,
-        "echo.jsonl": jsonLines([chat("a", [["echo", text, { text }]])]),
-      });
-      await run(node, cwd, ["npm", "install", "--prefer-offline", await SOURCES[source]()]);
-      await keepPrebuild(node, cwd);
-    });
+    beforeAll(() => install(cwd, quote(["npm", "install", ...SOURCES[source]()])));
 
-    it("audits its own traces", async () => {
-      const { ladder, unreadable } = await audit("node_modules/samerun/traces");
-      inCheckout ??= auditJson([join(projectRoot, "traces")]);
-      expect({ ladder, unreadable }).toEqual({ ladder: (await inCheckout).ladder, unreadable: [] });
-    });
+    it("audits its own traces", async () => expectCheckoutsLadder(await audit("node_modules/samerun/traces")));
 
     it.skipIf(!shared)("audits a BFCL archive (needs SAMERUN_ARCHIVES)", async () => {
       expect(rung(await audit(join(shared, "archives/bfcl/v4")), "materialized")).toEqual([12, 4, 0]);
     });
 
-    it("audits an environment in TypeScript", async () => {
+    it("audits an SQLite world in TypeScript", async () => {
       const result = await audit("echo.jsonl", "--env", "echo/echo.ts", "--control", "H", ...sandboxFlags);
       expect(rung(result, "output", "H")).toEqual([1, 0, 0]);
     });
 
     it("has types that a strict program compiles against, library files included", async () => {
-      const options = ["--strict", "--module", "nodenext", "--target", "es2023", "--lib", "es2023", "--types", "node"];
-      await run(node, cwd, [join(projectRoot, "node_modules/.bin/tsc"), ...options, "program.ts"]);
-      expect(await run(node, cwd, [node, "program.js"])).toBe("match true 1\n");
+      const options = "--strict --module nodenext --target es2023 --lib es2023 --types node";
+      await shell(cwd, `${quote([join(projectRoot, "node_modules/.bin/tsc")])} ${options} program.ts`);
+      expect(await shell(cwd, "node program.js")).toBe("match true 1\n");
+    });
+
+    if (source !== "a tarball") return;
+
+    // Release 13's remedy for a binary that does not load is to compile one, which takes minutes.
+    const losses = wanted.node === 20 ? ["better-sqlite3/build", "better-sqlite3"] : ["better-sqlite3-13"];
+
+    it.each(losses)("without node_modules/%s, audit and doctor give a remedy that works", async (lost) => {
+      rmSync(join(cwd, "node_modules", lost), { recursive: true });
+      const refusal = await shell(cwd, "npx --no samerun audit node_modules/samerun/traces/pay.jsonl 2>&1", 2);
+      const [, remedy] = /SQLite cannot be loaded.*\n.* run: (.*)/.exec(refusal) ?? [];
+      expect(remedy, refusal).toMatch(/^npm /);
+      expect(await shell(cwd, "npx --no samerun doctor")).toContain(remedy);
+      await shell(cwd, remedy);
+      expect(await shell(cwd, "npx --no samerun doctor")).toMatch(/ok +SQLite/);
     });
   });
-}
+});

@@ -1,4 +1,4 @@
-import { vi } from "vitest";
+import { afterAll, vi } from "vitest";
 
 // The command and every host are programs that run from dist. A test that starts none is quick, and needs no build.
 vi.mock("node:child_process", async (importOriginal) => {
@@ -7,4 +7,12 @@ vi.mock("node:child_process", async (importOriginal) => {
   };
   const starters = ["exec", "execFile", "execFileSync", "execSync", "fork", "spawn", "spawnSync"];
   return { ...(await importOriginal<object>()), ...Object.fromEntries(starters.map((name) => [name, refuse])) };
+});
+
+// The next file runs in this process, and must find nothing that this one changed.
+afterAll(() => {
+  vi.useRealTimers();
+  vi.restoreAllMocks();
+  vi.unstubAllEnvs();
+  vi.resetModules();
 });
