@@ -1,4 +1,6 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const MINUTE = 60_000;
 const UNIT_FILES = "test/**/*.unit.test.ts";
@@ -36,6 +38,22 @@ const release = {
 // The release tier takes an hour, so a plain `vitest` must not find it.
 const tiers = process.env.SAMERUN_RELEASE_TESTS === "1" ? [release] : [unit, integration];
 
+/** The longest files, which would leave the other cores idle if they began last. */
+const LONG_FILES =
+  /appworld\/replay|-archives|tau-bench\/replay|formats\/audits|planted|faults\/|limits\/limits|probe\//;
+
+class LongFilesFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const isLong = ({ moduleId }: TestSpecification) => Number(LONG_FILES.test(moduleId));
+    return (await super.sort(files)).toSorted((left, right) => isLong(right) - isLong(left));
+  }
+}
+
 export default defineConfig({
-  test: { projects: tiers.map((test) => ({ test })), maxWorkers: 2 },
+  test: {
+    projects: tiers.map((test) => ({ test })),
+    // One more than there are cores, since a test often waits for an install, a server or a time-out.
+    maxWorkers: Math.min(availableParallelism() + 1, 8),
+    sequence: { sequencer: LongFilesFirst },
+  },
 });

@@ -2,24 +2,17 @@ import { readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { agentDojoFormat } from "../../src/plugins/agentdojo/format.js";
-import { type AuditJson, auditJson, rung } from "../helpers/cli.js";
+import { type AuditJson, rung } from "../helpers/cli.js";
 import { shared, tempFolder } from "../helpers/files.js";
 import { hasPython } from "../helpers/machine.js";
+import { auditPipelines, runs } from "./agentdojo-pipelines.js";
 import { changedChecks, checksOf, quickAudit, readWith, reference, sharedArchive } from "./bfcl-agentdojo-helpers.js";
-
-const runs = sharedArchive("agentdojo/runs");
 
 describe.skipIf(!shared || !hasPython)("published AgentDojo archives (needs SAMERUN_ARCHIVES, and Python)", () => {
   describe("of four pipelines", () => {
     let audit: AuditJson;
     beforeAll(async () => {
-      const versions = { "gpt-4o-*": "v1", "meta-llama_Llama-3-70b-*": "v1", "claude-*": "v1.2" };
-      const paths = Object.entries(versions).map(([glob, benchmark_version]) => [
-        join(runs, glob, "**"),
-        { benchmark_version },
-      ]);
-      const cwd = tempFolder({ "samerun.json": JSON.stringify({ version: 1, paths: Object.fromEntries(paths) }) });
-      audit = await auditJson([sharedArchive("agentdojo"), "--control", "N,H"], { cwd });
+      audit = await auditPipelines("--control", "N");
     });
 
     it("would have assumed the versions that are declared here", async () => {
@@ -40,8 +33,12 @@ describe.skipIf(!shared || !hasPython)("published AgentDojo archives (needs SAME
       expect(checks.filter(({ output, repeatable }) => output === "match" && repeatable !== "match")).toHaveLength(21);
     });
 
-    it("repeats every run once the clock and the hash seed are pinned", () => {
-      expect(rung(audit, "repeatable", "H")).toEqual([388, 0, 0]);
+    // The release tests pin all 388 runs.
+    it("repeats a sample of the runs that varied, once the clock and the hash seed are pinned", async () => {
+      const varied = audit.cases.filter((each) => checksOf(each).repeatable === "difference");
+      const cases = varied.flatMap(({ id }) => ["--case", id]);
+      const pinned = await auditPipelines("--control", "H", ...cases, "--sample", "20", "--jobs", "1");
+      expect(rung(pinned, "repeatable", "H")).toEqual([20, 0, 0]);
     });
 
     it("agrees with the reference case by case", () => {

@@ -1,41 +1,25 @@
 import { readFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { type AuditJson, auditJson, rung } from "../helpers/cli.js";
 import { shared, tempFolder } from "../helpers/files.js";
 import { hasPython } from "../helpers/machine.js";
-import { changedChecks, checksOf, quickAudit, reference, sharedArchive } from "./bfcl-agentdojo-helpers.js";
-
-const keyOf = ({ source, id }: AuditJson["cases"][number]) =>
-  `${relative(sharedArchive("bfcl"), source)}#${id.split("/").at(-1)}`;
-
-/** Requires every case that the reference has under `folder` to have the same four results. */
-function expectReference(audit: AuditJson, folder: string, control = "N") {
-  const expected = Object.entries(reference("bfcl")).filter(([key]) => key.startsWith(`${folder}/`));
-  const found = new Map(audit.cases.map((each) => [keyOf(each), checksOf(each, control)]));
-  const actual = expected.map(([key]) => {
-    const { output, state, verdict, tests } = found.get(key) ?? {};
-    return [key, { output, state, verdict, tests }];
-  });
-  expect(expected.length).toBeGreaterThan(0);
-  expect(actual).toEqual(expected);
-}
+import { changedChecks, checksOf, quickAudit, sharedArchive } from "./bfcl-agentdojo-helpers.js";
+import { expectReference, expectV3Findings } from "./bfcl-reference.js";
 
 describe.skipIf(!shared || !hasPython)("published BFCL archives (needs SAMERUN_ARCHIVES, and Python 3.11)", () => {
-  it("finds the state that leaked between the v3 cases, under both default controls", async () => {
-    const audit = await auditJson([sharedArchive("bfcl/v3")]);
-    expect(audit.unreadable).toEqual([]);
-    for (const control of ["N", "C"]) {
-      expect(rung(audit, "materialized", control)).toEqual([545, 55, 0]);
-      expect(rung(audit, "public-state", control)).toEqual([545, 55, 0]);
-      expect(rung(audit, "repeatable", control)).toEqual([600, 0, 0]);
-      const flipped = audit.cases.filter((each) => checksOf(each, control).verdict !== "match");
-      expect(flipped.map(({ id }) => id).sort()).toEqual(
-        ["base", "miss_func", "miss_param"].map(
-          (category) => `bfcl-v3/Salesforce_Llama-xLAM-2-8b-fc-r/multi_turn_${category}_109`,
-        ),
-      );
-      expectReference(audit, "v3", control);
+  // The release tests give all 600 cases both controls and both repetitions.
+  it("finds the state that leaked between the v3 cases, and a sample repeats it under both default controls", async () => {
+    const v3 = sharedArchive("bfcl/v3");
+    const once = await quickAudit(v3);
+    expectV3Findings(once, "N");
+
+    // Task 109 is the one whose verdict the leak changed.
+    const sample = await auditJson([v3, "--case", "**/multi_turn_*_10[0-9]"]);
+    expect(sample.cases).toHaveLength(30);
+    for (const each of sample.cases) {
+      const expected = { ...checksOf(once.cases.find(({ id }) => id === each.id)), repeatable: "match" };
+      expect([checksOf(each, "N"), checksOf(each, "C")], each.id).toEqual([expected, expected]);
     }
   });
 

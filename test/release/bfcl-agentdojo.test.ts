@@ -1,11 +1,27 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { auditPipelines } from "../benchmarks/agentdojo-pipelines.js";
 import { checksOf, quickAudit, sharedArchive } from "../benchmarks/bfcl-agentdojo-helpers.js";
+import { expectV3Findings } from "../benchmarks/bfcl-reference.js";
 import { specOf } from "../benchmarks/read-archive.js";
-import { rung } from "../helpers/cli.js";
+import { auditJson, rung } from "../helpers/cli.js";
 import { shared, tempFolder } from "../helpers/files.js";
 import { hasPython } from "../helpers/machine.js";
+
+describe.skipIf(!shared || !hasPython)("the whole published archives (needs SAMERUN_ARCHIVES, and Python)", () => {
+  it("BFCL v3 gives the same findings twice, under both default controls", async () => {
+    const audit = await auditJson([sharedArchive("bfcl/v3")]);
+    for (const control of ["N", "C"]) {
+      expectV3Findings(audit, control);
+      expect(rung(audit, "repeatable", control)).toEqual([600, 0, 0]);
+    }
+  });
+
+  it("every AgentDojo run repeats once the clock and the hash seed are pinned", async () => {
+    expect(rung(await auditPipelines("--control", "H"), "repeatable", "H")).toEqual([388, 0, 0]);
+  });
+});
 
 describe.skipIf(!shared || !hasPython)("other releases of the benchmarks (needs SAMERUN_ARCHIVES, and Python)", () => {
   const dojo = (path: string, release: string) =>
