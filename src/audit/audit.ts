@@ -9,10 +9,9 @@ import { type Attempts, onThisMachine } from "../replay/replay-trace.js";
 import { InputError } from "../support/errors.js";
 import { sha256OfFile } from "../support/hash.js";
 import { packageVersion } from "../support/package.js";
-import { listCases } from "./list-cases.js";
+import { createAudit, type Replayer, replayerFor } from "./prepare.js";
 import { loadPlugins, rememberPlugins, restorePlugins } from "./plugins.js";
 import { runAttempts, type Watcher } from "./run-attempts.js";
-import { type Tools, toolsFor } from "./tools.js";
 
 export interface AuditRequest {
   selection: Selection;
@@ -26,7 +25,7 @@ export interface AuditRequest {
   execution?: Execution;
   jobs?: number;
   /** Gives something other than this machine to make the attempts. */
-  delegate?: (local: Tools) => Attempts;
+  delegate?: (local: Replayer) => Attempts;
   /** Goes on with the latest audit in `out`, in place of starting one. */
   resume?: boolean;
   /** The arguments to show as the command that repeats it. */
@@ -143,16 +142,16 @@ export async function runAudit(request: AuditRequest, watcher: AuditWatcher = {}
   const resumed = request.resume ? await reopen(request, asked) : undefined;
   const execution = resumed?.execution ?? asked.execution;
   const { environment } = resumed?.audit.plan ?? asked;
-  const tools = toolsFor({ environment, execution }, { jobs: request.jobs, progress: watcher.progress });
-  const runner = request.delegate?.(tools) ?? onThisMachine(tools.runner);
-  const stop = () => Promise.all([runner.close(), tools.runner.close()]);
+  const replayer = replayerFor({ environment, execution }, { jobs: request.jobs, progress: watcher.progress });
+  const runner = request.delegate?.(replayer) ?? onThisMachine(replayer.runner);
+  const stop = () => Promise.all([runner.close(), replayer.runner.close()]);
   watcher.signal?.addEventListener("abort", stop);
   let audit = resumed?.audit;
   try {
     if (!audit) rememberPlugins(asked);
-    audit ??= await listCases(asked, request.out, tools);
+    audit ??= await createAudit(asked, request.out, replayer);
     watcher.onStart?.(audit);
-    await runAttempts(audit, execution, { ...tools, runner }, watcher);
+    await runAttempts(audit, execution, { ...replayer, runner }, watcher);
     return audit;
   } catch (error) {
     audit?.close();

@@ -108,9 +108,10 @@ export class Environments {
         ),
       );
     }
-    const settings = (provider.runtimeSettings ?? []).map((key) => trace.settings[key]);
+    const given = (provider.runtimeSettings ?? []).filter((key) => Object.hasOwn(trace.settings, key));
+    const settings = Object.fromEntries(given.map((key) => [key, trace.settings[key]])) as Trace["settings"];
     const key = JSON.stringify([provider.name, provider === userProvider ? null : trace.release, settings]);
-    const spec = this.specs.get(key) ?? provider.resolve(trace, this.options);
+    const spec = this.specs.get(key) ?? provider.resolve({ release: trace.release, settings }, this.options);
     this.specs.set(key, spec);
     return spec;
   }

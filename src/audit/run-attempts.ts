@@ -34,10 +34,10 @@ function worthTrying(tries: StoredAttempt[], limits: Limits | undefined, stopEar
 export async function runAttempts(
   audit: StoredAudit,
   execution: Execution,
-  tools: { runner: Attempts; environments: Environments },
+  replayer: { runner: Attempts; environments: Environments },
   watcher: Watcher,
 ) {
-  const { runner, environments } = tools;
+  const { runner, environments } = replayer;
   const { stopEarly = false } = execution;
   const resuming = audit.attemptCount() > 0;
   const earlier = audit.runtimes();

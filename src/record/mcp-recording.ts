@@ -5,10 +5,9 @@ import { McpSession, STRUCTURED_SETTING } from "../core/archive/mcp-session.js";
 import { type Json, stringAt } from "../core/trace/json.js";
 import { encodeEnd, encodeStart, encodeState, encodeStep } from "../core/trace-format/encode.js";
 import { isTraceFileName, TraceFile, traceFileName } from "../core/trace-format/trace-file.js";
-import { RECORDED_FOLDER } from "../replay/mcp/plan.js";
+import { checkedFolder, RECORDED_FOLDER } from "../replay/mcp/plan.js";
 import { realPath } from "../replay/user/project.js";
 import { folderState } from "../replay/working-folder/folder-state.js";
-import { checkedFolder } from "../replay/working-folder/starting-folder.js";
 import { InputError, messageOf } from "../support/errors.js";
 import { isInside } from "../support/paths.js";
 

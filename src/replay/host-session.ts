@@ -6,7 +6,7 @@ import type { JsonText } from "../core/trace/json.js";
 import type { Tables } from "../core/trace/state.js";
 import type { Action } from "../core/trace/trace.js";
 import type { Host } from "./host.js";
-import { Watchdog } from "./watchdog.js";
+import { Watchdog } from "./limits.js";
 
 type Start = Omit<Operations["open"]["request"], "first">;
 

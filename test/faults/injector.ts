@@ -3,8 +3,8 @@ import seedrandom from "seedrandom";
 import { vi } from "vitest";
 import { encodeLine } from "../../src/core/environment/protocol.js";
 import { HostProcess } from "../../src/replay/host-process.js";
+import { Watchdog } from "../../src/replay/limits.js";
 import { processTree, signalQuietly } from "../../src/replay/process-tree.js";
-import { Watchdog } from "../../src/replay/watchdog.js";
 
 export const LINE_FAULTS = ["drop", "duplicate", "garble", "cut", "swap"] as const;
 export const PROCESS_FAULTS = ["hang", "kill the host", "kill the attempt"] as const;

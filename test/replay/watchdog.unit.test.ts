@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
-import { Watchdog } from "../../src/replay/watchdog.js";
+import { Watchdog } from "../../src/replay/limits.js";
 
 describe("the watchdog", () => {
   let now = 0;

@@ -36,7 +36,7 @@ const keyOf = ({ site }: Place) => JSON.stringify(site);
 /** One explanation for each control under which the case differs. Its leftovers share their causes with it. */
 export async function explainCase(lab: Lab, stored: StoredCase, controls: string[], budget: number) {
   const { trace } = stored;
-  const spec = await lab.tools.environments.specFor(trace);
+  const spec = await lab.replayer.environments.specFor(trace);
   const trials: Subject["trials"] = new Map();
   const explained: { explanation: Explanation; leftovers: Leftover[] }[] = [];
   for (const { control, checks, attempts } of differingControls(stored, lab.audit, controls)) {

@@ -1,4 +1,4 @@
-import { toolsFor } from "../../audit/tools.js";
+import { replayerFor } from "../../audit/prepare.js";
 import type { EnvironmentOptions } from "../../core/environment/spec.js";
 import type { Execution } from "../../core/store/plan.js";
 import type { StoredAudit, StoredCase } from "../../core/store/stored-audit.js";
@@ -67,15 +67,15 @@ async function explainAll(lab: Lab, options: ExplainOptions): Promise<Explained>
 
 /** Finds the causes of an audit's differences by experiment, and adds both to its store. The ladder is not touched. */
 export async function explainAudit(audit: StoredAudit, options: ExplainOptions = {}): Promise<Explained> {
-  const tools = toolsFor({ ...audit.plan, execution: options.execution ?? audit.plan.execution }, options);
+  const replayer = replayerFor({ ...audit.plan, execution: options.execution ?? audit.plan.execution }, options);
   const failure = new AbortController();
   const stop = () => {
     failure.abort(options.signal?.reason);
-    return tools.runner.close();
+    return replayer.runner.close();
   };
   options.signal?.addEventListener("abort", stop);
   try {
-    return await explainAll(new Lab(audit, tools, failure.signal), options);
+    return await explainAll(new Lab(audit, replayer, failure.signal), options);
   } finally {
     options.signal?.removeEventListener("abort", stop);
     await stop();

@@ -1,7 +1,7 @@
 /** Branching by hand: a stored run, restored to a step, that takes further actions. It never writes to the audit. */
 
+import { replayerFor } from "../../audit/prepare.js";
 import { findCase, findControl } from "../../audit/results.js";
-import { toolsFor } from "../../audit/tools.js";
 import { type CheckName, runCheck } from "../../core/contract/checks/index.js";
 import { Masking } from "../../core/contract/masks.js";
 import type { CheckResult } from "../../core/contract/outcome.js";
@@ -72,7 +72,7 @@ export class Branch {
       ...defined({ sandbox, allowNetwork, passEnv, fresh }),
       limits: { ...plan.execution.limits, ...defined({ ...limits }) },
     };
-    const { runner, environments } = toolsFor({ ...plan, execution }, { progress: options.progress });
+    const { runner, environments } = replayerFor({ ...plan, execution }, { progress: options.progress });
     try {
       const spec = await environments.specFor(trace);
       const conditions = conditionsFor(control, trace.settings, 1);

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import pLimit from "p-limit";
 import type { AuditRequest } from "../../audit/audit.js";
 import { loadContract } from "../../audit/contracts.js";
+import { replayerFor } from "../../audit/prepare.js";
 import { noProblems, readArchives } from "../../audit/read-archives.js";
-import { toolsFor } from "../../audit/tools.js";
 import type { Execution, Selection } from "../../core/store/plan.js";
 import type { StoredAudit } from "../../core/store/stored-audit.js";
 import { InputError } from "../../support/errors.js";
@@ -77,9 +77,9 @@ async function runKind({ file, overrides }: Probe, audit: StoredAudit, subjects:
 /** Probes the cases of an audit that is open for appending, and stores the result there as a finding. */
 export async function probeAudit(probe: Probe, audit: StoredAudit, options: ProbeOptions = {}): Promise<ProbeResult> {
   const { name, description, scope = DEFAULT_SCOPE } = probe.file;
-  const tools = toolsFor({ ...audit.plan, execution: options.execution ?? audit.plan.execution }, options);
+  const replayer = replayerFor({ ...audit.plan, execution: options.execution ?? audit.plan.execution }, options);
   try {
-    const qualified = await qualify(probe, audit, tools, { ...options, cases: options.cases ?? probe.file.cases });
+    const qualified = await qualify(probe, audit, replayer, { ...options, cases: options.cases ?? probe.file.cases });
     const onCase = options.onStart?.(qualified.subjects.length) ?? (() => {});
     const outcome = await runKind(probe, audit, qualified.subjects, onCase);
     const leftOut = [...qualified.leftOut, ...outcome.leftOut];
@@ -91,6 +91,6 @@ export async function probeAudit(probe: Probe, audit: StoredAudit, options: Prob
     audit.flush();
     return result;
   } finally {
-    await tools.runner.close();
+    await replayer.runner.close();
   }
 }

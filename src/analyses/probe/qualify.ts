@@ -1,9 +1,9 @@
 import { Readable } from "node:stream";
 import { isDeepStrictEqual } from "node:util";
 import { loadContract } from "../../audit/contracts.js";
+import type { Replayer } from "../../audit/prepare.js";
 import { repetitionsOf } from "../../audit/results.js";
 import { sampled, traceFilter } from "../../audit/select.js";
-import type { Tools } from "../../audit/tools.js";
 import { judge } from "../../core/contract/judge.js";
 import { loadControl } from "../../core/control.js";
 import type { Selection } from "../../core/store/plan.js";
@@ -18,7 +18,7 @@ import type { Subject } from "./subject.js";
 type Choice = Pick<Selection, "cases" | "only" | "sample">;
 
 /** The case ready to be probed, or why it does not qualify. */
-async function qualifyCase(probe: Probe, audit: StoredAudit, trace: Trace, tools: Tools) {
+async function qualifyCase(probe: Probe, audit: StoredAudit, trace: Trace, replayer: Replayer) {
   const { repeat } = audit.plan;
   const program = probe.programFor(trace.environment);
   if (!program) return probe.whyUnfit(trace.environment);
@@ -36,8 +36,8 @@ async function qualifyCase(probe: Probe, audit: StoredAudit, trace: Trace, tools
     const why = result.outcome === "difference" ? "differs" : `is unknown: ${result.reason}`;
     return `not admitted by ${contract.name} under ${name} (${result.check} ${why})`;
   }
-  const spec = await tools.environments.specFor(trace);
-  return { trace, spec, program, contract, controls, runner: tools.runner, repeat } satisfies Subject;
+  const spec = await replayer.environments.specFor(trace);
+  return { trace, spec, program, contract, controls, runner: replayer.runner, repeat } satisfies Subject;
 }
 
 function* selected(audit: StoredAudit, selection: Choice): Generator<Trace> {
@@ -46,12 +46,12 @@ function* selected(audit: StoredAudit, selection: Choice): Generator<Trace> {
 }
 
 /** Sorts the selected cases of an audit by whether their stored evidence meets the probe's contract on every side. */
-export async function qualify(probe: Probe, audit: StoredAudit, tools: Tools, selection: Choice) {
+export async function qualify(probe: Probe, audit: StoredAudit, replayer: Replayer, selection: Choice) {
   const subjects: Subject[] = [];
   const leftOut: ProbeResult["leftOut"] = [];
   const traces = Readable.from(selected(audit, selection)) as AsyncIterable<Trace>;
   for await (const trace of selection.sample ? sampled(traces, selection.sample) : traces) {
-    const outcome = await qualifyCase(probe, audit, trace, tools);
+    const outcome = await qualifyCase(probe, audit, trace, replayer);
     if (typeof outcome === "string") leftOut.push({ id: trace.id, reason: outcome });
     else subjects.push(outcome);
   }

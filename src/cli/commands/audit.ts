@@ -46,7 +46,7 @@ async function audit(archives: string[], given: AuditFlags): Promise<number> {
   const before = flags.resume ? inheritedChoices([request.out]) : {};
   const reporting = await reportOptions({ ...choicesOf(flags, before), redact: flags.redact ?? before.redact });
   if (flags.queue !== undefined) {
-    const { RemoteRunner } = await import("../../queue/remote-runner.js");
+    const { RemoteRunner } = await import("../../replay/queue/remote-runner.js");
     const options = { address: flags.queue, workerWait: flags.workerWait ?? 30, jobs: flags.jobs, progress: tell };
     request.delegate = (local) => new RemoteRunner(local, options);
   }

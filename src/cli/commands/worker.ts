@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { Environments } from "../../audit/environments.js";
 import { loadPlugins } from "../../audit/plugins.js";
-import { toolsFor } from "../../audit/tools.js";
+import { replayerFor } from "../../audit/prepare.js";
 import { OPTIONS, pickOptions } from "../../core/options.js";
 import { executionOf } from "../../core/store/plan.js";
-import { serveQueue } from "../../queue/worker.js";
+import { serveQueue } from "../../replay/queue/worker.js";
 import { InputError } from "../../support/errors.js";
 import { abortOnInterrupt, EXIT, exitWith } from "../../terminal/exit.js";
 import { addEnvironmentOptions, addOptions, commaList, configured, type Flags } from "../../terminal/flags.js";
@@ -38,13 +38,13 @@ async function worker(given: WorkerFlags): Promise<number> {
     );
   }
   const plan = { environment: pickOptions(OPTIONS.environment, flags), execution: executionOf(flags) };
-  const tools = toolsFor(plan, { jobs: flags.jobs, progress: tell });
+  const replayer = replayerFor(plan, { jobs: flags.jobs, progress: tell });
   const { signal } = abortOnInterrupt();
   try {
-    if (env !== undefined) tools.runner.permit(await tools.environments.specFor({ settings: {} }));
-    await serveQueue(tools, { address: flags.queue, allow, settings: flags.settings ?? {}, signal, log: tell });
+    if (env !== undefined) replayer.runner.permit(await replayer.environments.specFor({ settings: {} }));
+    await serveQueue(replayer, { address: flags.queue, allow, settings: flags.settings ?? {}, signal, log: tell });
     return EXIT.done;
   } finally {
-    await tools.runner.close();
+    await replayer.runner.close();
   }
 }

@@ -95,7 +95,7 @@ export interface EnvironmentModule
 /** An environment of a plug-in, which traces name in their `environment`. */
 export interface EnvironmentProvider {
   name: string;
-  /** The settings that `resolve` reads. It is asked once for each release and combination of these. */
+  /** The only settings that `resolve` is given. It is asked once for each release and combination of these. */
   runtimeSettings?: string[];
   /** Those among them that an archive may give as text, since they name nothing to install, import or show. */
   archivedSettings?: string[];
@@ -116,4 +116,17 @@ export interface EnvironmentProvider {
 /** A provider as the audit uses it: `resolve` installs what is missing, and gives a host that is ready to start. */
 export interface HostProvider extends Omit<EnvironmentProvider, "resolve"> {
   resolve(trace: Pick<Trace, "release" | "settings">, options: EnvironmentOptions): Promise<EnvironmentSpec>;
+}
+
+/**
+ * Whether only the user of this machine may give a setting this value. Text could name something to install, import or
+ * mount, which neither an archive nor a queue may choose.
+ */
+export function isReservedSetting(
+  provider: HostProvider | undefined,
+  key: string,
+  value: unknown,
+): value is string {
+  const { runtimeSettings = [], archivedSettings = [] } = provider ?? {};
+  return typeof value === "string" && runtimeSettings.includes(key) && !archivedSettings.includes(key);
 }

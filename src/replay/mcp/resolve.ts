@@ -7,10 +7,9 @@ import { packagePath } from "../../support/package.js";
 import { findProgram } from "../../support/programs.js";
 import { findInterpreter } from "../python/spec.js";
 import { visiblePart } from "../user/project.js";
-import { checkRecordedPath, folderOf } from "../working-folder/starting-folder.js";
 import { PathMover, parseCommand } from "./command.js";
 import { pastLauncher } from "./launchers.js";
-import type { ServerPlan } from "./plan.js";
+import { checkRecordedPath, folderOf, type ServerPlan } from "./plan.js";
 import { isFile, isPython, visibleFor } from "./visible-files.js";
 
 /** Words that come before the one that names the server. */

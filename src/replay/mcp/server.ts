@@ -37,10 +37,14 @@ export class Server {
     const { plan, copy } = this;
     this.withStructured = String(settings[STRUCTURED_SETTING]) === "true";
     copy.restore();
-    const declared = Object.entries(plan.variables).map(([name, value]) => [name, copy.toServer(value)]);
+    const declared = Object.entries(plan.variables).map(([name, value]) => [name, copy.toEnvironment(value)]);
     const inherited = { ...process.env, PWD: copy.path, ...Object.fromEntries(declared) };
     const env = { ...inherited, ...(await this.link.listen(conditions, inherited)) };
-    const server = new ServerProcess({ words: plan.words.map((word) => copy.toServer(word)), cwd: copy.path, env });
+    const server = new ServerProcess({
+      words: plan.words.map((word) => copy.toEnvironment(word)),
+      cwd: copy.path,
+      env,
+    });
     this.process = server;
     this.guard.watch(server.group);
     await this.watched(
@@ -56,7 +60,7 @@ export class Server {
   async step(action: Action): Promise<StepResult> {
     if (action.kind !== "call" || !this.process) throw setupFault("the MCP server", "it takes tool calls, not code");
     await this.controls({ beforeStep: true });
-    const call: ServerProcess["call"] = { arguments: this.copy.toServer(action.arguments) };
+    const call: ServerProcess["call"] = { arguments: this.copy.toEnvironment(action.arguments) };
     this.process.call = call;
     const request = this.client.request(
       { method: "tools/call", params: { name: action.tool } },
@@ -71,7 +75,7 @@ export class Server {
       throw new Fault({ ending: "infrastructure", reason: "the MCP server's reply is neither a result nor an error" });
     }
     const failed = !isJsonObject(reply.result) || reply.result.isError === true;
-    return { output: this.copy.fromServer(text), ...(failed && { failed }), ...(await this.controls()) };
+    return { output: this.copy.fromEnvironment(text), ...(failed && { failed }), ...(await this.controls()) };
   }
 
   /** What `samerun record --model` offers the model. */

@@ -15,8 +15,14 @@ import {
 import { join } from "node:path";
 import { sha256 } from "../../support/hash.js";
 import { isInside } from "../../support/paths.js";
-import type { ServerPlan } from "../mcp/plan.js";
 import { folderState, listFolder } from "./folder-state.js";
+
+/** The folder that an attempt starts on, and the path at which the environment and the archive know its copy. */
+export interface StartingFolder {
+  start: string;
+  path: string;
+  pathIsArchived: boolean;
+}
 
 function isSameFolder(left: string, right: string): boolean {
   if (!existsSync(left)) return false;
@@ -36,12 +42,12 @@ function replacePath(text: string, from: string, to: string): string {
  */
 export class WorkingCopy {
   readonly scratch = process.cwd();
-  /** Where the server finds it. */
+  /** Where the environment finds it. */
   readonly path: string;
   private readonly start: string | undefined;
   private readonly rewritten: string | undefined;
 
-  constructor(private readonly folder: ServerPlan["folder"]) {
+  constructor(private readonly folder: StartingFolder | undefined) {
     if (readdirSync(this.scratch).length > 0) throw new Error(`${this.scratch} is no scratch folder: it has files`);
     const isMounted = folder !== undefined && isSameFolder(folder.path, this.scratch);
     this.path = isMounted ? folder.path : this.scratch;
@@ -79,15 +85,15 @@ export class WorkingCopy {
     }
   }
 
-  toServer(text: string): string {
+  toEnvironment(text: string): string {
     return this.rewritten === undefined ? text : replacePath(text, this.rewritten, this.scratch);
   }
 
-  fromServer(text: string): string {
+  fromEnvironment(text: string): string {
     return this.rewritten === undefined ? text : text.replaceAll(this.scratch, () => this.rewritten ?? "");
   }
 
-  /** An absolute link into the folder must lead into the copy, or the server would write to the original. */
+  /** An absolute link into the folder must lead into the copy, or the environment would write to the original. */
   private linkTarget(target: string): string {
     const root = [this.folder?.path, this.folder?.start].find((each) => each && isInside(target, each));
     return root ? this.path + target.slice(root.length) : target;

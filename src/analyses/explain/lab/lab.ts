@@ -1,4 +1,4 @@
-import type { Tools } from "../../../audit/tools.js";
+import type { Replayer } from "../../../audit/prepare.js";
 import type { EnvironmentSpec } from "../../../core/environment/spec.js";
 import type { StoredAudit } from "../../../core/store/stored-audit.js";
 import type { Trace } from "../../../core/trace/trace.js";
@@ -28,14 +28,14 @@ export class Lab {
 
   constructor(
     readonly audit: StoredAudit,
-    readonly tools: Tools,
+    readonly replayer: Replayer,
     readonly signal?: AbortSignal,
   ) {}
 
   async run(spec: EnvironmentSpec, trace: Trace, setup: Setup, depth: Depth): Promise<Trial> {
     const trial = await this.inTurn({ spec, setup }, () => {
       const earlier = this.traces(setup.after ?? []);
-      return perform(this.tools.runner, { spec, trace, setup, depth, earlier });
+      return perform(this.replayer.runner, { spec, trace, setup, depth, earlier });
     });
     this.keep(trace.id, trial);
     return trial;
@@ -69,7 +69,7 @@ export class Lab {
   /** Waits a moment, so that a case which has just had a result can ask for its next experiment first. */
   private advance(): void {
     setImmediate(() => {
-      for (const next of this.waiting.splice(0, this.tools.runner.jobs - this.running)) {
+      for (const next of this.waiting.splice(0, this.replayer.runner.jobs - this.running)) {
         this.running++;
         void next.start().then(() => {
           this.running--;

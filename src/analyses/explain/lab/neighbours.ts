@@ -51,7 +51,7 @@ export class Neighbours {
     const traces = lab.traces(ids);
     const scripts = traces.map((trace) => ({ ...scriptTo(depth, trace), grade: undefined }));
     const attempts = await lab.inTurn({ spec, setup }, () =>
-      lab.tools.runner.attemptsInOneProcess(requestFor(spec, setup), scripts),
+      lab.replayer.runner.attemptsInOneProcess(requestFor(spec, setup), scripts),
     );
     const ran = attempts
       .filter(({ ending }) => ending === "complete")

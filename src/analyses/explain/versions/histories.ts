@@ -38,7 +38,7 @@ export class Histories {
   async *suspectsFor(leftover: Leftover): AsyncGenerator<Suspect> {
     const { spec } = leftover.inquiry;
     const versions =
-      this.installed.get(spec) ?? this.lab.tools.runner.describe(spec).then((runtime) => runtime.versions);
+      this.installed.get(spec) ?? this.lab.replayer.runner.describe(spec).then((runtime) => runtime.versions);
     this.installed.set(spec, versions);
     const { python, ...packages } = await versions;
     if (spec.origin && "distribution" in spec.origin) delete packages[spec.origin.distribution];
@@ -57,7 +57,7 @@ export class Histories {
   }
 
   private get options() {
-    return this.lab.tools.environments.options;
+    return this.lab.replayer.environments.options;
   }
 
   /** If the user chose another release than we would have for this archive, ours is the first to try. */

@@ -137,7 +137,7 @@ export class VersionSearch {
     const key = `${version.label} ${audited.name}`;
     const resolve = async () => {
       this.lab.signal?.throwIfAborted();
-      this.lab.tools.environments.options.progress?.(`Trying ${version.label}`);
+      this.lab.replayer.environments.options.progress?.(`Trying ${version.label}`);
       return version.resolve(trace).catch((error) => {
         if (!(error instanceof InputError)) throw error;
         return void this.skipped.set(version.label, error.message.split("\n")[0] ?? "");

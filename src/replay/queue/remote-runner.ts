@@ -1,17 +1,37 @@
+/** The audit's side of the queue. */
 import { randomUUID } from "node:crypto";
 import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
-import { InputError } from "../support/errors.js";
-import { withoutPassword } from "../support/text.js";
-import { queueError } from "./connection.js";
-import { heartbeatKey, OFFERS, type Offer, PREFIX, queueName, refusalsKey, type Work } from "./messages.js";
+import type { Evidence } from "../../core/environment/evidence.js";
+import { Censored } from "../../core/environment/session.js";
+import type { EnvironmentSpec } from "../../core/environment/spec.js";
+import { InputError } from "../../support/errors.js";
+import { packageVersion } from "../../support/package.js";
+import { withoutPassword } from "../../support/text.js";
+import { unmadeAttempt } from "../attempt.js";
+import { limitsFor } from "../limits.js";
+import type { Attempts, ReplayRequest } from "../replay-trace.js";
+import {
+  connect,
+  heartbeatKey,
+  isEvidence,
+  type LocalMachine,
+  OFFERS,
+  type Offer,
+  PREFIX,
+  QUEUE_VERSION,
+  queueError,
+  queueName,
+  refusalsKey,
+  type Work,
+} from "./redis.js";
 
 const COLLECT_MS = 50;
 const CHECK_MS = 2000;
 /** Results that no audit collects, because it was killed, are dropped after this many seconds. */
 const KEEP = { age: 3600 };
 
-export type Delivery = { result: unknown } | { failure: string };
+type Delivery = { result: unknown } | { failure: string };
 
 export interface DispatchOptions {
   address: string;
@@ -21,7 +41,7 @@ export interface DispatchOptions {
 }
 
 /** Sends one runtime's work through its queue, and hands each result back once, however often it is delivered. */
-export class Dispatch {
+class Dispatch {
   private readonly queue: Queue<Work>;
   private readonly waiting = new Map<string, { deliver(delivery: Delivery): void; fail(error: unknown): void }>();
   private readonly collecting: Promise<void>;
@@ -115,5 +135,76 @@ export class Dispatch {
     const remedy =
       refusals.length > 0 ? "Workers refused it:" : "Start one with samerun worker, or raise --worker-wait.";
     throw new InputError(`${missing}, after ${workerWait} s. ${remedy}${refusals.join("")}`);
+  }
+}
+
+/** Enough cases under way to keep a few hundred cores busy, and few enough to hold in memory. */
+const DEFAULT_CASES_UNDER_WAY = 128;
+
+/** Has workers make the attempts. The environment is loaded here only to learn the hash that theirs must have. */
+export class RemoteRunner implements Attempts {
+  readonly jobs: number;
+  private redis?: Promise<Redis>;
+  private readonly routes = new Map<EnvironmentSpec, Promise<{ hash: string; dispatch: Dispatch }>>();
+
+  constructor(
+    private readonly local: LocalMachine,
+    private readonly options: DispatchOptions & { jobs?: number },
+  ) {
+    this.jobs = options.jobs ?? DEFAULT_CASES_UNDER_WAY;
+  }
+
+  get runtimes() {
+    return this.local.runner.runtimes;
+  }
+
+  async replay(request: ReplayRequest): Promise<Evidence> {
+    const { spec, trace, conditions, repetition, stopEarly } = request;
+    const route = this.routes.get(spec) ?? this.openRoute(request);
+    this.routes.set(spec, route);
+    const fault = (reason: string) => unmadeAttempt(conditions, { ending: "infrastructure", reason });
+    try {
+      const { hash, dispatch } = await route;
+      const limits = limitsFor(spec, request.limits);
+      const delivery = await dispatch.send({
+        trace: { ...trace, annotations: undefined },
+        conditions,
+        repetition,
+        stopEarly,
+        limits,
+      });
+      if ("failure" in delivery) return fault(`a worker failed: ${delivery.failure}`);
+      const evidence = delivery.result;
+      if (!isEvidence(evidence)) return fault("a worker sent something other than evidence");
+      if (evidence.runtime && evidence.runtime.hash !== hash) return fault(`${spec.name} changed under a worker`);
+      return { ...evidence, runtime: evidence.runtime && { name: spec.name, hash } };
+    } catch (error) {
+      if (error instanceof Censored) return unmadeAttempt(conditions, error.censor);
+      throw error;
+    }
+  }
+
+  async close(): Promise<void> {
+    const routes = await Promise.allSettled(this.routes.values());
+    await Promise.all(routes.map((route) => route.status === "fulfilled" && route.value.dispatch.close()));
+    (await this.redis?.catch(() => undefined))?.disconnect();
+  }
+
+  private async openRoute({ spec, trace }: ReplayRequest) {
+    this.redis ??= connect(this.options.address, { reconnect: false });
+    const redis = await this.redis;
+    const { hash } = await this.local.runner.describe(spec);
+    const provider = this.local.environments.providerFor(trace);
+    const settings = Object.entries(trace.settings).filter(([key]) => provider?.runtimeSettings?.includes(key));
+    const offer = {
+      version: QUEUE_VERSION,
+      samerun: packageVersion(),
+      name: spec.name,
+      provider: provider?.name ?? "",
+      release: trace.release,
+      settings: Object.fromEntries(settings),
+      audit: randomUUID(),
+    };
+    return { hash, dispatch: new Dispatch(redis, hash, offer, this.options) };
   }
 }

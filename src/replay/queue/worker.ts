@@ -2,17 +2,18 @@ import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "bullmq";
 import type { Redis } from "ioredis";
-import type { Tools } from "../audit/tools.js";
-import type { EnvironmentSpec } from "../core/environment/spec.js";
-import { tryParseJson } from "../core/trace/parse-json.js";
-import type { Settings } from "../core/trace/trace.js";
-import { replayTrace } from "../replay/replay-trace.js";
-import { messageOf } from "../support/errors.js";
-import { packageVersion } from "../support/package.js";
-import { withoutPassword } from "../support/text.js";
-import { connect } from "./connection.js";
+import { type EnvironmentSpec, isReservedSetting } from "../../core/environment/spec.js";
+import { tryParseJson } from "../../core/trace/parse-json.js";
+import type { Settings } from "../../core/trace/trace.js";
+import { messageOf } from "../../support/errors.js";
+import { packageVersion } from "../../support/package.js";
+import { withoutPassword } from "../../support/text.js";
+import { replayTrace } from "../replay-trace.js";
+import type { Runner } from "../runner.js";
 import {
+  connect,
   heartbeatKey,
+  type LocalMachine,
   OFFERS,
   type Offer,
   offer,
@@ -21,7 +22,7 @@ import {
   queueName,
   refusalsKey,
   type Work,
-} from "./messages.js";
+} from "./redis.js";
 
 const LOOK_MS = 500;
 /** A killed worker's attempts go to another after about twice this time. */
@@ -38,39 +39,40 @@ export interface WorkerOptions {
   log: (message: string) => void;
 }
 
-/** Gives this worker's environment for a run with these settings. */
-type SpecFor = (settings: Settings) => Promise<EnvironmentSpec>;
+/** From a run's settings, gives this worker's environment and the settings that the run has here. */
+type Prepare = (settings: Settings) => Promise<{ spec: EnvironmentSpec; settings: Settings }>;
 
 /** Checks an offer against this worker's own options and runtime. Throws the reason for refusing it. */
-async function accept(hash: string, offered: Offer, tools: Tools, options: WorkerOptions): Promise<SpecFor> {
+async function accept(hash: string, offered: Offer, local: LocalMachine, options: WorkerOptions): Promise<Prepare> {
   if (offered.version !== QUEUE_VERSION || offered.samerun !== packageVersion()) {
     throw new Error(`it has samerun ${packageVersion()}, and the audit has ${offered.samerun}`);
   }
-  const { env, mcp } = tools.environments.options;
-  const provider = tools.environments.providerFor({ environment: offered.provider });
+  const { env, mcp } = local.environments.options;
+  const provider = local.environments.providerFor({ environment: offered.provider });
   const isAllowed = env !== undefined || mcp !== undefined || options.allow.includes(offered.provider);
   if (!isAllowed || provider?.name !== offered.provider) {
     throw new Error(`its command line does not allow ${offered.provider} (see --allow, --env and --mcp)`);
   }
-  const specFor: SpecFor = (given) => {
-    // As in an archive: text could name a folder to import from, which only this worker's command line may do.
-    const harmless = Object.entries(given).filter(
-      ([key, value]) => typeof value !== "string" || provider.archivedSettings?.includes(key),
-    );
-    const settings = { ...Object.fromEntries(harmless), ...options.settings };
-    return tools.environments.specFor({ environment: offered.provider, release: offered.release, settings });
+  const prepare: Prepare = async (given) => {
+    const allowed = Object.entries(given).filter(([key, value]) => !isReservedSetting(provider, key, value));
+    const settings = { ...Object.fromEntries(allowed), ...options.settings };
+    const spec = await local.environments.specFor({
+      environment: offered.provider,
+      release: offered.release,
+      settings,
+    });
+    return { spec, settings };
   };
-  const own = await tools.runner.describe(await specFor(offered.settings));
-  if (own.hash === hash) return specFor;
+  const own = await local.runner.describe((await prepare(offered.settings)).spec);
+  if (own.hash === hash) return prepare;
   throw new Error(`its ${own.name} has the runtime hash ${own.hash.slice(0, 12)}, not ${hash.slice(0, 12)}`);
 }
 
-function work(redis: Redis, hash: string, specFor: SpecFor, { runner }: Tools, options: WorkerOptions): Worker {
+function work(redis: Redis, hash: string, prepare: Prepare, runner: Runner): Worker {
   const worker = new Worker<Work>(
     queueName(hash),
     async ({ data: { trace, conditions, repetition, stopEarly, limits } }) => {
-      const spec = await specFor(trace.settings);
-      const settings = { ...trace.settings, ...options.settings };
+      const { spec, settings } = await prepare(trace.settings);
       return replayTrace(runner, { spec, trace: { ...trace, settings }, conditions, repetition, stopEarly, limits });
     },
     {
@@ -86,7 +88,7 @@ function work(redis: Redis, hash: string, specFor: SpecFor, { runner }: Tools, o
 }
 
 /** Makes attempts for any audit whose runtime it may run and has, until the signal aborts. */
-export async function serveQueue(tools: Tools, options: WorkerOptions): Promise<void> {
+export async function serveQueue(local: LocalMachine, options: WorkerOptions): Promise<void> {
   const { log, signal } = options;
   const where = withoutPassword(options.address);
   const redis = await connect(options.address, { reconnect: true });
@@ -105,14 +107,14 @@ export async function serveQueue(tools: Tools, options: WorkerOptions): Promise<
     workers.clear();
     seen.clear();
   });
-  log(`Waiting for work at ${where}, with ${tools.runner.jobs} jobs`);
+  log(`Waiting for work at ${where}, with ${local.runner.jobs} jobs`);
 
   async function consider(hash: string, text: string): Promise<void> {
     const offered = offer.safeParse(tryParseJson(text)).data;
     if (!offered || workers.has(hash) || seen.get(hash) === offered.audit) return;
     seen.set(hash, offered.audit);
     try {
-      workers.set(hash, work(redis, hash, await accept(hash, offered, tools, options), tools, options));
+      workers.set(hash, work(redis, hash, await accept(hash, offered, local, options), local.runner));
       log(`Serving ${offered.name}`);
     } catch (error) {
       log(`Refusing ${offered.name}: ${messageOf(error)}`);

@@ -1,0 +1,96 @@
+/** The first stage of an audit: reading and selecting runs. It installs and runs no environment. */
+import { existsSync, statSync } from "node:fs";
+import { relative, resolve } from "node:path";
+import type { ArchiveFile } from "../core/archive/archive-file.js";
+import { conditionsFor } from "../core/control.js";
+import { type HostProvider, isReservedSetting } from "../core/environment/spec.js";
+import type { Plan } from "../core/store/plan.js";
+import type { Input } from "../core/store/stored-audit.js";
+import type { Trace } from "../core/trace/trace.js";
+import { InputError } from "../support/errors.js";
+import { sha256OfFile } from "../support/hash.js";
+import { limitOf } from "../support/input-limits.js";
+import type { Environments } from "./environments.js";
+import { noCasesError, type Problems, readArchives } from "./read-archives.js";
+import { sampled, traceFilter } from "./select.js";
+import { settingsResolver } from "./settings.js";
+
+/** Reading asks only which plug-ins there are, and which settings each provider reserves. */
+type Providers = Pick<Environments, "options" | "providerFor">;
+
+/** What reading finds besides the cases. It is filled in as they are read. */
+export interface Reading {
+  problems: Problems;
+  found: number;
+  inputs: Map<string, Input>;
+}
+
+/**
+ * Replaces the runtime settings that an archive may not give with the user's, which `withSettings` adds. Paths among
+ * those become absolute, so that later commands work from any folder.
+ */
+function withTrustedSettings(
+  trace: Trace,
+  provider: HostProvider | undefined,
+  withSettings: (trace: Trace) => Trace,
+): Trace {
+  const trusted = withSettings({
+    ...trace,
+    settings: Object.fromEntries(
+      Object.entries(trace.settings).filter(([key, value]) => !isReservedSetting(provider, key, value)),
+    ),
+    assumptions: trace.assumptions?.filter(
+      ({ setting }) => !setting || !isReservedSetting(provider, setting.key, setting.value),
+    ),
+  });
+  for (const [key, value] of Object.entries(trusted.settings)) {
+    if (isReservedSetting(provider, key, value) && existsSync(value)) trusted.settings[key] = resolve(value);
+  }
+  return trusted;
+}
+
+/** A file that was refused for its size gave no case, and hashing it would take minutes. */
+async function hashOf(path: string): Promise<string | undefined> {
+  return statSync(path).size > limitOf("file") ? undefined : sha256OfFile(path);
+}
+
+async function* selectedTraces(
+  { selection, controls }: Plan,
+  providers: Providers,
+  reading: Reading,
+): AsyncGenerator<Trace> {
+  const { problems, inputs } = reading;
+  const [isSelected, withSettings] = [traceFilter(selection), settingsResolver(selection)];
+  const onFile = async (file: ArchiveFile) => {
+    for (const path of [file.path, ...file.companions]) {
+      const hash = inputs.has(path) ? undefined : await hashOf(path).catch(() => undefined);
+      if (hash) inputs.set(path, { path, hash, source: path === file.path ? file.source : relative(".", path) });
+    }
+  };
+  const options = { inputFormat: selection.inputFormat, plugins: providers.options.plugins, problems, onFile };
+  for await (const read of readArchives(selection.archives, options)) {
+    const trace = withTrustedSettings(read, providers.providerFor(read), withSettings);
+    try {
+      for (const control of controls) conditionsFor(control, trace.settings, 1);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      problems.unreadable.push({ source: trace.source, message: `run ${trace.id}: ${error.message}` });
+      continue;
+    }
+    reading.found++;
+    if (isSelected(trace)) yield trace;
+  }
+}
+
+/** The runs that the plan selects, one at a time. It throws an InputError if there are none. */
+export async function* readCases(plan: Plan, providers: Providers, reading: Reading): AsyncGenerator<Trace> {
+  const { selection, controls } = plan;
+  for (const control of controls) conditionsFor(control, selection.settings ?? {}, 1);
+  const selected = selectedTraces(plan, providers, reading);
+  let isEmpty = true;
+  for await (const trace of selection.sample ? sampled(selected, selection.sample) : selected) {
+    isEmpty = false;
+    yield trace;
+  }
+  if (isEmpty) throw noCasesError(selection.archives, reading.problems, reading.found);
+}
