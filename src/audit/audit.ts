@@ -9,8 +9,8 @@ import { type Attempts, onThisMachine } from "../replay/replay-trace.js";
 import { InputError } from "../support/errors.js";
 import { sha256OfFile } from "../support/hash.js";
 import { packageVersion } from "../support/package.js";
-import { createAudit, type Replayer, replayerFor } from "./prepare.js";
 import { loadPlugins, rememberPlugins, restorePlugins } from "./plugins.js";
+import { createAudit, type Replayer, replayerFor } from "./prepare.js";
 import { runAttempts, type Watcher } from "./run-attempts.js";
 
 export interface AuditRequest {

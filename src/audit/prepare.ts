@@ -94,7 +94,8 @@ export async function createAudit(plan: Plan, folder: string, replayer: Replayer
       audit ??= StoredAudit.create(folder, plan);
       audit.addCase(trace);
       cases++;
-      for (const hint of environments.providerFor(trace)?.hints?.(trace) ?? []) hints.set(hint, (hints.get(hint) ?? 0) + 1);
+      for (const hint of environments.providerFor(trace)?.hints?.(trace) ?? [])
+        hints.set(hint, (hints.get(hint) ?? 0) + 1);
     }
     // A shard may have no case at all.
     audit ??= StoredAudit.create(folder, plan);

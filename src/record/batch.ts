@@ -7,9 +7,9 @@ import type { FinishOptions, Recording } from "./recording.js";
 
 export interface Batch<Run extends RunDeclaration> {
   runs: readonly Run[];
-  /** Acts in the environment. It is finished afterwards. */
+  /** Takes the actions of one run. The batch finishes the recording afterwards. */
   play(recording: Recording, run: Run): Promise<FinishOptions | undefined>;
-  /** Runs at once. */
+  /** How many runs are recorded at once. */
   jobs?: number;
   /** Passes over the runs that the output has, which are otherwise an error. */
   resume?: boolean;
@@ -18,7 +18,7 @@ export interface Batch<Run extends RunDeclaration> {
 }
 
 export interface BatchResult {
-  /** Incomplete ones included. */
+  /** How many runs were written, including the incomplete ones. */
   recorded: number;
   skipped: number;
   incomplete: { id: string; reason: string }[];
@@ -30,7 +30,7 @@ export async function playScript(recording: Recording, { calls }: z.output<typeo
   for (const { action, turn } of calls) await recording.step(action, turn);
 }
 
-/** Records many runs. A cap, a crash or a bad task costs its own run; any other error lets no further run start. */
+/** Records many runs. A cap, a crash or a bad task ends only that run. After any other error, no new run starts. */
 export async function recordAll<Run extends RunDeclaration>(
   recorder: Recorder,
   batch: Batch<Run>,

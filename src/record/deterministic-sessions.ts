@@ -55,7 +55,7 @@ export class DeterministicSessions {
     await Promise.all(this.idle.splice(0).map(({ session }) => session.end()));
   }
 
-  /** A new instance: in an idle session if one is fit for it, else in a new one. */
+  /** Constructs a new instance, in an idle session of the same kind if there is one, and otherwise in a new session. */
   private async lease(request: SessionRequest, kind: string): Promise<Lease> {
     const index = this.idle.findIndex((each) => each.kind === kind);
     const [used] = index < 0 ? [] : this.idle.splice(index, 1);

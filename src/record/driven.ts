@@ -25,7 +25,7 @@ export class DrivenRecorder {
   /** A line that is refused gets `{error}`, and changes nothing. */
   async answer(text: string, line: number): Promise<object> {
     try {
-      return await this.obey(parseJson(text.replace(/^\ufeff/, "")), `line ${line}`);
+      return await this.handle(parseJson(text.replace(/^\ufeff/, "")), `line ${line}`);
     } catch (error) {
       if (error instanceof Censored && this.recording) return { error: error.message, ending: error.censor.ending };
       if (!(error instanceof InputError || error instanceof JsonSyntaxError || error instanceof Censored)) throw error;
@@ -34,12 +34,12 @@ export class DrivenRecorder {
     }
   }
 
-  /** An agent that went without saying `finish` may have been killed. */
+  /** Marks an unfinished run as incomplete, since an agent that left without `finish` may have been killed. */
   async hangUp(): Promise<void> {
     if (this.recording) await this.finish(this.recording, 'the input ended before {"finish": true}');
   }
 
-  private async obey(request: Json, where: string): Promise<object> {
+  private async handle(request: Json, where: string): Promise<object> {
     if (!isJsonObject(request)) throw new InputError(`${where}: expected an object`);
     const { recording } = this;
     if (!recording) return this.start(request, where);

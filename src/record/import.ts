@@ -12,14 +12,14 @@ type Counts = Record<string, number>;
 
 export interface ImportSummary extends Problems {
   out: string;
-  /** By format. */
+  /** How many files had each format. */
   files: Counts;
   runs: number;
   calls: number;
   results: number;
   verdicts: number;
   unselected: number;
-  /** These three are by reason. */
+  /** This field and the next two count how often each reason occurred. */
   unknownResults: Counts;
   notReplayable: Counts;
   stepsUnknown: Counts;

@@ -19,7 +19,7 @@ export const declaration = z.object({
   annotations: embeddedObject.optional(),
 });
 
-/** Strict, or a misspelled "arguments" would be a call with none. */
+/** Unknown keys are refused, or a misspelled "arguments" would give a call without arguments. */
 export const actionInput = z
   .strictObject({
     id: z.unknown().optional(),
@@ -69,7 +69,7 @@ export async function readTools(path: string): Promise<ToolDefinition[]> {
   return toolsIn(await readJsonFile(path), path);
 }
 
-/** Every run of a file, or an error: nothing is recorded, and no model is paid, for a file with a fault in it. */
+/** Reads the whole file first, so that nothing is recorded and no model is paid if any line is wrong. */
 export async function readRuns<Run extends { id: string }>(path: string, schema: z.ZodType<Run>): Promise<Run[]> {
   const runs = new Map<string, Run>();
   try {

@@ -1,4 +1,4 @@
-/** A stdio proxy before an MCP server. Every byte passes unchanged, whether or not it can be recorded. */
+/** A stdio proxy in front of an MCP server. Every byte passes unchanged, whether or not it can be recorded. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
@@ -65,7 +65,7 @@ class Tap {
     }
   }
 
-  /** Before the server shuts down if possible, since a replay takes the last state from a running one. */
+  /** Ends the trace. Where possible this precedes the shutdown, since a replay reads the final state of a running server. */
   finish(): void {
     this.record((recording) => recording.finish());
     this.recording = undefined;

@@ -1,13 +1,63 @@
+/** The files that recorded runs are written to. */
+
 import { appendFileSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { ArchiveFile } from "../core/archive/archive-file.js";
 import type { Trace } from "../core/trace/trace.js";
 import { encodeTrace } from "../core/trace-format/encode.js";
 import { samerunFormat } from "../core/trace-format/reader.js";
-import { isTraceFileName, traceFileName } from "../core/trace-format/trace-file.js";
+import { isTraceFileName, TraceFile, traceFileName } from "../core/trace-format/trace-file.js";
 import { codeOf, InputError, messageOf } from "../support/errors.js";
 import type { LineSink } from "./recording.js";
-import { SharedFile } from "./shared-file.js";
+
+const busy = new Set<SharedFile>();
+process.on("exit", () => {
+  for (const file of busy) file.abandon();
+});
+
+/** Lets runs that overlap in time share a file: the oldest is written as it goes, and the others wait their turn. */
+class SharedFile {
+  private readonly queue: { waiting: string; ended: boolean }[] = [];
+  private file?: TraceFile;
+
+  constructor(private readonly path: string) {}
+
+  join(): LineSink {
+    this.file ??= new TraceFile(this.path);
+    busy.add(this);
+    const run = { waiting: "", ended: false };
+    this.queue.push(run);
+    return {
+      path: this.path,
+      append: (lines) => {
+        run.waiting += lines;
+        this.flush();
+      },
+      end: () => {
+        run.ended = true;
+        this.flush();
+      },
+    };
+  }
+
+  /** Writes whatever is still waiting, as when the process is interrupted. */
+  abandon(): void {
+    for (const run of this.queue) run.ended = true;
+    this.flush();
+  }
+
+  private flush(): void {
+    for (let first = this.queue[0]; first; first = this.queue[0]) {
+      if (first.waiting) this.file?.append(first.waiting);
+      first.waiting = "";
+      if (!first.ended) return;
+      this.queue.shift();
+    }
+    this.file?.close();
+    this.file = undefined;
+    busy.delete(this);
+  }
+}
 
 export interface OutputOptions {
   /** A `.jsonl` file, which runs are appended to, or a folder, which gets a file for each. */
@@ -54,7 +104,7 @@ export async function refuseForeignFile(out: string): Promise<void> {
 
 export const CLOSED_EARLY = "the recorder was closed before the run was finished";
 
-/** All that a wrong address or key leaves behind. It should not stand in the way of the mended command. */
+/** A wrong address or key leaves such an empty run behind. Its id must not block the corrected command. */
 export const neverBegan = ({ incomplete, steps }: Trace) => incomplete === CLOSED_EARLY && steps.length === 0;
 
 const isIncomplete = ({ incomplete }: Trace) => incomplete !== undefined;
@@ -92,7 +142,7 @@ export class TraceOutput {
       }
       const { traces, problem } = runs;
       if (problem && options.resume) throw new InputError(`${path}: ${problem}. Mend it, then resume.`);
-      // Writing a damaged file anew would lose what could not be read.
+      // Rewriting a damaged file would lose what could not be read.
       const kept = problem ? traces : setAside(path, traces, options.resume ? isIncomplete : neverBegan);
       for (const { id } of kept) output.ids.add(id);
     }

@@ -21,15 +21,15 @@ export interface RecorderOptions
   environment?: string;
   /** What the environment runs under while it is recorded: N, C, H, U or a file. N by default. */
   control?: string;
-  /** Declared for every run, over the run's own. */
+  /** Settings for every run. They override a run's own. */
   settings?: Settings;
   /** Keep each table's content, so that a difference can name the row. */
   rows?: boolean;
 }
 
-/** With what only the studies use. Not part of the library. */
+/** Adds the options that only the studies use, which are not part of the library. */
 export interface StudyRecorderOptions extends RecorderOptions, Pick<OutputOptions, "fileKey"> {
-  /** Vouches that the environment is as `DeterministicSessions` needs, which makes many similar runs faster. */
+  /** Promises that the environment is deterministic, so that similar runs can share results and processes. */
   deterministic?: boolean;
 }
 

@@ -57,7 +57,7 @@ const givenStep = z.object({
 });
 const givenEnd = z.object({ apps: z.array(z.string()).optional(), incomplete: z.string().optional() });
 
-/** An object, or JSON text where the spelling of numbers matters, as the text of an object. */
+/** Gives the JSON text of an object. Callers pass the text itself where the spelling of numbers matters. */
 export function objectText(value: object | JsonText, what: string): JsonText {
   const text = typeof value === "string" ? value : JSON.stringify(value);
   if (!isJsonObject(tryParseJson(text))) throw new InputError(`${what} must be an object, or the JSON text of one`);
@@ -137,7 +137,7 @@ export class Recording {
     this.file?.append(line);
   }
 
-  /** Asks the environment's `invoke`. It is no step, so it must change nothing. Undefined if it has no answer. */
+  /** Asks the environment's `invoke`. That is not recorded, so it must change nothing. Undefined if it has no answer. */
   async ask(name: string, argumentsJson: JsonText = "{}"): Promise<Json | undefined> {
     if (!this.methods.includes("invoke")) return undefined;
     await this.written;

@@ -8,7 +8,7 @@ import type { Cause, CauseName, Grade, Site } from "./findings.js";
 const CONTEXT = 30;
 const LONGEST_EXCERPT = 400;
 
-/** In whole words, since a report recognises no secret that was cut. */
+/** Cuts only between words, since a report cannot recognise and redact half a secret. */
 function excerpt(text: string, { start, end }: Piece): string {
   const [before, rest] = [
     text.slice(Math.max(0, start - CONTEXT), start),
@@ -21,7 +21,7 @@ function excerpt(text: string, { start, end }: Piece): string {
 /** The causes of one case, each once, in the order in which they were found. */
 export class CauseList {
   readonly causes: Cause[] = [];
-  /** By table and pair of values. */
+  /** The cause of each hunk so far, by its table and its two values. */
   private readonly inTables = new Map<string, Cause>();
 
   constructor(
@@ -32,9 +32,9 @@ export class CauseList {
   add(name: CauseName, grade: Grade, account: Account, difference: Difference, spots: Spot[]): Cause {
     const { place, text } = difference;
     const [spot] = spots;
-    const hasPlace = account.where !== undefined;
+    const hasLocation = account.where !== undefined;
     const same = (other: Cause) =>
-      hasPlace &&
+      hasLocation &&
       other.cause === name &&
       other.grade === grade &&
       other.where === account.where &&

@@ -1,13 +1,14 @@
-import { type Blame, blameFactors } from "./blame.js";
+import { type Blame, blameFactors, FACTORS } from "./blame.js";
 import { CauseList } from "./cause-list.js";
 import type { Account } from "./causes/factor.js";
-import { FACTORS, SHAPES } from "./causes/index.js";
+import { SHAPES } from "./causes/shapes.js";
 import { Difference, departures, type Spot, spansInDoubt, spansOf, within } from "./compare/difference.js";
 import type { Place } from "./compare/places.js";
 import { finderOfSpans, type Span } from "./compare/spans.js";
 import { Downstream } from "./downstream.js";
 import type { Cause } from "./findings.js";
-import { BudgetSpent, type Inquiry } from "./lab/inquiry.js";
+import { BudgetSpent, type Inquiry } from "./lab/investigation.js";
+import type { SteadyKinds } from "./similar-differences.js";
 
 interface Unrestored {
   cause: Cause;
@@ -15,16 +16,16 @@ interface Unrestored {
   spots: Spot[];
 }
 
-/** A difference that no experiment accounted for, which another version of the environment may. */
+/** A difference that no experiment explained. Another version of the environment may still explain it. */
 export interface Leftover extends Unrestored {
   inquiry: Inquiry;
-  /** False if it may well follow from an earlier difference, so that a long search is not worth it. */
+  /** False if it may follow from an earlier difference. A long search of versions is then not worth its time. */
   standsAlone: boolean;
 }
 
 const UNEXPLAINED = {
   steady: {
-    detail: "The replay gives the same value whatever is varied.",
+    detail: "Changing the clock, seed and ids made no difference.",
     remedy: "The code or data may have changed since the run: search for that with --versions.",
   },
   noisy: {
@@ -38,17 +39,18 @@ const UNEXPLAINED = {
   },
 } satisfies Record<string, Account>;
 
-/** Goes through the differing places of one case in order, keeping what it has fitted so far. */
+/** Explains the differing values of one case in order, and keeps each fitted setting for the later values. */
 export class Diagnosis {
   readonly list: CauseList;
   readonly leftovers: Leftover[] = [];
   private readonly downstream: Downstream;
 
-  /** With `archived` false, the places are those at which repetitions disagree. */
+  /** With `archived` false, the values are those on which repetitions disagree with each other. */
   constructor(
     private readonly inquiry: Inquiry,
     private readonly places: Place[],
     private readonly archived: boolean,
+    private readonly kinds: SteadyKinds,
   ) {
     this.list = new CauseList(inquiry.trace, archived);
     this.downstream = new Downstream(inquiry, this.list);
@@ -72,7 +74,7 @@ export class Diagnosis {
     const pinned = await inquiry.pinned();
     if (place.observe(pinned.evidence) === undefined) {
       const detail = `The experiment did not get this far: ${pinned.evidence.reason ?? "nothing was observed here"}`;
-      return this.list.addUnexamined([place], { detail, remedy: "Mend that, or raise the cap, and explain again." });
+      return this.list.addUnexamined([place], { detail, remedy: "Fix that, or raise the cap, and run explain again." });
     }
     const doubted = spansInDoubt(place, inquiry.attempts);
     const start = this.downstream.latest ?? pinned;
@@ -80,16 +82,16 @@ export class Diagnosis {
     const open = new Difference(place, start, within(doubted));
     const later = this.places.slice(this.places.indexOf(place) + 1);
     for (const { cause, difference, spots } of await this.examine(open, true)) {
-      if (this.archived) await this.downstream.passOn(cause, difference, spots, later);
+      if (this.archived) await this.downstream.tryRenaming(cause, difference, spots, later);
     }
     const seenAt = finderOfSpans([pinned, start].flatMap((trial) => spansOf(departures(place, trial) ?? [])));
     const hidden = doubted.filter((span) => seenAt(span).length === 0);
-    const recurred = hidden.length > 0 && (await this.provoke(new Difference(place, start), hidden));
+    const recurred = hidden.length > 0 && (await this.reproduce(new Difference(place, start), hidden));
     if (!recurred && hidden.length === doubted.length) this.list.addUnexamined([place], UNEXPLAINED.gone);
   }
 
-  /** Pinning may hit on the expected value by luck, as with one order of a set of two. Then this unpins it. */
-  private async provoke(pinned: Difference, hidden: Span[]): Promise<boolean> {
+  /** Pinning can give the expected value by luck. This varies what was pinned until the difference comes back. */
+  private async reproduce(pinned: Difference, hidden: Span[]): Promise<boolean> {
     const { inquiry, list } = this;
     const free = FACTORS.filter((factor) => factor.isFree(inquiry)).reverse();
     for (const factor of free) {
@@ -103,19 +105,19 @@ export class Diagnosis {
     return false;
   }
 
-  /** Lists the causes of a difference, and gives those that were not brought back. */
-  private async examine(first: Difference, carryOn: boolean): Promise<Unrestored[]> {
+  /** Lists the causes of a difference, and gives those for which no experiment restored the archived text. */
+  private async examine(first: Difference, keepForLater: boolean): Promise<Unrestored[]> {
     const { inquiry, archived, list } = this;
-    if (first.spots.length === 0 || list.addIfRepeated(first) || this.downstream.decides(first)) return [];
+    if (first.spots.length === 0 || list.addIfRepeated(first) || this.downstream.explainsVerdict(first)) return [];
     const unrestored: Unrestored[] = [];
     const found = (blame: Blame) => {
       const { factor, grade, account, difference, spots } = blame;
       const cause = list.add(factor.name, grade, account, difference, spots);
-      if (carryOn) this.downstream.keep(cause, blame);
+      if (keepForLater) this.downstream.keep(cause, blame);
       if (grade !== "restores") unrestored.push({ cause, difference, spots });
     };
     let [difference, left] = [first, first.spots];
-    await inquiry.lab.kinds.unlessSteady(inquiry, first, async () => {
+    await this.kinds.searchUnlessFutile(inquiry, first, async () => {
       const { place, base, wanted } = first;
       const noisy = first.touchedBy(await inquiry.run({ ...base.setup, repeat: 1 }));
       if (noisy.length > 0) list.add("unexplained", "resembles", UNEXPLAINED.noisy, first, noisy);

@@ -1,17 +1,16 @@
-/** Carries what was found at one place to the later ones, and lists those that differ only because it did. */
+/** Applies one value's fitted settings to the later values, and lists those that differ for the same cause. */
 import type { Blame } from "./blame.js";
 import type { CauseList } from "./cause-list.js";
-import { describeRead } from "./causes/reads.js";
+import { describeRead, originOf } from "./causes/reads.js";
 import { Difference, type Spot } from "./compare/difference.js";
 import { isSwap } from "./compare/hunks.js";
 import type { Place } from "./compare/places.js";
 import type { Cause } from "./findings.js";
-import type { Inquiry } from "./lab/inquiry.js";
-import { originOf } from "./lab/origin.js";
-import type { Trial } from "./lab/setup.js";
+import type { Trial } from "./lab/experiment.js";
+import type { Inquiry } from "./lab/investigation.js";
 
-/** A change that was made for one place, and is kept for the later ones. */
-interface Adoption {
+/** A change of setup that was made for one value, and is kept for the later ones. */
+interface KeptChange {
   before: Trial;
   after: Trial;
   cause: Cause;
@@ -19,7 +18,7 @@ interface Adoption {
 }
 
 export class Downstream {
-  private readonly adoptions: Adoption[] = [];
+  private readonly keptChanges: KeptChange[] = [];
   private readonly unfitted: { cause: Cause; trial: Trial }[] = [];
 
   constructor(
@@ -27,20 +26,20 @@ export class Downstream {
     private readonly list: CauseList,
   ) {}
 
-  /** The trial with every change so far. */
+  /** The experiment that has every kept change. */
   get latest(): Trial | undefined {
-    return this.adoptions.at(-1)?.after;
+    return this.keptChanges.at(-1)?.after;
   }
 
   keep(cause: Cause, blame: Blame): void {
     const { grade, difference, trial } = blame;
-    if (grade === "restores") this.adoptions.push({ before: difference.base, after: trial, cause, blame });
+    if (grade === "restores") this.keptChanges.push({ before: difference.base, after: trial, cause, blame });
     else this.unfitted.push({ cause, trial });
   }
 
-  /** Lists a place under each earlier cause whose change mends a part of it. */
+  /** Lists a value as downstream of each earlier cause whose change restores a part of it. */
   async follow(place: Place, wanted: (spot: Spot) => boolean): Promise<void> {
-    for (const { before, after, cause, blame } of this.adoptions) {
+    for (const { before, after, cause, blame } of this.keptChanges) {
       const difference = new Difference(place, before, wanted);
       const spots = difference.spots.filter((spot) => difference.mendedBy(after, [spot]));
       if (spots.length === 0) continue;
@@ -55,8 +54,8 @@ export class Downstream {
     }
   }
 
-  /** Lists a verdict under an earlier cause, if the mere variation of that cause gave the archived verdict. */
-  decides(difference: Difference): boolean {
+  /** Lists a verdict as downstream of an earlier cause, if merely varying that cause gave the archived verdict. */
+  explainsVerdict(difference: Difference): boolean {
     const found = difference.place.graded && this.unfitted.find(({ trial }) => difference.mendedBy(trial));
     if (found) this.list.addDownstream(found.cause, difference.place);
     return Boolean(found);
@@ -66,7 +65,7 @@ export class Downstream {
    * The agent went on to use an id as the archive has it, which the replay does not know. Giving later calls the
    * replay's own id shows which of their differences are only that.
    */
-  async passOn(cause: Cause, { place, base }: Difference, spots: Spot[], later: Place[]): Promise<void> {
+  async tryRenaming(cause: Cause, { place, base }: Difference, spots: Spot[], later: Place[]): Promise<void> {
     const renames = spots.filter(isSwap).map(({ left, right }): [string, string] => [left.text, right.text]);
     if (renames.length === 0 || later.length === 0 || place.site.check !== "output") return;
     const before = this.latest ?? base;
@@ -75,6 +74,6 @@ export class Downstream {
       const difference = new Difference(each, before);
       return difference.spots.some((spot) => difference.mendedBy(after, [spot]));
     });
-    if (helps && !this.inquiry.spoilsOutputs(before, after)) this.adoptions.push({ before, after, cause });
+    if (helps && !this.inquiry.spoilsOutputs(before, after)) this.keptChanges.push({ before, after, cause });
   }
 }

@@ -1,20 +1,76 @@
 import { replayerFor } from "../../audit/prepare.js";
+import { repetitionsOf } from "../../audit/results.js";
+import type { CheckName } from "../../core/contract/checks/index.js";
+import { judge } from "../../core/contract/judge.js";
 import type { EnvironmentOptions } from "../../core/environment/spec.js";
 import type { Execution } from "../../core/store/plan.js";
 import type { StoredAudit, StoredCase } from "../../core/store/stored-audit.js";
 import { withoutRepeats } from "./cause-list.js";
-import { differingControls, explainCase } from "./explain-case.js";
+import { type Place, placesAgainstArchive, placesBetweenAttempts } from "./compare/places.js";
+import { Diagnosis, type Leftover } from "./diagnosis.js";
 import { EXPLANATION, type Explanation } from "./findings.js";
+import { Inquiry, type Subject } from "./lab/investigation.js";
 import { Lab } from "./lab/lab.js";
+import { SteadyKinds } from "./similar-differences.js";
 import { compareVersions } from "./versions/history.js";
 import { VersionSearch } from "./versions/search.js";
 
+/** For a check that differs although no text does, as when only one side has an empty table. */
+const NO_VALUE_DIFFERS = {
+  cause: "unexplained",
+  grade: "resembles",
+  detail: "The check differs, but not in any value that an experiment could observe.",
+  remedy: "Look at the difference with samerun show.",
+} as const;
+
+function* differingControls({ trace, attempts }: StoredCase, audit: StoredAudit, controls: string[]) {
+  for (const control of controls) {
+    const repetitions = repetitionsOf(attempts, control, audit.plan.repeat);
+    const results = Object.entries(judge(trace, repetitions, []).checks);
+    const checks = new Set(results.flatMap(([name, { outcome }]) => (outcome === "difference" ? [name] : [])));
+    const [first, ...others] = repetitions.flat();
+    if (first && checks.size > 0) yield { control, checks, attempts: [first, ...others] as Subject["attempts"] };
+  }
+}
+
+function depthFor(places: Place[]): Subject["depth"] {
+  if (places.some(({ graded }) => graded)) return "verdict";
+  return places.some(({ site }) => site.check === "state" || site.check === "delta") ? "state" : "outputs";
+}
+
+const keyOf = ({ site }: Place) => JSON.stringify(site);
+
+/** Explains a case under each control where it differs. A later search of versions may rewrite the causes. */
+async function explainCase(lab: Lab, kinds: SteadyKinds, stored: StoredCase, controls: string[], budget: number) {
+  const { trace } = stored;
+  const spec = await lab.replayer.environments.specFor(trace);
+  const trials: Subject["trials"] = new Map();
+  const explained: { explanation: Explanation; leftovers: Leftover[] }[] = [];
+  for (const { control, checks, attempts } of differingControls(stored, lab.audit, controls)) {
+    const archived = placesAgainstArchive(trace, attempts, checks);
+    const known = new Set(archived.map(keyOf));
+    const unrepeatable = checks.has("repeatable") ? placesBetweenAttempts(trace, attempts) : [];
+    const between = unrepeatable.filter((place) => !known.has(keyOf(place)));
+    const depth = depthFor([...archived, ...between]);
+    const inquiry = new Inquiry(lab, { trace, spec, attempts, depth, trials }, budget);
+    const diagnoses = [new Diagnosis(inquiry, archived, true, kinds), new Diagnosis(inquiry, between, false, kinds)];
+    for (const diagnosis of diagnoses) await diagnosis.run();
+    const causes = diagnoses.flatMap(({ list }) => list.causes);
+    if (causes.length === 0) causes.push({ ...NO_VALUE_DIFFERS, check: [...checks][0] as CheckName, downstream: [] });
+    explained.push({
+      explanation: { id: trace.id, source: trace.source, control, causes },
+      leftovers: diagnoses.flatMap(({ leftovers }) => leftovers),
+    });
+  }
+  return explained;
+}
+
 const DEFAULT_BUDGET = 300;
-/** Cases whose experiments share hosts, and are held in memory together. */
+/** This many cases are explained together, so that their experiments share hosts while memory stays bounded. */
 const BATCH = 128;
 
 export interface ExplainOptions {
-  /** All of the audit's by default, as are the controls. */
+  /** The cases to explain. By default all cases are explained, under all of the audit's controls. */
   ids?: string[];
   controls?: string[];
   /** The most experiments on one case under one control. */
@@ -46,12 +102,13 @@ async function explainAll(lab: Lab, options: ExplainOptions): Promise<Explained>
     (id) => !differingControls(load(id), audit, controls).next().done,
   );
   const explanations: Explanation[] = [];
+  const kinds = new SteadyKinds();
   const search = new VersionSearch(lab);
   options.onStart?.(ids.length);
   for (let start = 0; start < ids.length; start += BATCH) {
     const batch = ids
       .slice(start, start + BATCH)
-      .map((id) => explainCase(lab, load(id), controls, budget).finally(options.onCase));
+      .map((id) => explainCase(lab, kinds, load(id), controls, budget).finally(options.onCase));
     const results = (await Promise.all(batch)).flat();
     if (options.versions) await search.explain(results.flatMap(({ leftovers }) => leftovers));
     for (const { explanation } of results) {
@@ -65,7 +122,7 @@ async function explainAll(lab: Lab, options: ExplainOptions): Promise<Explained>
   return { explanations, experiments: lab.experiments, skipped, warnings: search.histories.warnings };
 }
 
-/** Finds the causes of an audit's differences by experiment, and adds both to its store. The ladder is not touched. */
+/** Finds the causes of an audit's differences by experiment, and stores the causes and the experiments. */
 export async function explainAudit(audit: StoredAudit, options: ExplainOptions = {}): Promise<Explained> {
   const replayer = replayerFor({ ...audit.plan, execution: options.execution ?? audit.plan.execution }, options);
   const failure = new AbortController();

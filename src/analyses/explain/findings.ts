@@ -22,7 +22,7 @@ export type CauseName =
 const GRADES = ["restores", "sensitive", "resembles"] as const;
 export type Grade = (typeof GRADES)[number];
 
-/** A place at which a check differs. `step` is as in a witness; the verdict has none. */
+/** Where a check differs. `step` is as in a witness; the verdict has none. */
 export interface Site {
   check: CheckName;
   step?: number;
@@ -61,7 +61,7 @@ export interface Explanation {
   causes: Cause[];
 }
 
-/** Like causes of several cases. The other fields are those of the first case. */
+/** Equal causes of several cases. The other fields are those of the first case. */
 export interface CauseGroup extends Cause {
   control: string;
   /** The ids of its cases. */
@@ -76,7 +76,7 @@ export function storedExplanations(audit: StoredAudit, id?: string): Explanation
   return [...new Map(all.map((each) => [JSON.stringify([each.id, each.control]), each])).values()];
 }
 
-/** Groups by control, cause, grade and place, largest first. A case with several causes is in several groups. */
+/** Groups by control, cause, grade and location, largest first. A case with several causes is in several groups. */
 export function groupCauses(explanations: Iterable<Explanation>): CauseGroup[] {
   const groups = new Map<string, CauseGroup>();
   for (const { id, control, causes } of explanations) {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { OPTIONS, pickOptions } from "../../core/options.js";
 import { executionOf } from "../../core/store/plan.js";
-import { playLive } from "../../record/agent/live-run.js";
+import { playLive } from "../../record/agent/converse.js";
 import { type BatchResult, playScript, recordAll } from "../../record/batch.js";
 import { DrivenRecorder } from "../../record/driven.js";
 import { modelTask, readRuns, readTools, scriptedRun } from "../../record/inputs.js";

@@ -122,11 +122,7 @@ export interface HostProvider extends Omit<EnvironmentProvider, "resolve"> {
  * Whether only the user of this machine may give a setting this value. Text could name something to install, import or
  * mount, which neither an archive nor a queue may choose.
  */
-export function isReservedSetting(
-  provider: HostProvider | undefined,
-  key: string,
-  value: unknown,
-): value is string {
+export function isReservedSetting(provider: HostProvider | undefined, key: string, value: unknown): value is string {
   const { runtimeSettings = [], archivedSettings = [] } = provider ?? {};
   return typeof value === "string" && runtimeSettings.includes(key) && !archivedSettings.includes(key);
 }

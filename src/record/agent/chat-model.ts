@@ -4,7 +4,7 @@ export type ToolCall = { id: string; type: "function"; function: { name: string;
 
 export type AssistantMessage = { role: "assistant"; content: string | null; tool_calls?: ToolCall[] };
 
-/** In the shape of OpenAI's chat API. */
+/** A message in the shape of OpenAI's chat API. */
 export type Message =
   | { role: "system"; content: string }
   | { role: "user"; content: string }
@@ -41,7 +41,7 @@ export interface ChatModel {
   reply(request: ChatRequest): Promise<Reply>;
 }
 
-/** One call to a model failed, retries included. It costs that run or step, and no other. */
+/** One call to a model failed, retries included. Only that run or step fails, and the others go on. */
 export class ModelError extends Error {
   override readonly name = "ModelError";
 }

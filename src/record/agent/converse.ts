@@ -1,7 +1,20 @@
-import { isJsonObject, type JsonObject, type JsonText } from "../../core/trace/json.js";
-import { tryParseJson } from "../../core/trace/parse-json.js";
-import type { Recording } from "../recording.js";
-import { type ChatModel, type ChatRequest, type Message, ModelError, type Reply, type ToolCall } from "./chat-model.js";
+/** Lets a model act in a recorded environment. */
+
+import type { z } from "zod";
+import { isJsonObject, type Json, type JsonObject, type JsonText } from "../../core/trace/json.js";
+import { parseJson, tryParseJson } from "../../core/trace/parse-json.js";
+import { InputError } from "../../support/errors.js";
+import { type modelTask, toolsIn } from "../inputs.js";
+import type { FinishOptions, Recording } from "../recording.js";
+import {
+  type ChatModel,
+  type ChatRequest,
+  type Message,
+  ModelError,
+  type Reply,
+  type ToolCall,
+  type ToolDefinition,
+} from "./chat-model.js";
 
 /** Asks a model, and notes its reply or its failure among the trace's `replies`, with `labels`. */
 export async function askModel(
@@ -24,15 +37,15 @@ export async function askModel(
 export interface Conversation {
   recording: Recording;
   model: ChatModel;
-  /** How it starts. */
+  /** The messages that it starts with. */
   messages: readonly Message[];
   tools: ChatRequest["tools"];
-  /** Tool calls, malformed ones included. */
+  /** The most tool calls that the model may make, including malformed ones. */
   maxCalls: number;
   maxSeconds: number;
   /** The number of its first turn, for a trace that holds several conversations. */
   firstTurn?: number;
-  /** Noted with each reply. */
+  /** These fields are added to the note of each reply. */
   labels?: JsonObject;
   /** Runs a call and gives what the model is to see. By default `recording.call`. */
   act?: (tool: string, argumentsJson: JsonText, turn: number) => Promise<string>;
@@ -41,7 +54,7 @@ export interface Conversation {
 export interface ConversationResult {
   /** `answered`: the model replied without a call. The others are a limit, or a model that failed. */
   ending: "answered" | "calls" | "time" | "error";
-  /** The model's last words, or its error. */
+  /** The text of the model's last reply, or its error. */
   text: string;
   calls: number;
   turns: number;
@@ -77,4 +90,55 @@ export async function converse(conversation: Conversation): Promise<Conversation
       messages.push({ role: "tool", tool_call_id: call.id, content: await run(call, turn) });
     }
   }
+}
+
+export interface LiveOptions {
+  model: ChatModel;
+  tools?: ToolDefinition[];
+  maxCalls: number;
+  maxSeconds: number;
+}
+
+const CELL_TOOL: ToolDefinition = {
+  name: "execute",
+  description: "Runs a cell of code in the environment, and gives what it printed.",
+  parameters: { type: "object", properties: { code: { type: "string" } }, required: ["code"] },
+};
+
+/** The tools that the environment describes, else the one tool that runs its cells. */
+async function offeredTools(recording: Recording): Promise<ToolDefinition[]> {
+  const described = await recording.ask("tool-definitions");
+  if (Array.isArray(described)) return toolsIn(described, 'the environment\'s invoke("tool-definitions")');
+  if (recording.methods.includes("execute")) return [CELL_TOOL];
+  throw new InputError("the model must be told of the environment's tools: list them in a file, and add --tools FILE");
+}
+
+/** Lets a model do one task. A run that meets a limit is complete and graded; one whose model failed is not. */
+export async function playLive(
+  recording: Recording,
+  task: z.output<typeof modelTask>,
+  { model, maxCalls, maxSeconds, ...options }: LiveOptions,
+): Promise<FinishOptions> {
+  const tools = task.tools ?? options.tools ?? (await offeredTools(recording));
+  const messages: Message[] = [{ role: "user", content: task.prompt }];
+  if (task.system) messages.unshift({ role: "system", content: task.system });
+  const act = (tool: string, argumentsJson: string, turn: number) => {
+    const given: Json = parseJson(argumentsJson);
+    const isCell = tool === CELL_TOOL.name && recording.methods.includes("execute");
+    const code = isCell && isJsonObject(given) ? given.code : undefined;
+    if (typeof code === "string") return recording.execute(code, turn);
+    return recording.call(tool, argumentsJson, turn);
+  };
+  recording.note("prompts", { messages, tools });
+  const { ending, text, calls, turns } = await converse({
+    recording,
+    model,
+    messages,
+    tools,
+    maxCalls,
+    maxSeconds,
+    act,
+  });
+  recording.note("endings", { ending, calls, turns });
+  return ending === "error" ? { incomplete: `the model failed: ${text}` } : {};
 }

@@ -89,7 +89,7 @@ function waitBefore(retry: number, error: unknown): number {
 function keyFrom(variable: string | undefined): string | undefined {
   const key = process.env[variable ?? DEFAULT_KEY_VARIABLE]?.trim();
   if (key || variable === undefined) return key || undefined;
-  // Not echoed: someone may have passed the key itself.
+  // The message leaves out the name, since someone may have passed the key itself.
   throw new InputError("the variable that --key-env names is not set; pass the variable's name, not the key");
 }
 
@@ -104,11 +104,11 @@ function checkedAddress(baseUrl: string): string {
 /** A model behind an OpenAI-compatible chat endpoint. */
 export class Endpoint implements ChatModel {
   readonly name: string;
-  /** Over all replies so far. */
+  /** The totals of all replies so far. */
   readonly used: Tokens & { replies: number } = { input: 0, output: 0, replies: 0 };
   readonly #key?: string;
   readonly #client: OpenAI;
-  /** Calls in a row that got no connection. */
+  /** How many calls in a row got no connection. */
   #unreached = 0;
   /** Some servers know only the older name, and ignore the newer. OpenAI's reasoning models refuse the older. */
   #lengthField: "max_tokens" | "max_completion_tokens" = "max_tokens";
@@ -119,7 +119,7 @@ export class Endpoint implements ChatModel {
     this.#client = new OpenAI({
       baseURL: checkedAddress(options.baseUrl),
       apiKey: this.#key ?? "unused",
-      // Left out, these are read from variables meant for OpenAI's own servers.
+      // Unless these are set, the client reads them from variables that are meant for OpenAI's own servers.
       defaultHeaders: { ...withoutCustomHeaders(), Authorization: this.#key ? `Bearer ${this.#key}` : null },
       adminAPIKey: null,
       organization: null,
@@ -141,9 +141,9 @@ export class Endpoint implements ChatModel {
       } catch (error) {
         const wait = waitBefore(retry, error);
         const status = error instanceof APIError ? error.status : undefined;
-        const passing = status === undefined || status >= 500 || RETRIED_STATUSES.has(status);
+        const transient = status === undefined || status >= 500 || RETRIED_STATUSES.has(status);
         const spent = retry >= (this.options.retries ?? 3) || wait > LONGEST_WAIT_MS || request.signal?.aborted;
-        if (!passing || spent) throw this.failure(error, status);
+        if (!transient || spent) throw this.failure(error, status);
         await sleep(wait, undefined, { signal: request.signal }).catch(() => {
           throw this.failure(error, status);
         });

@@ -4,7 +4,7 @@ import { Redis } from "ioredis";
 import { z } from "zod";
 import type { Evidence } from "../../core/environment/evidence.js";
 import type { Conditions } from "../../core/environment/protocol.js";
-import type { EnvironmentOptions, HostProvider, EnvironmentSpec, Limits } from "../../core/environment/spec.js";
+import type { EnvironmentOptions, EnvironmentSpec, HostProvider, Limits } from "../../core/environment/spec.js";
 import type { Trace } from "../../core/trace/trace.js";
 import { InputError, messageOf } from "../../support/errors.js";
 import { withoutPassword } from "../../support/text.js";

@@ -1,5 +1,5 @@
 import type { Trace } from "../../../core/trace/trace.js";
-import type { Setup } from "../lab/setup.js";
+import type { Setup } from "../lab/experiment.js";
 import { type Factor, firstToRestore } from "./factor.js";
 
 const MOST_ORDERS = 23;
@@ -21,7 +21,7 @@ function* permutations(items: number[]): Generator<number[]> {
     for (const rest of permutations(items.filter((each) => each !== item))) yield [item, ...rest];
 }
 
-/** Every other order of up to four calls. Of more: the reverse, and one call moved, nearest first. */
+/** For up to four calls, all other orders. For more, the reverse and then each order with one call moved. */
 function otherOrders(calls: number[]): number[][] {
   if (calls.length <= 4) return [...permutations(calls)].slice(1);
   const orders = [calls.toReversed()];
@@ -38,7 +38,7 @@ function reordered(trace: Trace, setup: Setup, calls: number[]): Setup {
   return { ...setup, order: order.toSpliced(Math.min(...calls), calls.length, ...calls) };
 }
 
-/** Order nearly always matters to a turn that writes, so only an order that restores is a reason for blame. */
+/** Reordering calls that write nearly always changes something, so the order is blamed only if it restores a value. */
 export const callOrder: Factor = {
   name: "call-order",
   isFree: () => false,

@@ -1,22 +1,21 @@
 import { Difference, departures, type Spot } from "../compare/difference.js";
 import { overlap } from "../compare/spans.js";
-import { type Origin, originOf, readsOf, variationsOf } from "../lab/origin.js";
-import { type Setup, type Trial, timeAt, withConditions, withMark } from "../lab/setup.js";
+import { type Setup, type Trial, timeAt, withConditions, withMark } from "../lab/experiment.js";
 import type { Factor, Fit, Lead } from "./factor.js";
-import { accountAt, describeRead, throughReads } from "./reads.js";
+import { accountAt, describeRead, type Origin, originOf, readsOf, throughReads, variationsOf } from "./reads.js";
 import { clockShifts, timesIn } from "./times.js";
 
 const REMEDY =
   "Take the time from the task or a fixed clock, or mask it in a contract. " +
   "If the run had a frozen clock, declare it with --set clock=TIME.";
-/** A leap across a change to summer time lands an hour off, which a second one mends. */
+/** A shift across a change to summer time lands an hour off, so the best guess gets a second shift to correct it. */
 const LEAPS_PER_GUESS = 2;
 
 function withTime(setup: Setup, { step, read }: Origin, value: number): Setup {
   return step === 0 ? withConditions(setup, { clock: value }) : withMark(setup, { source: "clock", step, read, value });
 }
 
-/** A trial like `start` in which the read at `origin` gives a time that brings `spot` back. */
+/** Finds an experiment like `start` in which the read at `origin` gives a time that restores `spot`. */
 async function fitRead(lead: Lead, start: Trial, spot: Spot, origin: Origin): Promise<Trial | undefined> {
   const { inquiry, difference } = lead;
   const { place } = difference;
@@ -43,14 +42,14 @@ async function fitRead(lead: Lead, start: Trial, spot: Spot, origin: Origin): Pr
   return trial && serves(trial) ? trial : undefined;
 }
 
-/** Fits one read. The values that come from others are the next round's. */
+/** Fits the time of one read. Values that come from other reads are fitted by later calls. */
 async function fit(lead: Lead): Promise<Fit | undefined> {
   const { inquiry, difference, spots } = lead;
   const showsTime = (spot: Spot) => Number(/\d/.test(spot.left.text));
   let trial = difference.base;
   let fitted: Origin | undefined;
   let failures = 0;
-  // A weekday or a hash comes back by itself, once the time is right.
+  // Mismatches with digits go first, since the right time also restores a weekday or a hash.
   for (const spot of spots.toSorted((one, other) => showsTime(other) - showsTime(one))) {
     if (difference.mendedBy(trial, [spot]) || failures >= 3) continue;
     const origin = await originOf(inquiry, difference, [spot], "clock");
@@ -80,10 +79,10 @@ export const clock: Factor = {
   *variations({ trace }, difference) {
     const { base, place } = difference;
     yield* variationsOf(difference, "clock");
-    // Whether something has expired changes only near the times that the run itself speaks of.
+    // A result such as "expired" changes only near a deadline, so the times in the output and the task are tried too.
     const last = readsOf(base, "clock", place.after).at(-1);
-    const spoken = last ? timesIn(`${place.expected} ${trace.task}`).slice(0, 3) : [];
-    for (const time of spoken) yield withTime(base.setup, { step: last?.step ?? 0, read: 0 }, time - 1e6);
+    const mentioned = last ? timesIn(`${place.expected} ${trace.task}`).slice(0, 3) : [];
+    for (const time of mentioned) yield withTime(base.setup, { step: last?.step ?? 0, read: 0 }, time - 1e6);
   },
 
   fit,

@@ -1,6 +1,6 @@
 import { isReordering } from "../compare/hunks.js";
-import type { Inquiry } from "../lab/inquiry.js";
-import { type Setup, withConditions } from "../lab/setup.js";
+import { type Setup, withConditions } from "../lab/experiment.js";
+import type { Inquiry } from "../lab/investigation.js";
 import { type Factor, firstToRestore } from "./factor.js";
 
 /** Enough to reorder a set of two, 63 times in 64. */
@@ -12,7 +12,7 @@ const REMEDY = "Sort the set before it is printed, stored or chosen from. --cont
 /** JavaScript's sets keep the order of insertion. */
 const hasHashSeed = ({ spec }: Inquiry) => !spec.command.some((word) => word.endsWith("javascript/host.js"));
 
-/** The audit's own seeds come first. 0 turns hashing's randomness off, which harnesses do. */
+/** The audit's own seeds come first. Seed 0 turns hash randomisation off, which many harnesses do. */
 function* otherSeeds(setup: Setup, count: number): Generator<Setup> {
   const seeds = [1, 2, 3, 4, 5, 0, 123, 1234, ...Array.from({ length: SEEDS_TO_SEARCH }, (_, index) => index + 6)];
   const others = seeds.filter((seed) => seed !== setup.conditions.hashSeed);

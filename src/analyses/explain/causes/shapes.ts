@@ -11,7 +11,7 @@ import type { Account } from "./factor.js";
 
 export interface Shape {
   name: CauseName;
-  /** The spots that have this shape, and what to say of them. */
+  /** The hunks that have this shape, and their description. */
   find(trace: Trace, difference: Difference, spots: Spot[]): { spots: Spot[]; account: Account } | undefined;
 }
 
@@ -20,7 +20,7 @@ function decimalValue(text: string): string | undefined {
   return isJsonNumber(value) ? canonicalJson(value, "decimal") : undefined;
 }
 
-export const numberSpelling: Shape = {
+const numberSpelling: Shape = {
   name: "number-spelling",
   find(_, __, all) {
     const spots = all.filter(({ left, right }) => (decimalValue(left.text) ?? "") === decimalValue(right.text));
@@ -34,7 +34,7 @@ export const numberSpelling: Shape = {
 /** Such as `ValueError`, or a marker on a line of its own. */
 const kindOfError = (text: string) => /^[^:\n]{1,60}(?=[:\n])/.exec(reduceExceptions(text))?.[0];
 
-export const exceptionText: Shape = {
+const exceptionText: Shape = {
   name: "exception-text",
   find(_, { place, base, text }, spots) {
     if (place.site.check !== "output") return undefined;
@@ -44,10 +44,10 @@ export const exceptionText: Shape = {
     }
     const kind = kindOfError(text);
     const failed = base.evidence.steps[place.after - 1]?.failed;
-    // Another number in an error is other data, not other wording.
+    // If a number in the error differs, then the data differs, and not only the wording.
     const isWording = spots.every(({ left, right }) => !/\d/.test(left.text + right.text));
     if (!failed || !kind || kind !== kindOfError(place.expected) || !isWording) return undefined;
-    const detail = "The step fails on both sides with the same kind of error, in other words.";
+    const detail = "The step fails on both sides with the same kind of error, but its message is worded differently.";
     return {
       spots,
       account: { detail, remedy: "Find the version that worded it so with --versions, or mask it in a contract." },
@@ -65,3 +65,6 @@ export const incompleteTrace: Shape = {
     return { spots, account: { detail: `The archive lacks a part of the run: ${gap}.`, remedy } };
   },
 };
+
+/** These are tried in order on the hunks that no experiment explains. */
+export const SHAPES: Shape[] = [numberSpelling, exceptionText, incompleteTrace];

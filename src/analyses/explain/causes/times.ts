@@ -1,4 +1,4 @@
-/** Reads the time that a spot is part of, however it is written. */
+/** Reads the time that a hunk is part of, however it is written. */
 import { en } from "chrono-node";
 import { parseTime } from "../../../core/trace/time.js";
 import type { Hunk } from "../compare/hunks.js";
@@ -50,7 +50,7 @@ function minus(one: string, other: string): number {
 
 /**
  * By how many microseconds the clock might have to move for `replayed` to read as `archived` does at a hunk, likeliest
- * first. A distance, unlike a time, is right for a due date and for a time in another zone as well.
+ * first. A shift, unlike an absolute time, also fits a due date or a time in another zone.
  */
 export function clockShifts(archived: string, replayed: string, hunk: Hunk, now: number): number[] {
   const sides = [around(archived, hunk.left), around(replayed, hunk.right)];

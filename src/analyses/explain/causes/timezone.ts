@@ -1,7 +1,7 @@
 import type { Spot } from "../compare/difference.js";
-import { readsOf, varied } from "../lab/origin.js";
-import { type Setup, withConditions } from "../lab/setup.js";
+import { type Setup, withConditions } from "../lab/experiment.js";
 import type { Factor, Lead } from "./factor.js";
+import { readsOf, varied } from "./reads.js";
 import { clockShifts, timesIn } from "./times.js";
 
 /** One zone for each common offset and abbreviation, the most populous first. Each costs an import. */
@@ -41,8 +41,8 @@ function zonesFor({ difference, spots }: Lead, time: number): string[] {
   return [...new Set([...common, ...rare, ...ZONES])];
 }
 
-/** The spots that no other time changes. */
-async function timeless({ inquiry, difference, spots }: Lead): Promise<Spot[]> {
+/** The hunks that stay the same when the clock is varied, and those that are an offset from UTC. */
+async function independentOfClock({ inquiry, difference, spots }: Lead): Promise<Spot[]> {
   const moved = new Set(difference.touchedBy(await inquiry.run(varied(difference.base, "clock", 0)), spots));
   return spots.filter((spot) => !moved.has(spot) || minutesIn(spot.left.text) !== undefined);
 }
@@ -52,15 +52,16 @@ export const timezone: Factor = {
   isFree: () => false,
   variations: (_, { base }) => FAR_ZONES.map((zone) => withConditions(base.setup, { timezone: zone })),
 
-  /** Any wall time follows the zone. Unless the clock is known, that says nothing about the zone of the archive. */
-  claims: async (lead) => (lead.inquiry.declared.clock === null ? timeless(lead) : lead.spots),
+  /** Every local time changes with the zone. So unless the clock is known, a time is no evidence of the archive's zone. */
+  claims: async (lead) => (lead.inquiry.declared.clock === null ? independentOfClock(lead) : lead.spots),
 
   async fit(lead) {
     const { inquiry, difference, spots } = lead;
     const { base, place } = difference;
     const [archived] = timesIn(place.expected);
     const time = archived ?? base.setup.conditions.clock ?? 0;
-    // Summer time shows only in summer. An hour off, the clock is still left for its own factor to fit.
+    // A zone's offset depends on the season, so the clock is set near the archived time. It is set an hour off, so that
+    // the clock is still found as a cause of its own.
     const inSeason = archived && inquiry.declared.clock === null && readsOf(base, "clock", place.after).length > 0;
     const start: Setup = inSeason ? withConditions(base.setup, { clock: time + 3607e6 }) : base.setup;
     for (const zone of zonesFor(lead, time)) {
@@ -74,11 +75,11 @@ export const timezone: Factor = {
   },
 
   async account(lead) {
-    // A date that was edited follows the zone too, but no zone is more than a day away.
+    // A date that the code now computes differently also changes with the zone, but a zone shifts it by a day at most.
     const { place, text } = lead.difference;
     const isNear = (spot: Spot) =>
       Math.abs(clockShifts(place.expected, text, spot, Date.now() * 1000)[0] ?? 0) <= 26 * 3.6e9;
-    if (place.opaque || !(await timeless(lead)).some((spot) => isNear(spot) && !/^\d+$/.test(spot.left.text)))
+    if (place.opaque || !(await independentOfClock(lead)).some((spot) => isNear(spot) && !/^\d+$/.test(spot.left.text)))
       return undefined;
     return {
       detail: "The value changes with the machine's time zone.",

@@ -1,5 +1,5 @@
 import type { Evidence } from "../../../core/environment/evidence.js";
-import type { Trial } from "../lab/setup.js";
+import type { Trial } from "../lab/experiment.js";
 import { type Hunk, hunksOf, isReordering, isSwap, wordsOf, wordsOutside } from "./hunks.js";
 import type { Place } from "./places.js";
 import { type Finder, finderOf, finderOfSpans, type Span } from "./spans.js";

@@ -1,11 +1,19 @@
+import { dirname } from "node:path";
 import type { Replayer } from "../../../audit/prepare.js";
+import type { Evidence } from "../../../core/environment/evidence.js";
 import type { EnvironmentSpec } from "../../../core/environment/spec.js";
 import type { StoredAudit } from "../../../core/store/stored-audit.js";
 import type { Trace } from "../../../core/trace/trace.js";
-import { SteadyKinds } from "./kinds.js";
-import { Neighbours } from "./neighbours.js";
-import { type Depth, type Experiment, perform } from "./perform.js";
-import type { Setup, Trial } from "./setup.js";
+import { sha256 } from "../../../support/hash.js";
+import {
+  type Depth,
+  type ExperimentRequest,
+  perform,
+  requestFor,
+  type Setup,
+  scriptTo,
+  type Trial,
+} from "./experiment.js";
 
 export const EXPERIMENT = "experiment";
 
@@ -15,13 +23,12 @@ interface Waiting {
 }
 
 /**
- * Runs the experiments of all cases, and keeps each as evidence. Another hash seed, time zone or version takes another
- * host, and so an import. Experiments therefore wait for their host's turn, and each host starts about once.
+ * Runs the experiments of all cases, and keeps each as evidence. Each hash seed, time zone and version needs a host of
+ * its own, which is slow to start. So experiments are queued by host, and each host starts about once.
  */
 export class Lab {
   experiments = 0;
   readonly neighbours = new Neighbours(this);
-  readonly kinds = new SteadyKinds();
   private readonly ranks = new Map<string, number>();
   private readonly waiting: Waiting[] = [];
   private running = 0;
@@ -51,7 +58,7 @@ export class Lab {
   }
 
   /** Runs `work` when its host's turn has come. Hosts take turns in the order in which they were first wanted. */
-  async inTurn<Result>({ spec, setup }: Pick<Experiment, "spec" | "setup">, work: () => Promise<Result>) {
+  async inTurn<Result>({ spec, setup }: { spec: EnvironmentSpec; setup: Setup }, work: () => Promise<Result>) {
     const host = JSON.stringify([spec.name, setup.version, setup.conditions.hashSeed, setup.conditions.timezone]);
     const rank = this.ranks.get(host) ?? this.ranks.size;
     this.ranks.set(host, rank);
@@ -61,7 +68,7 @@ export class Lab {
       this.waiting.splice(this.waiting.findLastIndex((other) => other.rank <= rank) + 1, 0, { rank, start });
       this.advance();
     });
-    // What we cut short ourselves is no observation.
+    // An experiment that was interrupted must not be taken for an observation.
     this.signal?.throwIfAborted();
     return result;
   }
@@ -77,5 +84,82 @@ export class Lab {
         });
       }
     });
+  }
+}
+
+/** An archive file is cut into blocks of this many cases, which limits how many run before any one case. */
+const BLOCK = 50;
+/** A block this short is run twice over, so that each case follows every other. */
+const SHORT_BLOCK = 25;
+
+type CaseUnderTest = Pick<ExperimentRequest, "trace" | "spec" | "depth">;
+
+const digestOf = ({ steps, snapshots }: Evidence) =>
+  sha256(JSON.stringify([steps.map((step) => step?.output), snapshots.map(({ tables }) => tables)]));
+
+/** The cases that a harness is likely to have run in one process with a case. */
+class Neighbours {
+  private blocks?: Map<string, string[]>;
+  private readonly passes = new Map<string, Promise<{ id: string; digest: string }[]>>();
+
+  constructor(private readonly lab: Lab) {}
+
+  /** The ids of a case's block, in the archive's order: from its file, or if it is alone there, from its folder. */
+  blockOf(id: string): string[] {
+    this.blocks ??= this.listBlocks();
+    return this.blocks.get(id) ?? [id];
+  }
+
+  /**
+   * The cases that change this one's behaviour by running before it, if any do. One pass through a block answers
+   * that for all of its cases, whereas an experiment for each case would take quadratic time.
+   */
+  async disturbing(subject: CaseUnderTest, alone: Trial): Promise<string[] | undefined> {
+    const { id } = subject.trace;
+    const block = this.blockOf(id);
+    if (block.length < 2) return undefined;
+    const key = JSON.stringify([block[0], subject.depth === "outputs", alone.setup.conditions]);
+    const pass =
+      this.passes.get(key) ?? this.runPass(subject, alone, block.length > SHORT_BLOCK ? block : [...block, ...block]);
+    this.passes.set(key, pass);
+    const ran = await pass;
+    const digest = digestOf(alone.evidence);
+    const at = ran.findLastIndex((each) => each.id === id && each.digest !== digest);
+    return at > 0 ? ran.slice(0, at).map((each) => each.id) : undefined;
+  }
+
+  private async runPass({ spec, depth }: CaseUnderTest, { setup }: Trial, ids: string[]) {
+    const { lab } = this;
+    const traces = lab.traces(ids);
+    const scripts = traces.map((trace) => ({ ...scriptTo(depth, trace), grade: undefined }));
+    const attempts = await lab.inTurn({ spec, setup }, () =>
+      lab.replayer.runner.attemptsInOneProcess(requestFor(spec, setup), scripts),
+    );
+    const ran = attempts
+      .filter(({ ending }) => ending === "complete")
+      .map((evidence, index) => ({ id: (traces[index] as Trace).id, digest: digestOf(evidence) }));
+    lab.keep(ids[0] ?? "", { setup, inOneProcess: ran });
+    return ran;
+  }
+
+  private listBlocks(): Map<string, string[]> {
+    const traces = Array.from(this.lab.audit.traces(), ({ id, source, environment }: Trace) => ({
+      id,
+      source,
+      environment,
+    }));
+    const inFile = new Map<string, number>();
+    for (const { source } of traces) inFile.set(source, (inFile.get(source) ?? 0) + 1);
+    const open = new Map<string, string[]>();
+    return new Map(
+      traces.map(({ id, source, environment }) => {
+        const key = `${environment} ${inFile.get(source) === 1 ? dirname(source) : source}`;
+        const last = open.get(key);
+        const block = last && last.length < BLOCK ? last : [];
+        block.push(id);
+        open.set(key, block);
+        return [id, block];
+      }),
+    );
   }
 }

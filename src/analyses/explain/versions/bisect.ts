@@ -1,13 +1,13 @@
-/** Searches a line of versions for those that restore, without assuming that they lie together, or at one end. */
+/** Bisects for the versions that restore a value, without assuming that they are adjacent or lie at one end. */
 
 /** `seen` tells apart versions that are wrong in different ways. Undefined is a version that cannot be run. */
 export type Probe = (index: number) => Promise<{ restores: boolean; seen: string } | undefined>;
 
-export interface Line {
+export interface VersionRange {
   length: number;
-  /** Known not to restore. */
+  /** The version that the audit ran, which is known not to restore the value. */
   current: { index: number; seen: string };
-  /** To try first. */
+  /** Indexes to try first. */
   hints?: number[];
   mostTries: number;
   /** Also try versions between two that are wrong in the same way. */
@@ -19,12 +19,12 @@ export interface Boundary {
   /** The restoring version nearest to the current one, and its nearest neighbour that runs and does not restore. */
   good: number;
   bad: number;
-  /** The other end of that stretch. */
+  /** The far end of the range of restoring versions that starts at `good`. */
   farGood: number;
   restoring: number[];
 }
 
-/** The oldest versions often cannot be run at all, and how far back a stretch goes is not worth trying them all. */
+/** The oldest versions often cannot be run, so the search for the far end gives up after this many of them. */
 const MOST_SKIPPED_AT_THE_FAR_END = 3;
 
 /** The untried index nearest to the middle of an open interval. */
@@ -41,8 +41,8 @@ function middleOf(one: number, other: number, tried: ReadonlyMap<number, unknown
   return undefined;
 }
 
-/** Ever further back from the current version, then ever further on. */
-function leaps({ length, current: { index } }: Line): number[] {
+/** Indexes at doubling distances from the current version: first the older ones, then the newer ones. */
+function leaps({ length, current: { index } }: VersionRange): number[] {
   const distances = Array.from({ length: Math.ceil(Math.log2(length)) + 1 }, (_, power) => 2 ** power);
   return [
     ...distances.map((far) => Math.max(0, index - far)),
@@ -50,8 +50,8 @@ function leaps({ length, current: { index } }: Line): number[] {
   ];
 }
 
-export async function findBoundary(line: Line, probe: Probe): Promise<Boundary | undefined> {
-  const { length, current } = line;
+export async function findBoundary(range: VersionRange, probe: Probe): Promise<Boundary | undefined> {
+  const { length, current } = range;
   const tried = new Map<number, Awaited<ReturnType<Probe>>>([[current.index, { restores: false, seen: current.seen }]]);
   const attempt = async (index: number) => {
     if (!tried.has(index)) tried.set(index, await probe(index));
@@ -61,14 +61,14 @@ export async function findBoundary(line: Line, probe: Probe): Promise<Boundary |
       .flatMap(([index, result]) => (result && result.restores === (restores ?? result.restores) ? [index] : []))
       .sort((one, other) => one - other);
 
-  /** Where the value changes there may be a third one; failing that, the widest gap. */
+  /** Prefers a gap between two versions that give different wrong values, and otherwise takes the widest gap. */
   function mostPromising(): number | undefined {
     const ends = [-1, ...indexes(), length];
     const gaps = ends.slice(1).flatMap((high, at) => {
       const low = ends[at] ?? -1;
       const middle = middleOf(low, high, tried);
       const changes = low >= 0 && high < length && tried.get(low)?.seen !== tried.get(high)?.seen;
-      return middle !== undefined && (changes || line.thorough)
+      return middle !== undefined && (changes || range.thorough)
         ? [{ middle, weight: high - low + (changes ? length : 0) }]
         : [];
     });
@@ -91,11 +91,11 @@ export async function findBoundary(line: Line, probe: Probe): Promise<Boundary |
     }
   }
 
-  for (const index of line.hints ?? []) await attempt(index);
-  const planned = leaps(line);
+  for (const index of range.hints ?? []) await attempt(index);
+  const planned = leaps(range);
   while (indexes(true).length === 0) {
     const next = planned.shift() ?? mostPromising();
-    if (next === undefined || tried.size > line.mostTries) return undefined;
+    if (next === undefined || tried.size > range.mostTries) return undefined;
     await attempt(next);
   }
   const distance = (index: number) => Math.abs(index - current.index);

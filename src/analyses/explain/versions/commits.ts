@@ -59,7 +59,7 @@ class Checkout {
     return { ...spec, ...paths, name: `${spec.name} at ${commit.slice(0, 7)}`, readable: [...spec.readable, copy] };
   }
 
-  /** Through an index of our own. Installed packages are not in git, so the copy borrows the checkout's. */
+  /** Exports through a temporary index. Installed packages are not in git, so the copy links to the checkout's. */
   private async export(commit: string, copy: string): Promise<void> {
     mkdirSync(dirname(copy), { recursive: true });
     const draft = mkdtempSync(`${copy}.draft-`);

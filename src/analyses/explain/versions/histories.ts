@@ -1,4 +1,4 @@
-/** Which histories could lie behind a difference. */
+/** Chooses whose versions to search for a difference: the environment, Python or a dependency. */
 import { dirname } from "node:path";
 import { z } from "zod";
 import { Environments } from "../../../audit/environments.js";
@@ -6,12 +6,11 @@ import type { EnvironmentSpec } from "../../../core/environment/spec.js";
 import { projectRoot } from "../../../replay/user/project.js";
 import { messageOf } from "../../../support/errors.js";
 import type { Leftover } from "../diagnosis.js";
+import { withInspection } from "../lab/experiment.js";
 import type { Lab } from "../lab/lab.js";
-import { withInspection } from "../lab/setup.js";
 import { commitHistory } from "./commits.js";
 import type { History } from "./history.js";
-import { pythonHistory } from "./pythons.js";
-import { dependencyHistory, releaseHistory } from "./releases.js";
+import { dependencyHistory, pythonHistory, releaseHistory } from "./releases.js";
 
 const PROJECT_MARKERS = ["pyproject.toml", "setup.py", "package.json"];
 const VERSION_NUMBER = /\d+(?:\.\d+)+/;
@@ -34,7 +33,7 @@ export class Histories {
 
   constructor(private readonly lab: Lab) {}
 
-  /** Likeliest first. Each is listed only if the earlier ones did not answer. */
+  /** The histories to search, likeliest first. Each is listed only once the earlier ones have been searched in vain. */
   async *suspectsFor(leftover: Leftover): AsyncGenerator<Suspect> {
     const { spec } = leftover.inquiry;
     const versions =
@@ -68,7 +67,7 @@ export class Histories {
     return versions.flatMap(({ label }, index) => (label === spec?.name ? [index] : []));
   }
 
-  /** A dependency whose installed version stands where the archive has another. */
+  /** The dependencies whose installed version number is in the replayed output, where the archive has another number. */
   private async *namedInOutput(
     { inquiry, spots }: Leftover,
     packages: Record<string, string>,

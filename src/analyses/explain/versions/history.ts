@@ -27,7 +27,7 @@ export interface History {
   mostTries: number;
 }
 
-/** What a program prints. It rejects with the program's last words. */
+/** What a program prints. If it fails, this rejects with the last line of its error output. */
 export async function outputOf(program: string, args: string[], env: NodeJS.ProcessEnv = {}): Promise<string> {
   try {
     const options = { env: { ...process.env, ...env }, maxBuffer: 2 ** 28, timeout: 600_000 };

@@ -1,11 +1,12 @@
-/** The published releases of the environment's package, or of one that it depends on. */
+/** The releases of the environment's package, of the packages that it depends on, and of Python. */
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { homedir, tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
 import { Environments } from "../../../audit/environments.js";
 import type { EnvironmentOptions, EnvironmentSpec } from "../../../core/environment/spec.js";
 import { installRuntime } from "../../../replay/python/install.js";
 import { findInterpreter } from "../../../replay/python/spec.js";
+import { entriesOf } from "../../../replay/user/project.js";
 import { findProgram } from "../../../support/programs.js";
 import { compareVersions, type History, outputOf, type Version } from "./history.js";
 
@@ -23,7 +24,7 @@ async function listWithPip(distribution: string, python = "python3"): Promise<st
   return /^Available versions: (.+)$/m.exec(listing)?.[1]?.split(", ") ?? [];
 }
 
-/** uv lists nothing, but says which release it would choose below any other. */
+/** uv cannot list releases, so it is asked again and again for the newest release below the last one found. */
 async function listWithUv(uv: string, distribution: string): Promise<string[]> {
   const folder = mkdtempSync(join(tmpdir(), "samerun-releases-"));
   const file = join(folder, "requirements.in");
@@ -102,4 +103,35 @@ export async function dependencyHistory(
     };
   });
   return { cause: "dependency-version", versions, current: releases.indexOf(current), mostTries: 16 };
+}
+
+function pythonExecutables(): string[] {
+  const { PATH = "", PYENV_ROOT = join(homedir(), ".pyenv"), UV_PYTHON_INSTALL_DIR } = process.env;
+  const managed = [join(PYENV_ROOT, "versions"), UV_PYTHON_INSTALL_DIR ?? join(homedir(), ".local/share/uv/python")];
+  const folders = [
+    ...managed.flatMap((root) => entriesOf(root).map((name) => join(root, name, "bin"))),
+    ...PATH.split(delimiter),
+  ];
+  return folders.flatMap((folder) =>
+    entriesOf(folder).flatMap((name) => (/^python3\.\d+$/.test(name) ? [join(folder, name)] : [])),
+  );
+}
+
+/** The Python versions on this machine, with one interpreter for each minor version. */
+export async function pythonHistory(spec: EnvironmentSpec, options: EnvironmentOptions): Promise<History> {
+  const own = await findInterpreter(spec.command[0]);
+  const byMinor = new Map([[own.version[1], own]]);
+  for (const path of pythonExecutables()) {
+    if (byMinor.has(Number(path.split(".").at(-1)))) continue;
+    // This fails for an interpreter that is too old, or for a version manager's shim of one that is not active.
+    const found = await findInterpreter(path).catch(() => undefined);
+    if (found && !byMinor.has(found.version[1])) byMinor.set(found.version[1], found);
+  }
+  const interpreters = [...byMinor.values()].sort((one, other) => one.version[1] - other.version[1]);
+  const versions = interpreters.map(({ executable, version }): Version => {
+    const environments = new Environments({ ...options, python: executable });
+    const remedy = `Audit with --python ${executable}.`;
+    return { label: `Python ${version.join(".")}`, remedy, resolve: (trace) => environments.specFor(trace) };
+  });
+  return { cause: "dependency-version", versions, current: interpreters.indexOf(own), mostTries: 16 };
 }

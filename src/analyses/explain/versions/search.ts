@@ -1,24 +1,67 @@
-/** Looks for versions under which the differences that nothing else explained go away. */
+/** Looks for versions that restore the values which no other experiment explained. */
+
 import pLimit from "p-limit";
 import type { EnvironmentSpec } from "../../../core/environment/spec.js";
 import type { Trace } from "../../../core/trace/trace.js";
 import { InputError } from "../../../support/errors.js";
 import type { Leftover } from "../diagnosis.js";
-import { kindOf } from "../lab/kinds.js";
+import type { Cause } from "../findings.js";
+import { BudgetSpent } from "../lab/investigation.js";
 import type { Lab } from "../lab/lab.js";
-import { accountOf, giveUp, withinBudget } from "./account.js";
+import { kindOf } from "../similar-differences.js";
 import { type Boundary, findBoundary, type Probe } from "./bisect.js";
 import { Histories } from "./histories.js";
 import type { History, Version } from "./history.js";
 
-/** If so many like differences have no version that restores them, the rest are not searched. */
+function describeBoundary({ cause, versions, ofChanges }: History, { good, bad, farGood, restoring }: Boundary) {
+  const label = (index: number) => versions[index]?.label ?? "";
+  const [first, last] = [Math.min(good, farGood), Math.max(good, farGood)];
+  const [earlier, later] = [Math.min(good, bad), Math.max(good, bad)];
+  const tried = restoring.filter((index) => index >= first && index <= last).length;
+  const untried = last - first + 1 - tried;
+  const stretch =
+    first === last
+      ? label(good)
+      : `${label(first)} to ${label(last)}${untried > 0 ? ` (${tried} of these ${tried + untried} were tried)` : ""}`;
+  const gap = later - earlier > 1 ? ` The ${later - earlier - 1} between them could not be run.` : "";
+  return {
+    cause,
+    grade: "restores",
+    where: ofChanges ? label(later) : `${label(earlier)} -> ${label(later)}`,
+    fitted: label(good),
+    detail: `The archived value comes back under ${stretch}, and not under ${label(bad)}.${gap}`,
+    remedy: versions[good]?.remedy ?? "",
+    restoredBy: restoring.map(label),
+  } satisfies Partial<Cause>;
+}
+
+function giveUp(cause: Cause, why: string): void {
+  cause.detail += ` ${why}`;
+  if (cause.cause !== "unexplained") return;
+  cause.remedy =
+    "Compare the two values with samerun show. The run may have had other settings, or code that was never published.";
+}
+
+/** Gives whether the difference needs no further search, because `search` explained it or its budget ran out. */
+async function withinBudget({ cause, inquiry }: Leftover, search: () => Promise<boolean>): Promise<boolean> {
+  try {
+    return await search();
+  } catch (error) {
+    if (!(error instanceof BudgetSpent)) throw error;
+    cause.detail += ` The budget of ${inquiry.budget} experiments was spent on the search of versions.`;
+    cause.remedy = "Raise --budget.";
+    return true;
+  }
+}
+
+/** Once this many similar differences have no version that restores them, the others of their kind are not searched. */
 const FAILURES_OF_A_KIND = 2;
 
-/** The two sides of a change, and what to say of it. `bad` is absent if it is the version that the audit ran. */
+/** The versions on both sides of a change, and its description. `bad` is absent if it is the version that the audit ran. */
 interface Finding {
   good: Version;
   bad?: Version;
-  account: ReturnType<typeof accountOf>;
+  account: ReturnType<typeof describeBoundary>;
 }
 
 /** What the searches for one kind of difference have shown. */
@@ -41,7 +84,7 @@ export class VersionSearch {
     this.histories = new Histories(lab);
   }
 
-  /** Rewrites the cause of each leftover that a version restores. Within a kind, one goes first and shows the way. */
+  /** Rewrites the cause of each difference that a version restores. Similar differences first try what one found. */
   async explain(leftovers: Leftover[]): Promise<void> {
     const kinds = new Map<string, Leftover[]>();
     for (const leftover of leftovers) {
@@ -60,7 +103,8 @@ export class VersionSearch {
           applied++;
         } else {
           const next = waiting.shift() as Leftover;
-          if (precedent.failures < FAILURES_OF_A_KIND) await withinBudget(next, () => this.pioneer(next, precedent));
+          if (precedent.failures < FAILURES_OF_A_KIND)
+            await withinBudget(next, () => this.searchInFull(next, precedent));
           else giveUp(next.cause, "No version that was tried restores others like it.");
         }
       }
@@ -68,7 +112,7 @@ export class VersionSearch {
     await Promise.all(searches);
   }
 
-  private async pioneer(leftover: Leftover, precedent: Precedent): Promise<boolean> {
+  private async searchInFull(leftover: Leftover, precedent: Precedent): Promise<boolean> {
     for await (const { history, hints } of this.histories.suspectsFor(leftover)) {
       const boundary = await this.search(leftover, history, hints);
       if (!boundary) continue;
@@ -82,7 +126,7 @@ export class VersionSearch {
     return false;
   }
 
-  /** Whether the change that was found for a like difference is this one's too. Both of its sides are run. */
+  /** Whether the change that explains a similar difference explains this one too. Both of its versions are run. */
   private async confirm(leftover: Leftover, { good, bad, account }: Finding): Promise<boolean> {
     if (!(await this.probe(leftover, good))?.restores) return false;
     if (bad && (await this.probe(leftover, bad))?.restores !== false) return false;
@@ -94,20 +138,20 @@ export class VersionSearch {
   private search(leftover: Leftover, history: History, hints?: number[]): Promise<Boundary | undefined> {
     const { versions, current, mostTries } = history;
     const thorough = history.cause === "environment-version" && leftover.standsAlone;
-    const line = {
+    const range = {
       length: versions.length,
       current: { index: current, seen: leftover.difference.text },
       hints,
       mostTries,
       thorough,
     };
-    return findBoundary(line, (index) => this.probe(leftover, versions[index] as Version));
+    return findBoundary(range, (index) => this.probe(leftover, versions[index] as Version));
   }
 
-  /** If a merge made the change, the commit on its branch that did. */
+  /** If a merge made the change, this searches the merged branch for the commit that did. */
   private async narrowed(leftover: Leftover, history: History, boundary: Boundary): Promise<Finding> {
     const [good, bad] = [history.versions[boundary.good] as Version, history.versions[boundary.bad]];
-    const account = accountOf(history, boundary);
+    const account = describeBoundary(history, boundary);
     const finding = { good, bad: boundary.bad === history.current ? undefined : bad, account };
     const versions = boundary.bad > boundary.good ? await bad?.branch?.().catch(() => undefined) : undefined;
     const tip = versions?.at(-1);
@@ -132,7 +176,7 @@ export class VersionSearch {
     return { restores: difference.mendedBy(trial, spots) && inquiry.keeps(difference, trial), seen };
   }
 
-  /** Hosts are shared by those who have the same spec, so each is made once. */
+  /** Each version's spec is made once, since only attempts with the same spec object share hosts. */
   private specOf(version: Version, audited: EnvironmentSpec, trace: Trace): Promise<EnvironmentSpec | undefined> {
     const key = `${version.label} ${audited.name}`;
     const resolve = async () => {

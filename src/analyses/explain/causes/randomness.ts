@@ -1,7 +1,8 @@
-import { originOf, readsOf, variationsOf } from "../lab/origin.js";
-import { type Setup, type Trial, withConditions, withInspection } from "../lab/setup.js";
+/** The two sources of random values: the seeded global generators, and the operating system's entropy. */
+
+import { type Setup, type Trial, withConditions, withInspection } from "../lab/experiment.js";
 import { type Account, type Factor, type Fit, firstToRestore, type Lead } from "./factor.js";
-import { accountAt, describeRead, throughReads } from "./reads.js";
+import { accountAt, describeRead, originOf, readsOf, throughReads, variationsOf } from "./reads.js";
 
 const USUAL_SEEDS = [0, 1, 42, 100, 1234, 7, 1337, 12345];
 const FARTHEST_SHIFT = 8;
@@ -28,7 +29,7 @@ function* candidates({ inquiry, difference }: Lead, step: number): Generator<Can
     const remedy = `If the harness seeded with ${other}, declare that with --set seed=${other}.`;
     yield {
       setup: withConditions(setup, { seed: other }),
-      change: "the seed is another",
+      change: "another seed is used",
       fitted: `seed ${other}`,
       remedy,
     };
@@ -38,7 +39,7 @@ function* candidates({ inquiry, difference }: Lead, step: number): Generator<Can
     for (const draws of [distance, -distance]) {
       yield {
         setup: withInspection(setup, { step, name: "shift", arguments: { draws } }),
-        change: `the stream stands ${draws > 0 ? "further on" : "further back"}, so the run drew ${draws > 0 ? "more" : "less"} before this`,
+        change: `the generator is ${draws > 0 ? "advanced" : "rewound"}, so the run drew ${draws > 0 ? "more" : "fewer"} values before this`,
         fitted: `the stream moved by ${draws} before step ${step}`,
         remedy: "Give the environment a generator of its own, or reseed before every step and audit with --control C.",
       };
@@ -46,8 +47,8 @@ function* candidates({ inquiry, difference }: Lead, step: number): Generator<Can
   }
 }
 
-/** The first draw after which two trials stand at different positions, whether or not its step shows it. */
-function parting(base: Trial, trial: Trial) {
+/** The first draw after which the generators of two experiments are in different states, even if no output shows it. */
+function firstDivergence(base: Trial, trial: Trial) {
   const position = ({ evidence }: Trial, step: number) => (step === 0 ? evidence.start : evidence.steps[step - 1])?.rng;
   return readsOf(base, "rng").find(({ step }) => position(base, step) !== position(trial, step));
 }
@@ -55,15 +56,15 @@ function parting(base: Trial, trial: Trial) {
 async function fit(lead: Lead): Promise<Fit | undefined> {
   const { inquiry, difference, spots } = lead;
   const drawn = await originOf(inquiry, difference, spots, "rng");
-  // Any search finds a seed that throws a six.
-  const telling = spots.reduce((sum, { left }) => sum + left.text.length, 0) >= 4;
+  // A short value can match by chance, so it is no proof of the seed.
+  const isLongEnough = spots.reduce((sum, { left }) => sum + left.text.length, 0) >= 4;
   for (const { setup, change, fitted, remedy } of candidates(lead, drawn.step)) {
     const trial = await firstToRestore(lead, [setup]);
-    if (!trial || (fitted && !telling && !(inquiry.printsAsArchived(trial) && readsOf(trial, "rng").length >= 4)))
+    if (!trial || (fitted && !isLongEnough && !(inquiry.printsAsArchived(trial) && readsOf(trial, "rng").length >= 4)))
       continue;
-    const parted = parting(difference.base, trial);
-    const origin = parted && parted.step < drawn.step ? parted : drawn;
-    const earlier = origin === drawn ? "" : ` Positions part before that, at ${describeRead(origin)}.`;
+    const diverged = firstDivergence(difference.base, trial);
+    const origin = diverged && diverged.step < drawn.step ? diverged : drawn;
+    const earlier = origin === drawn ? "" : ` The generator's state first differs earlier, at ${describeRead(origin)}.`;
     const line = origin === drawn ? "" : ` (${drawn.where})`;
     const detail = `The value is drawn by ${describeRead(drawn)}${line}, and comes back when ${change}.${earlier}`;
     return { trial, spots, account: accountAt(origin, { detail, fitted, remedy }) };
@@ -88,4 +89,28 @@ export const rng: Factor = {
   },
 
   fit,
+};
+
+export const entropy: Factor = {
+  name: "entropy",
+  ...throughReads("entropy", {
+    isFree: ({ declared }) => declared.entropySeed === null,
+    follows: (read) => `the entropy that ${read} draws`,
+    remedy:
+      "Make the value from a counter or a seeded generator, or mask it in a contract. --control H pins it for new runs.",
+  }),
+  conclusive: true,
+  variations: (_, difference) => variationsOf(difference, "entropy"),
+
+  /** Real entropy cannot be repeated, so this only tries the seeded entropy of a run that was recorded under H. */
+  async fit(lead) {
+    const { inquiry, difference, spots } = lead;
+    const trial = await firstToRestore(lead, [
+      withConditions(difference.base.setup, { entropySeed: inquiry.declaredSeed }),
+    ]);
+    if (!trial || spots.every(({ left }) => left.text.length < 4)) return undefined;
+    const origin = await originOf(inquiry, difference, spots, "entropy");
+    const detail = `The value comes from ${describeRead(origin)}, and comes back with the seeded entropy of control H.`;
+    return { trial, spots, account: accountAt(origin, { detail, remedy: "Audit with --control H." }) };
+  },
 };

@@ -1,19 +1,87 @@
-/** Carries out one setup. */
+/** One experiment: the setup that it varies, and how that becomes an attempt. */
 import type { Evidence } from "../../../core/environment/evidence.js";
+import type { Conditions, Read } from "../../../core/environment/protocol.js";
 import type { Session } from "../../../core/environment/session.js";
 import type { EnvironmentSpec } from "../../../core/environment/spec.js";
-import { stringifyJson } from "../../../core/trace/json.js";
+import { type Json, stringifyJson } from "../../../core/trace/json.js";
 import type { Action, Trace } from "../../../core/trace/trace.js";
 import type { Script } from "../../../replay/attempt.js";
 import { scriptOf } from "../../../replay/replay-trace.js";
 import type { AttemptRequest, Runner } from "../../../replay/runner.js";
 import { replaceWords } from "../compare/hunks.js";
-import { type Inspection, type Setup, type Trial, timeAt } from "./setup.js";
+
+export type Source = Read["source"];
+
+/** One read of a source, by its step (from 1) and its position among the reads of that step (from 0). */
+export interface Moment {
+  step: number;
+  read: number;
+}
+
+/** From this read on, the clock shows `value`, or the generator or entropy is seeded with it. */
+export interface Mark extends Moment {
+  source: Source;
+  value: number;
+}
+
+/** A question for the host's own process, which is asked before `step`. Step 0 is right after the constructor. */
+export interface Inspection {
+  step: number;
+  name: string;
+  arguments?: Json;
+}
+
+/** Everything that an experiment holds fixed or varies. Plain data, so that it is its own key and can be stored. */
+export interface Setup {
+  conditions: Conditions;
+  marks?: Mark[];
+  inspections?: Inspection[];
+  /** The steps' indexes, in the order in which they are to run. */
+  order?: number[];
+  /** The ids of the cases that run first, in the same process. */
+  after?: string[];
+  /** Archived values, such as ids, that later calls are to be given as the replay has them. */
+  renames?: [archived: string, replayed: string][];
+  /** The label of another version of the environment. */
+  version?: string;
+  /** Distinguishes repeats of one setup. Repeat 1 runs on another host, to show what varies at import. */
+  repeat?: number;
+}
+
+/** An experiment that was made. Its evidence has the steps in the archive's order, however they ran. */
+export interface Trial {
+  setup: Setup;
+  evidence: Evidence;
+  /** What each inspection answered, by name. */
+  answers: Record<string, string | undefined>;
+}
+
+export const compareMoments = (one: Moment, other: Moment) => one.step - other.step || one.read - other.read;
+
+export function withConditions(setup: Setup, changes: Partial<Conditions>): Setup {
+  return { ...setup, conditions: { ...setup.conditions, ...changes } };
+}
+
+/** Adds an override, and drops any other of the same source at the same read. */
+export function withMark(setup: Setup, mark: Mark): Setup {
+  const others = (setup.marks ?? []).filter((each) => each.source !== mark.source || compareMoments(each, mark) !== 0);
+  return { ...setup, marks: [...others, mark].sort(compareMoments) };
+}
+
+export function withInspection(setup: Setup, inspection: Inspection): Setup {
+  return { ...setup, inspections: [...(setup.inspections ?? []), inspection] };
+}
+
+/** The time that the clock shows at a read. */
+export function timeAt({ conditions, marks = [] }: Setup, moment: Moment): number {
+  const mark = marks.findLast((each) => each.source === "clock" && compareMoments(each, moment) <= 0);
+  return mark?.value ?? conditions.clock ?? Date.now() * 1000;
+}
 
 /** How much to observe. Each includes the one before it, and costs more. */
 export type Depth = "outputs" | "state" | "verdict";
 
-export interface Experiment {
+export interface ExperimentRequest {
   spec: EnvironmentSpec;
   trace: Trace;
   setup: Setup;
@@ -69,7 +137,10 @@ export function scriptTo(depth: Depth, trace: Trace): Script {
   };
 }
 
-export async function perform(runner: Runner, { spec, trace, setup, depth, earlier }: Experiment): Promise<Trial> {
+export async function perform(
+  runner: Runner,
+  { spec, trace, setup, depth, earlier }: ExperimentRequest,
+): Promise<Trial> {
   const { order, inspections = [] } = setup;
   const answers: Trial["answers"] = {};
   const scripts = earlier.map((each): Script => ({ ...scriptTo("outputs", each), review: undefined }));

@@ -6,13 +6,12 @@ import type { EnvironmentSpec } from "../../../core/environment/spec.js";
 import type { Trace } from "../../../core/trace/trace.js";
 import { Difference, departures } from "../compare/difference.js";
 import { outputPlace, type Place } from "../compare/places.js";
+import { type Depth, type Setup, type Trial, withConditions } from "./experiment.js";
 import type { Lab } from "./lab.js";
-import type { Depth } from "./perform.js";
-import { type Setup, type Trial, withConditions } from "./setup.js";
 
 export class BudgetSpent extends Error {}
 
-/** Like no seed that a harness would have used, so that pinning never brings a value back unnoticed. */
+/** No harness is likely to have used this seed, so pinning to it does not restore a value by accident. */
 export const ARBITRARY_SEED = 741_103_597;
 
 export interface Subject {
@@ -20,7 +19,7 @@ export interface Subject {
   spec: EnvironmentSpec;
   /** The audit's attempts under one control. */
   attempts: [Evidence, ...Evidence[]];
-  /** Enough to observe every place that differs. */
+  /** How much each experiment must observe to see every difference. */
   depth: Depth;
   /** The case's experiments so far, which its controls share. */
   trials: Map<string, Promise<Trial>>;
@@ -31,7 +30,7 @@ export class Inquiry {
   readonly trace: Trace;
   readonly spec: EnvironmentSpec;
   readonly attempts: Evidence[];
-  /** What the control held fixed, and with null what it left alone. */
+  /** The conditions of the audit's first attempt. A field is null if the control did not pin it. */
   readonly declared: Conditions;
   readonly outputs: Place[];
   readonly depth: Depth;
@@ -49,7 +48,7 @@ export class Inquiry {
     );
   }
 
-  /** Throws BudgetSpent. A setup that was run before is not run again. */
+  /** Runs an experiment, unless the same setup was run before. Throws BudgetSpent when the budget is used up. */
   async run(setup: Setup, spec = this.spec): Promise<Trial> {
     const { depth, trials } = this.subject;
     const key = stableStringify([setup, depth]);
@@ -67,7 +66,7 @@ export class Inquiry {
     const conditions = {
       ...declared,
       seed: declared.seed ?? ARBITRARY_SEED,
-      // Where nothing draws, N and C are the same experiment.
+      // If nothing draws a random value, reseeding has no effect, so N and C can share their experiments.
       reseedEachStep: declared.reseedEachStep && (drew || attempts.some(({ start }) => start?.reads)),
       clock: declared.clock ?? Math.floor(Date.parse(this.lab.audit.plan.started) / 1000) * 1e6,
       entropySeed: declared.entropySeed ?? ARBITRARY_SEED,
@@ -84,7 +83,7 @@ export class Inquiry {
     return typeof seed === "number" ? seed : DEFAULT_SEED;
   }
 
-  /** Whether `trial` keeps all that the base has right, at the place itself and in the outputs of the first `steps`. */
+  /** Whether `trial` keeps all that the base had right, both in this value and in the first `steps` outputs. */
   keeps(difference: Difference, trial: Trial, steps = difference.place.after): boolean {
     return !difference.spoiledBy(trial) && !this.spoilsOutputs(difference.base, trial, steps);
   }
