@@ -65,7 +65,7 @@ class Tap {
     }
   }
 
-  /** Ends the trace. Where possible this precedes the shutdown, since a replay reads the final state of a running server. */
+  /** Ends the trace, if possible before the server exits, since a replay reads the last state of a running server. */
   finish(): void {
     this.record((recording) => recording.finish());
     this.recording = undefined;

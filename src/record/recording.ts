@@ -137,7 +137,7 @@ export class Recording {
     this.file?.append(line);
   }
 
-  /** Asks the environment's `invoke`. That is not recorded, so it must change nothing. Undefined if it has no answer. */
+  /** Gives the answer of the environment's `invoke`, if any. The call is not recorded, so it must change nothing. */
   async ask(name: string, argumentsJson: JsonText = "{}"): Promise<Json | undefined> {
     if (!this.methods.includes("invoke")) return undefined;
     await this.written;

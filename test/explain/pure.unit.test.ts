@@ -3,8 +3,8 @@ import { describe, expect, it } from "vitest";
 import { incompleteTrace } from "../../src/analyses/explain/causes/shapes.js";
 import { clockShifts } from "../../src/analyses/explain/causes/times.js";
 import { Difference } from "../../src/analyses/explain/compare/difference.js";
+import { expectedOutput, unmetByReplay } from "../../src/analyses/explain/compare/expectations.js";
 import { hunksOf } from "../../src/analyses/explain/compare/hunks.js";
-import { outputPlace, placesAgainstArchive } from "../../src/analyses/explain/compare/places.js";
 import { finderOf, finderOfSpans, overlap } from "../../src/analyses/explain/compare/spans.js";
 import { findBoundary } from "../../src/analyses/explain/versions/bisect.js";
 import { evidenceOf, traceOf } from "../helpers/runs.js";
@@ -88,17 +88,17 @@ describe("places", () => {
     const rows = (json: string) => ({ t: { form: "rows" as const, json } });
     const trace = traceOf([], { archived: { states: [{ after: 0, tables: rows('[{"a":1},{"a":2},{"a":3}]') }] } });
     const evidence = evidenceOf([], { snapshots: [{ after: 0, tables: rows('[{"a":3},{"a":1},{"a":7}]') }] });
-    const [place] = placesAgainstArchive(trace, [evidence], new Set(["state"]));
-    expect(pairs(place?.expected ?? "", place?.observe(evidence) ?? "")).toEqual([["2", "7"]]);
+    const [expectation] = unmetByReplay(trace, [evidence], new Set(["state"]));
+    expect(pairs(expectation?.expected ?? "", expectation?.observe(evidence) ?? "")).toEqual([["2", "7"]]);
   });
 });
 
 describe("an incomplete trace", () => {
   it("is suspected only where the archive is known to lack something", () => {
     const evidence = evidenceOf(["1 left"]);
-    const difference = new Difference(outputPlace(1, "2 left"), { setup: evidence, evidence, answers: {} });
-    const find = (more = {}) => incompleteTrace.find(traceOf(["2 left"], more), difference, difference.spots);
-    expect(find({ incomplete: "it was retried" })?.account.detail).toContain("it was retried");
+    const difference = new Difference(expectedOutput(1, "2 left"), { setup: evidence, evidence, answers: {} });
+    const find = (more = {}) => incompleteTrace.find(traceOf(["2 left"], more), difference, difference.hunks);
+    expect(find({ incomplete: "it was retried" })?.description.detail).toContain("it was retried");
     expect(find()).toBeUndefined();
   });
 });

@@ -2,16 +2,17 @@
 
 import { callOrder } from "./causes/call-order.js";
 import { clock } from "./causes/clock.js";
-import type { Account, Factor, Lead } from "./causes/factor.js";
+import type { Description, Factor, Sensitivity } from "./causes/factor.js";
 import { hashOrder } from "./causes/hash-order.js";
 import { leakedState } from "./causes/leaked-state.js";
 import { entropy, rng } from "./causes/randomness.js";
 import { timezone } from "./causes/timezone.js";
-import { Difference, departures, type Spot, spansOf, within } from "./compare/difference.js";
+import { Difference, departures, spansOf, within } from "./compare/difference.js";
+import type { Hunk } from "./compare/hunks.js";
 import type { Span } from "./compare/spans.js";
 import type { Grade } from "./findings.js";
-import type { Trial } from "./lab/experiment.js";
-import type { Inquiry } from "./lab/investigation.js";
+import type { Experiment } from "./lab/experiment.js";
+import type { Investigation } from "./lab/investigation.js";
 
 /**
  * Order matters: the first factor that restores a value is blamed. A wrong time zone looks like a wrong clock, so zones
@@ -19,95 +20,114 @@ import type { Inquiry } from "./lab/investigation.js";
  */
 export const FACTORS: Factor[] = [timezone, clock, entropy, callOrder, hashOrder, rng, leakedState];
 
-export interface Blame {
+export interface Attribution {
   factor: Factor;
   grade: Grade;
-  account: Account;
+  description: Description;
   difference: Difference;
-  spots: Spot[];
+  hunks: Hunk[];
   /** The experiment that restored the archived text, or else one that changed the replayed text. */
-  trial: Trial;
+  experiment: Experiment;
 }
 
 const MOST_FITS = 40;
 
 /** Repeats an experiment and its base, since noise that we do not control could have changed the value once. */
-async function isReproducible({ inquiry, difference, spots }: Lead, trial: Trial): Promise<boolean> {
-  const { place, base } = difference;
-  const valueIn = (each: Trial) =>
+async function isReproducible(
+  { investigation, difference, hunks }: Sensitivity,
+  experiment: Experiment,
+): Promise<boolean> {
+  const { expectation, base } = difference;
+  const valueIn = (each: Experiment) =>
     JSON.stringify(
-      departures(place, each)
-        ?.filter(within(spansOf(spots)))
+      departures(expectation, each)
+        ?.filter(within(spansOf(hunks)))
         .map(({ right }) => right.text),
     );
-  const repeats = spots.every(({ right }) => right.text.length < 8) ? [2, 3, 4] : [2];
-  for (const each of [trial, base]) {
+  const repeats = hunks.every(({ right }) => right.text.length < 8) ? [2, 3, 4] : [2];
+  for (const each of [experiment, base]) {
     for (const repeat of repeats)
-      if (valueIn(await inquiry.run({ ...each.setup, repeat })) !== valueIn(each)) return false;
+      if (valueIn(await investigation.run({ ...each.setup, repeat })) !== valueIn(each)) return false;
   }
   return true;
 }
 
-async function sensitivityTo(factor: Factor, { inquiry, archived }: Search, difference: Difference, open: Spot[]) {
-  const variations: Trial[] = [];
-  let spots: Spot[] = [];
-  for await (const setup of factor.variations(inquiry, difference, open)) {
-    const trial = await inquiry.run(setup);
+async function sensitivityTo(
+  factor: Factor,
+  { investigation, archived }: Search,
+  difference: Difference,
+  open: Hunk[],
+) {
+  const variations: Experiment[] = [];
+  let hunks: Hunk[] = [];
+  for await (const setup of factor.variations(investigation, difference, open)) {
+    const experiment = await investigation.run(setup);
     // A variation that breaks the outputs also fails the verdict, which does not make it the cause of that verdict.
-    if (archived && difference.place.graded && inquiry.spoilsOutputs(difference.base, trial)) continue;
-    variations.push(trial);
-    spots = difference.movedBy(variations, open);
-    if (spots.length === open.length) break;
+    if (archived && difference.expectation.graded && investigation.breaksOutputs(difference.base, experiment)) continue;
+    variations.push(experiment);
+    hunks = difference.explainedBy(variations, open);
+    if (hunks.length === open.length) break;
   }
-  const lead: Lead = { inquiry, difference, spots, variations };
-  if (spots.length > 0 && factor.claims) lead.spots = await factor.claims(lead);
-  return lead.spots.length > 0 ? lead : undefined;
+  const sensitivity: Sensitivity = { investigation, difference, hunks, variations };
+  if (hunks.length > 0 && factor.claims) sensitivity.hunks = await factor.claims(sensitivity);
+  return sensitivity.hunks.length > 0 ? sensitivity : undefined;
 }
 
 export interface Search {
-  inquiry: Inquiry;
+  investigation: Investigation;
   first: Difference;
   /** Whether the expected text is the archive's. If it is another repetition's, no setting is fitted to restore it. */
   archived: boolean;
   /** Called as soon as a cause is found, so that none is lost if the budget runs out later. */
-  found: (blame: Blame) => void;
+  found: (attribution: Attribution) => void;
 }
 
 /** Gives the difference with every fitted setting applied, and the hunks that no factor explains. */
-export async function blameFactors(search: Search): Promise<{ difference: Difference; left: Spot[] }> {
-  const { inquiry, first, archived, found } = search;
-  const { place, wanted } = first;
-  const factors = FACTORS.filter((factor) => archived || factor.isFree(inquiry));
+export async function blameFactors(search: Search): Promise<{ difference: Difference; left: Hunk[] }> {
+  const { investigation, first, archived, found } = search;
+  const { expectation, wanted } = first;
+  const factors = FACTORS.filter((factor) => archived || factor.isFree(investigation));
   let difference = first;
-  let leads: [Factor, Lead][] = [];
+  let sensitivities: [Factor, Sensitivity][] = [];
   let settled: Span[] = [];
 
   for (let next = 0, fits = 0; next < factors.length; next++) {
     const factor = factors[next] as Factor;
     const isSettled = within(settled);
-    const open = difference.spots.filter((spot) => factor.conclusive || !isSettled(spot));
-    const lead = open.length > 0 ? await sensitivityTo(factor, search, difference, open) : undefined;
-    if (!lead) continue;
-    const fit = archived && fits < MOST_FITS ? await factor.fit?.(lead) : undefined;
-    if (fit && (await isReproducible(lead, fit.trial))) {
-      found({ factor, grade: "restores", account: fit.account, difference, spots: fit.spots, trial: fit.trial });
+    const open = difference.hunks.filter((hunk) => factor.conclusive || !isSettled(hunk));
+    const sensitivity = open.length > 0 ? await sensitivityTo(factor, search, difference, open) : undefined;
+    if (!sensitivity) continue;
+    const fit = archived && fits < MOST_FITS ? await factor.fit?.(sensitivity) : undefined;
+    if (fit && (await isReproducible(sensitivity, fit.experiment))) {
+      found({
+        factor,
+        grade: "restores",
+        description: fit.description,
+        difference,
+        hunks: fit.hunks,
+        experiment: fit.experiment,
+      });
       // The fit may have changed the remaining hunks, so the search starts again from the first factor.
-      [difference, leads, settled, next] = [new Difference(place, fit.trial, wanted), [], [], -1];
+      [difference, sensitivities, settled, next] = [new Difference(expectation, fit.experiment, wanted), [], [], -1];
       fits++;
     } else {
-      leads.push([factor, lead]);
-      if (factor.conclusive && factor.isFree(inquiry)) settled = settled.concat(spansOf(lead.spots));
+      sensitivities.push([factor, sensitivity]);
+      if (factor.conclusive && factor.isFree(investigation)) settled = settled.concat(spansOf(sensitivity.hunks));
     }
   }
 
-  const explained = new Set<Spot>();
-  for (const [factor, lead] of leads) {
-    const moving = lead.variations.find((trial) => difference.touchedBy(trial, lead.spots).length > 0);
-    const account =
-      factor.account && moving && (await isReproducible(lead, moving)) ? await factor.account(lead) : undefined;
-    if (!account || !moving) continue;
-    found({ factor, grade: "sensitive", account, difference, spots: lead.spots, trial: moving });
-    for (const spot of lead.spots) explained.add(spot);
+  const explained = new Set<Hunk>();
+  for (const [factor, sensitivity] of sensitivities) {
+    const moving = sensitivity.variations.find(
+      (experiment) => difference.changedBy(experiment, sensitivity.hunks).length > 0,
+    );
+    const description =
+      factor.describe && moving && (await isReproducible(sensitivity, moving))
+        ? await factor.describe(sensitivity)
+        : undefined;
+    if (!description || !moving) continue;
+    found({ factor, grade: "sensitive", description, difference, hunks: sensitivity.hunks, experiment: moving });
+    for (const hunk of sensitivity.hunks) explained.add(hunk);
   }
-  return { difference, left: difference.spots.filter((spot) => !explained.has(spot)) };
+  return { difference, left: difference.hunks.filter((hunk) => !explained.has(hunk)) };
 }

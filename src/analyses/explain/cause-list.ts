@@ -1,8 +1,8 @@
 import type { Trace } from "../../core/trace/trace.js";
-import type { Account } from "./causes/factor.js";
-import type { Difference, Spot } from "./compare/difference.js";
-import type { Piece } from "./compare/hunks.js";
-import type { Place } from "./compare/places.js";
+import type { Description } from "./causes/factor.js";
+import type { Difference } from "./compare/difference.js";
+import type { Expectation } from "./compare/expectations.js";
+import type { Hunk, Piece } from "./compare/hunks.js";
 import type { Cause, CauseName, Grade, Site } from "./findings.js";
 
 const CONTEXT = 30;
@@ -29,65 +29,65 @@ export class CauseList {
     private readonly archived: boolean,
   ) {}
 
-  add(name: CauseName, grade: Grade, account: Account, difference: Difference, spots: Spot[]): Cause {
-    const { place, text } = difference;
-    const [spot] = spots;
-    const hasLocation = account.where !== undefined;
+  add(name: CauseName, grade: Grade, description: Description, difference: Difference, hunks: Hunk[]): Cause {
+    const { expectation, text } = difference;
+    const [hunk] = hunks;
+    const hasLocation = description.where !== undefined;
     const same = (other: Cause) =>
       hasLocation &&
       other.cause === name &&
       other.grade === grade &&
-      other.where === account.where &&
-      other.origin === account.origin;
+      other.where === description.where &&
+      other.origin === description.origin;
     const known = this.causes.find(same);
     const example =
-      spot && !this.trace.restricted
-        ? { archived: excerpt(place.expected, spot.left), replayed: excerpt(text, spot.right) }
+      hunk && !this.trace.restricted
+        ? { archived: excerpt(expectation.expected, hunk.left), replayed: excerpt(text, hunk.right) }
         : undefined;
-    const cause = known ?? { cause: name, grade, ...this.siteOf(place), ...account, downstream: [], example };
-    if (known) this.addDownstream(known, place);
+    const cause = known ?? { cause: name, grade, ...this.siteOf(expectation), ...description, downstream: [], example };
+    if (known) this.addDownstream(known, expectation);
     else this.causes.push(cause);
-    for (const each of spots) this.inTables.set(this.keyOf(place, each), cause);
+    for (const each of hunks) this.inTables.set(this.keyOf(expectation, each), cause);
     return cause;
   }
 
-  addDownstream(cause: Cause, place: Place): void {
-    if (!this.covers(cause, place)) cause.downstream.push(this.siteOf(place));
+  addDownstream(cause: Cause, expectation: Expectation): void {
+    if (!this.covers(cause, expectation)) cause.downstream.push(this.siteOf(expectation));
   }
 
-  blames(name: CauseName, place: Place): boolean {
-    return this.causes.some((cause) => cause.cause === name && this.covers(cause, place));
+  blames(name: CauseName, expectation: Expectation): boolean {
+    return this.causes.some((cause) => cause.cause === name && this.covers(cause, expectation));
   }
 
   /** Lists a table under earlier causes, if it differs only as it did at an earlier step. */
-  addIfRepeated({ place, spots }: Difference): boolean {
-    const causes = spots.flatMap((spot) => this.inTables.get(this.keyOf(place, spot)) ?? []);
-    if (place.site.check !== "state" || causes.length < spots.length) return false;
-    for (const cause of causes) this.addDownstream(cause, place);
+  addIfRepeated({ expectation, hunks }: Difference): boolean {
+    const causes = hunks.flatMap((hunk) => this.inTables.get(this.keyOf(expectation, hunk)) ?? []);
+    if (expectation.site.check !== "state" || causes.length < hunks.length) return false;
+    for (const cause of causes) this.addDownstream(cause, expectation);
     return true;
   }
 
-  addUnexamined(places: Place[], account: Account): void {
-    const [site, ...downstream] = places.map((place) => this.siteOf(place));
-    if (site) this.causes.push({ cause: "unexplained", grade: "resembles", ...site, ...account, downstream });
+  addUnexamined(expectations: Expectation[], description: Description): void {
+    const [site, ...downstream] = expectations.map((expectation) => this.siteOf(expectation));
+    if (site) this.causes.push({ cause: "unexplained", grade: "resembles", ...site, ...description, downstream });
   }
 
-  private covers(cause: Cause, place: Place): boolean {
-    const site = this.siteOf(place);
+  private covers(cause: Cause, expectation: Expectation): boolean {
+    const site = this.siteOf(expectation);
     const isSite = ({ check, step, path }: Site) => check === site.check && step === site.step && path === site.path;
     return [cause, ...cause.downstream].some(isSite);
   }
 
-  private siteOf({ site }: Place): Site {
+  private siteOf({ site }: Expectation): Site {
     return this.archived ? site : { ...site, check: "repeatable", path: site.path ?? site.check };
   }
 
-  private keyOf({ site }: Place, { left, right }: Spot): string {
+  private keyOf({ site }: Expectation, { left, right }: Hunk): string {
     return JSON.stringify([site.check, site.path, left.text, right.text]);
   }
 }
 
-/** One change of version, or one read, that shows in several places is one cause. */
+/** One change of version, or one read, that shows in several values is one cause. */
 export function withoutRepeats(causes: Cause[]): Cause[] {
   const isSame = (one: Cause, other: Cause) =>
     one.cause === other.cause && one.where === other.where && one.origin === other.origin;

@@ -6,12 +6,12 @@ import type { EnvironmentOptions } from "../../core/environment/spec.js";
 import type { Execution } from "../../core/store/plan.js";
 import type { StoredAudit, StoredCase } from "../../core/store/stored-audit.js";
 import { withoutRepeats } from "./cause-list.js";
-import { type Place, placesAgainstArchive, placesBetweenAttempts } from "./compare/places.js";
+import { type Expectation, unmetByRepetitions, unmetByReplay } from "./compare/expectations.js";
 import { Diagnosis, type Leftover } from "./diagnosis.js";
 import { EXPLANATION, type Explanation } from "./findings.js";
-import { Inquiry, type Subject } from "./lab/investigation.js";
+import { type CaseUnderControl, Investigation } from "./lab/investigation.js";
 import { Lab } from "./lab/lab.js";
-import { SteadyKinds } from "./similar-differences.js";
+import { SimilarDifferences } from "./similar-differences.js";
 import { compareVersions } from "./versions/history.js";
 import { VersionSearch } from "./versions/search.js";
 
@@ -29,31 +29,41 @@ function* differingControls({ trace, attempts }: StoredCase, audit: StoredAudit,
     const results = Object.entries(judge(trace, repetitions, []).checks);
     const checks = new Set(results.flatMap(([name, { outcome }]) => (outcome === "difference" ? [name] : [])));
     const [first, ...others] = repetitions.flat();
-    if (first && checks.size > 0) yield { control, checks, attempts: [first, ...others] as Subject["attempts"] };
+    if (first && checks.size > 0)
+      yield { control, checks, attempts: [first, ...others] as CaseUnderControl["attempts"] };
   }
 }
 
-function depthFor(places: Place[]): Subject["depth"] {
-  if (places.some(({ graded }) => graded)) return "verdict";
-  return places.some(({ site }) => site.check === "state" || site.check === "delta") ? "state" : "outputs";
+function depthFor(expectations: Expectation[]): CaseUnderControl["depth"] {
+  if (expectations.some(({ graded }) => graded)) return "verdict";
+  return expectations.some(({ site }) => site.check === "state" || site.check === "delta") ? "state" : "outputs";
 }
 
-const keyOf = ({ site }: Place) => JSON.stringify(site);
+const keyOf = ({ site }: Expectation) => JSON.stringify(site);
 
 /** Explains a case under each control where it differs. A later search of versions may rewrite the causes. */
-async function explainCase(lab: Lab, kinds: SteadyKinds, stored: StoredCase, controls: string[], budget: number) {
+async function explainCase(
+  lab: Lab,
+  kinds: SimilarDifferences,
+  stored: StoredCase,
+  controls: string[],
+  budget: number,
+) {
   const { trace } = stored;
   const spec = await lab.replayer.environments.specFor(trace);
-  const trials: Subject["trials"] = new Map();
+  const experiments: CaseUnderControl["experiments"] = new Map();
   const explained: { explanation: Explanation; leftovers: Leftover[] }[] = [];
   for (const { control, checks, attempts } of differingControls(stored, lab.audit, controls)) {
-    const archived = placesAgainstArchive(trace, attempts, checks);
+    const archived = unmetByReplay(trace, attempts, checks);
     const known = new Set(archived.map(keyOf));
-    const unrepeatable = checks.has("repeatable") ? placesBetweenAttempts(trace, attempts) : [];
-    const between = unrepeatable.filter((place) => !known.has(keyOf(place)));
+    const unrepeatable = checks.has("repeatable") ? unmetByRepetitions(trace, attempts) : [];
+    const between = unrepeatable.filter((expectation) => !known.has(keyOf(expectation)));
     const depth = depthFor([...archived, ...between]);
-    const inquiry = new Inquiry(lab, { trace, spec, attempts, depth, trials }, budget);
-    const diagnoses = [new Diagnosis(inquiry, archived, true, kinds), new Diagnosis(inquiry, between, false, kinds)];
+    const investigation = new Investigation(lab, { trace, spec, attempts, depth, experiments }, budget);
+    const diagnoses = [
+      new Diagnosis(investigation, archived, true, kinds),
+      new Diagnosis(investigation, between, false, kinds),
+    ];
     for (const diagnosis of diagnoses) await diagnosis.run();
     const causes = diagnoses.flatMap(({ list }) => list.causes);
     if (causes.length === 0) causes.push({ ...NO_VALUE_DIFFERS, check: [...checks][0] as CheckName, downstream: [] });
@@ -77,7 +87,7 @@ export interface ExplainOptions {
   budget?: number;
   /** Search other versions of the environment, its dependencies and Python. This installs them. */
   versions?: boolean;
-  /** In place of the audit's caps and isolation. */
+  /** Replaces the audit's caps and isolation. */
   execution?: Execution;
   jobs?: number;
   signal?: AbortSignal;
@@ -102,7 +112,7 @@ async function explainAll(lab: Lab, options: ExplainOptions): Promise<Explained>
     (id) => !differingControls(load(id), audit, controls).next().done,
   );
   const explanations: Explanation[] = [];
-  const kinds = new SteadyKinds();
+  const kinds = new SimilarDifferences();
   const search = new VersionSearch(lab);
   options.onStart?.(ids.length);
   for (let start = 0; start < ids.length; start += BATCH) {

@@ -43,30 +43,30 @@ export const callOrder: Factor = {
   name: "call-order",
   isFree: () => false,
 
-  *variations({ trace }, { base, place }) {
-    for (const calls of parallelTurns(trace, place.after)) {
+  *variations({ trace }, { base, expectation }) {
+    for (const calls of parallelTurns(trace, expectation.after)) {
       yield reordered(trace, base.setup, calls.toReversed());
       // Reversing leaves the middle call in its place.
       if (calls.length > 2) yield reordered(trace, base.setup, [...calls.slice(1), ...calls.slice(0, 1)]);
     }
   },
 
-  async fit(lead) {
-    const { trace } = lead.inquiry;
-    const { base, place } = lead.difference;
-    for (const calls of parallelTurns(trace, place.after)) {
+  async fit(sensitivity) {
+    const { trace } = sensitivity.investigation;
+    const { base, expectation } = sensitivity.difference;
+    for (const calls of parallelTurns(trace, expectation.after)) {
       const setups = otherOrders(calls).map((order) => reordered(trace, base.setup, order));
-      const trial = await firstToRestore(lead, setups, trace.steps.length);
-      const ran = trial?.setup.order?.filter((index) => calls.includes(index)).map((index) => index + 1);
-      if (!trial || !ran) continue;
-      const account = {
+      const experiment = await firstToRestore(sensitivity, setups, trace.steps.length);
+      const ran = experiment?.setup.order?.filter((index) => calls.includes(index)).map((index) => index + 1);
+      if (!experiment || !ran) continue;
+      const description = {
         fitted: `steps in the order ${ran.join(", ")}`,
         detail:
           "The archived values come back when the calls of one turn run in another order than they were issued in.",
         remedy:
           "Have the harness run a turn's calls one by one, in the order issued, or log them in the order they ran.",
       };
-      return { trial, spots: lead.spots, account };
+      return { experiment, hunks: sensitivity.hunks, description };
     }
     return undefined;
   },

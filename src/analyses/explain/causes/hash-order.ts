@@ -1,6 +1,6 @@
 import { isReordering } from "../compare/hunks.js";
 import { type Setup, withConditions } from "../lab/experiment.js";
-import type { Inquiry } from "../lab/investigation.js";
+import type { Investigation } from "../lab/investigation.js";
 import { type Factor, firstToRestore } from "./factor.js";
 
 /** Enough to reorder a set of two, 63 times in 64. */
@@ -10,7 +10,7 @@ const SEEDS_TO_SEARCH = 72;
 const REMEDY = "Sort the set before it is printed, stored or chosen from. --control H pins the order for new runs.";
 
 /** JavaScript's sets keep the order of insertion. */
-const hasHashSeed = ({ spec }: Inquiry) => !spec.command.some((word) => word.endsWith("javascript/host.js"));
+const hasHashSeed = ({ spec }: Investigation) => !spec.command.some((word) => word.endsWith("javascript/host.js"));
 
 /** The audit's own seeds come first. Seed 0 turns hash randomisation off, which many harnesses do. */
 function* otherSeeds(setup: Setup, count: number): Generator<Setup> {
@@ -23,18 +23,21 @@ export const hashOrder: Factor = {
   name: "hash-order",
   isFree: ({ attempts }) => new Set(attempts.map(({ conditions }) => conditions.hashSeed)).size > 1,
 
-  variations(inquiry, { base }, spots) {
-    const count = Math.max(inquiry.attempts.length, isReordering(spots) ? 2 * SEEDS_TO_VARY : SEEDS_TO_VARY);
-    return hasHashSeed(inquiry) ? otherSeeds(base.setup, count) : [];
+  variations(investigation, { base }, hunks) {
+    const count = Math.max(investigation.attempts.length, isReordering(hunks) ? 2 * SEEDS_TO_VARY : SEEDS_TO_VARY);
+    return hasHashSeed(investigation) ? otherSeeds(base.setup, count) : [];
   },
 
-  async fit(lead) {
-    const trial = await firstToRestore(lead, otherSeeds(lead.difference.base.setup, SEEDS_TO_SEARCH));
-    if (!trial) return undefined;
-    const fitted = `hash seed ${trial.setup.conditions.hashSeed}`;
+  async fit(sensitivity) {
+    const experiment = await firstToRestore(
+      sensitivity,
+      otherSeeds(sensitivity.difference.base.setup, SEEDS_TO_SEARCH),
+    );
+    if (!experiment) return undefined;
+    const fitted = `hash seed ${experiment.setup.conditions.hashSeed}`;
     const detail = "The order follows Python's hash seed, and another seed gives the archived one.";
-    return { trial, spots: lead.spots, account: { detail, fitted, remedy: REMEDY } };
+    return { experiment, hunks: sensitivity.hunks, description: { detail, fitted, remedy: REMEDY } };
   },
 
-  account: async () => ({ detail: "The value changes with Python's hash seed.", remedy: REMEDY }),
+  describe: async () => ({ detail: "The value changes with Python's hash seed.", remedy: REMEDY }),
 };

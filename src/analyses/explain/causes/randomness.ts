@@ -1,18 +1,18 @@
 /** The two sources of random values: the seeded global generators, and the operating system's entropy. */
 
-import { type Setup, type Trial, withConditions, withInspection } from "../lab/experiment.js";
-import { type Account, type Factor, type Fit, firstToRestore, type Lead } from "./factor.js";
-import { accountAt, describeRead, originOf, readsOf, throughReads, variationsOf } from "./reads.js";
+import { type Experiment, type Setup, withConditions, withInspection } from "../lab/experiment.js";
+import { type Description, type Factor, type Fit, firstToRestore, type Sensitivity } from "./factor.js";
+import { describeRead, locatedAt, originOf, readsOf, throughReads, variationsOf } from "./reads.js";
 
 const USUAL_SEEDS = [0, 1, 42, 100, 1234, 7, 1337, 12345];
 const FARTHEST_SHIFT = 8;
 
-interface Candidate extends Pick<Account, "fitted" | "remedy"> {
+interface Candidate extends Pick<Description, "fitted" | "remedy"> {
   setup: Setup;
   change: string;
 }
 
-function* candidates({ inquiry, difference }: Lead, step: number): Generator<Candidate> {
+function* candidates({ investigation, difference }: Sensitivity, step: number): Generator<Candidate> {
   const { setup } = difference.base;
   const { reseedEachStep, seed } = setup.conditions;
   const policy = (reseed: boolean) => ({
@@ -20,11 +20,13 @@ function* candidates({ inquiry, difference }: Lead, step: number): Generator<Can
     remedy: `Audit with --control ${reseed ? "C" : "N"}.`,
   });
   for (const reseed of [reseedEachStep, !reseedEachStep]) {
-    const declared = inquiry.declared.seed ?? inquiry.declaredSeed;
+    const declared = investigation.declared.seed ?? investigation.declaredSeed;
     if (reseed === reseedEachStep && declared === seed) continue;
     yield { setup: withConditions(setup, { seed: declared, reseedEachStep: reseed }), ...policy(reseed) };
   }
-  const named = [...inquiry.trace.task.matchAll(/seed"\s*:\s*(\d{1,15})\b/gi)].map(([, digits]) => Number(digits));
+  const named = [...investigation.trace.task.matchAll(/seed"\s*:\s*(\d{1,15})\b/gi)].map(([, digits]) =>
+    Number(digits),
+  );
   for (const other of new Set([...named.slice(0, 3), ...USUAL_SEEDS])) {
     const remedy = `If the harness seeded with ${other}, declare that with --set seed=${other}.`;
     yield {
@@ -48,26 +50,32 @@ function* candidates({ inquiry, difference }: Lead, step: number): Generator<Can
 }
 
 /** The first draw after which the generators of two experiments are in different states, even if no output shows it. */
-function firstDivergence(base: Trial, trial: Trial) {
-  const position = ({ evidence }: Trial, step: number) => (step === 0 ? evidence.start : evidence.steps[step - 1])?.rng;
-  return readsOf(base, "rng").find(({ step }) => position(base, step) !== position(trial, step));
+function firstDivergence(base: Experiment, experiment: Experiment) {
+  const position = ({ evidence }: Experiment, step: number) =>
+    (step === 0 ? evidence.start : evidence.steps[step - 1])?.rng;
+  return readsOf(base, "rng").find(({ step }) => position(base, step) !== position(experiment, step));
 }
 
-async function fit(lead: Lead): Promise<Fit | undefined> {
-  const { inquiry, difference, spots } = lead;
-  const drawn = await originOf(inquiry, difference, spots, "rng");
+async function fit(sensitivity: Sensitivity): Promise<Fit | undefined> {
+  const { investigation, difference, hunks } = sensitivity;
+  const drawn = await originOf(investigation, difference, hunks, "rng");
   // A short value can match by chance, so it is no proof of the seed.
-  const isLongEnough = spots.reduce((sum, { left }) => sum + left.text.length, 0) >= 4;
-  for (const { setup, change, fitted, remedy } of candidates(lead, drawn.step)) {
-    const trial = await firstToRestore(lead, [setup]);
-    if (!trial || (fitted && !isLongEnough && !(inquiry.printsAsArchived(trial) && readsOf(trial, "rng").length >= 4)))
+  const isLongEnough = hunks.reduce((sum, { left }) => sum + left.text.length, 0) >= 4;
+  for (const { setup, change, fitted, remedy } of candidates(sensitivity, drawn.step)) {
+    const experiment = await firstToRestore(sensitivity, [setup]);
+    if (
+      !experiment ||
+      (fitted &&
+        !isLongEnough &&
+        !(investigation.printsAsArchived(experiment) && readsOf(experiment, "rng").length >= 4))
+    )
       continue;
-    const diverged = firstDivergence(difference.base, trial);
+    const diverged = firstDivergence(difference.base, experiment);
     const origin = diverged && diverged.step < drawn.step ? diverged : drawn;
     const earlier = origin === drawn ? "" : ` The generator's state first differs earlier, at ${describeRead(origin)}.`;
     const line = origin === drawn ? "" : ` (${drawn.where})`;
     const detail = `The value is drawn by ${describeRead(drawn)}${line}, and comes back when ${change}.${earlier}`;
-    return { trial, spots, account: accountAt(origin, { detail, fitted, remedy }) };
+    return { experiment, hunks, description: locatedAt(origin, { detail, fitted, remedy }) };
   }
   return undefined;
 }
@@ -81,8 +89,8 @@ export const rng: Factor = {
   }),
 
   *variations(_, difference) {
-    const { base, place } = difference;
-    if (readsOf(base, "rng", place.after).length > 0) {
+    const { base, expectation } = difference;
+    if (readsOf(base, "rng", expectation.after).length > 0) {
       yield withConditions(base.setup, { reseedEachStep: !base.setup.conditions.reseedEachStep });
     }
     yield* variationsOf(difference, "rng");
@@ -103,14 +111,14 @@ export const entropy: Factor = {
   variations: (_, difference) => variationsOf(difference, "entropy"),
 
   /** Real entropy cannot be repeated, so this only tries the seeded entropy of a run that was recorded under H. */
-  async fit(lead) {
-    const { inquiry, difference, spots } = lead;
-    const trial = await firstToRestore(lead, [
-      withConditions(difference.base.setup, { entropySeed: inquiry.declaredSeed }),
+  async fit(sensitivity) {
+    const { investigation, difference, hunks } = sensitivity;
+    const experiment = await firstToRestore(sensitivity, [
+      withConditions(difference.base.setup, { entropySeed: investigation.declaredSeed }),
     ]);
-    if (!trial || spots.every(({ left }) => left.text.length < 4)) return undefined;
-    const origin = await originOf(inquiry, difference, spots, "entropy");
+    if (!experiment || hunks.every(({ left }) => left.text.length < 4)) return undefined;
+    const origin = await originOf(investigation, difference, hunks, "entropy");
     const detail = `The value comes from ${describeRead(origin)}, and comes back with the seeded entropy of control H.`;
-    return { trial, spots, account: accountAt(origin, { detail, remedy: "Audit with --control H." }) };
+    return { experiment, hunks, description: locatedAt(origin, { detail, remedy: "Audit with --control H." }) };
   },
 };

@@ -1,20 +1,21 @@
 /** Varies the clock, the generator or entropy from some read on, and so finds the read that a value comes from. */
 import type { Usage } from "../../../core/environment/protocol.js";
-import { Difference, type Spot } from "../compare/difference.js";
+import { Difference } from "../compare/difference.js";
+import type { Hunk } from "../compare/hunks.js";
 import {
-  compareMoments,
-  type Mark,
-  type Moment,
+  comparePositions,
+  type Experiment,
+  type Override,
+  type ReadPosition,
   type Setup,
   type Source,
-  type Trial,
   timeAt,
   withConditions,
 } from "../lab/experiment.js";
-import { ARBITRARY_SEED, type Inquiry } from "../lab/investigation.js";
-import type { Account, Factor, Lead } from "./factor.js";
+import { ARBITRARY_SEED, type Investigation } from "../lab/investigation.js";
+import type { Description, Factor, Sensitivity } from "./factor.js";
 
-export interface Origin extends Moment {
+export interface Origin extends ReadPosition {
   /** The file and line. Absent if neither a step nor the constructor made the read, so the import must have. */
   where?: string;
   api?: string;
@@ -34,7 +35,7 @@ const TICK = 1.370001 * SECOND;
 const SEED_FIELD = { rng: "seed", entropy: "entropySeed" } as const;
 
 /** Every read of `source` in the first `steps` steps, in order. The constructor's are those of step 0. */
-export function readsOf({ evidence }: Trial, source: Source, steps = evidence.steps.length): Origin[] {
+export function readsOf({ evidence }: Experiment, source: Source, steps = evidence.steps.length): Origin[] {
   const usages: (Usage | null | undefined)[] = [evidence.start, ...evidence.steps.slice(0, steps)];
   return usages.flatMap((usage, step) => {
     let before = 0;
@@ -52,10 +53,17 @@ export function readsOf({ evidence }: Trial, source: Source, steps = evidence.st
 }
 
 /** A setup in which `source` gives other values from a read on (by default, the import). Each `variant` differs. */
-export function varied(base: Trial, source: Source, variant: number, from: Moment = { step: 0, read: 0 }): Setup {
+export function varied(
+  base: Experiment,
+  source: Source,
+  variant: number,
+  from: ReadPosition = { step: 0, read: 0 },
+): Setup {
   const { setup } = base;
-  const kept = (setup.marks ?? []).filter((mark) => mark.source !== source || compareMoments(mark, from) < 0);
-  const marked = (marks: Mark[]) => ({ ...setup, marks: [...kept, ...marks].sort(compareMoments) });
+  const kept = (setup.marks ?? []).filter(
+    (override) => override.source !== source || comparePositions(override, from) < 0,
+  );
+  const marked = (marks: Override[]) => ({ ...setup, marks: [...kept, ...marks].sort(comparePositions) });
   if (source !== "clock") {
     const value = ARBITRARY_SEED + 1 + variant;
     if (from.step === 0) return withConditions(marked([]), { [SEED_FIELD[source]]: value });
@@ -63,7 +71,7 @@ export function varied(base: Trial, source: Source, variant: number, from: Momen
   }
   // The varied clock advances with each read, so that a measured duration changes too.
   const time = Math.round(timeAt(setup, from) + (LEAPS[variant % LEAPS.length] ?? 0));
-  const reads = readsOf(base, source).filter((read) => read.step > 0 && compareMoments(read, from) >= 0);
+  const reads = readsOf(base, source).filter((read) => read.step > 0 && comparePositions(read, from) >= 0);
   const ticking = marked(
     reads.map(({ step, read }, at) => ({ source, step, read, value: Math.round(time + at * TICK) })),
   );
@@ -77,30 +85,30 @@ const variantsOf = (source: Source) => (source === "clock" ? LEAPS.length : 4);
  * Variations of a source: over the whole run, and from the step that differs on, since a changed token can make that
  * step fail outright. One is enough where no read was seen, to cover the import and the oracle.
  */
-export function variationsOf({ base, place }: Difference, source: Source): Setup[] {
+export function variationsOf({ base, expectation }: Difference, source: Source): Setup[] {
   // The base has a real clock only if the environment hangs under a frozen one, so the clock cannot be varied.
   if (source === "clock" && base.setup.conditions.clock === null) return [];
-  const reads = readsOf(base, source, place.after);
+  const reads = readsOf(base, source, expectation.after);
   const last = reads.at(-1)?.step ?? 0;
   const starts = [0, ...(reads.some(({ step }) => step < last) ? [last] : [])];
   const variants = Array.from({ length: reads.length > 0 ? variantsOf(source) : 1 }, (_, variant) => variant);
   return variants.flatMap((variant) => starts.map((step) => varied(base, source, variant, { step, read: 0 })));
 }
 
-/** Bisects for the read that `spots` come from: the last one from which on varying `source` still changes them. */
+/** Bisects for the read that `hunks` come from: the last one from which on varying `source` still changes them. */
 export async function originOf(
-  inquiry: Inquiry,
+  investigation: Investigation,
   difference: Difference,
-  spots: Spot[],
+  hunks: Hunk[],
   source: Source,
 ): Promise<Origin> {
-  const { base, place } = difference;
-  const all = readsOf(base, source, place.after);
+  const { base, expectation } = difference;
+  const all = readsOf(base, source, expectation.after);
   const reads = all.filter(({ step }) => step > 0);
-  const matters = async (from: Moment) => {
+  const matters = async (from: ReadPosition) => {
     for (let variant = 0; variant < variantsOf(source); variant++) {
-      const trial = await inquiry.run(varied(base, source, variant, from));
-      if (difference.touchedBy(trial, spots).length > 0) return true;
+      const experiment = await investigation.run(varied(base, source, variant, from));
+      if (difference.changedBy(experiment, hunks).length > 0) return true;
     }
     return false;
   };
@@ -110,7 +118,7 @@ export async function originOf(
     if (await matters(reads[middle] as Origin)) low = middle;
     else high = middle;
   }
-  const inOracle = place.graded ? undefined : all.findLast(({ step }) => step === 0);
+  const inOracle = expectation.graded ? undefined : all.findLast(({ step }) => step === 0);
   return reads[low] ?? { ...inOracle, step: 0, read: 0 };
 }
 
@@ -124,29 +132,31 @@ export function describeRead({ api, step }: Origin): string {
  * The read that the hunks come from, or undefined if that read is not to blame. A read that the control pinned is
  * cleared if other values from the same read agree with the archive, or if the archive holds only a hash.
  */
-async function doubtedOrigin(lead: Lead, source: Source, pinned: boolean): Promise<Origin | undefined> {
-  const { inquiry, difference, spots } = lead;
-  const { base, place } = difference;
-  if (pinned && place.opaque) return undefined;
-  const origin = await originOf(inquiry, difference, spots, source);
+async function doubtedOrigin(sensitivity: Sensitivity, source: Source, pinned: boolean): Promise<Origin | undefined> {
+  const { investigation, difference, hunks } = sensitivity;
+  const { base, expectation } = difference;
+  if (pinned && expectation.opaque) return undefined;
+  const origin = await originOf(investigation, difference, hunks, source);
   if (!pinned) return origin;
-  const trial = await inquiry.run(varied(base, source, 0, origin));
-  const outputs = inquiry.outputs.filter(({ after }) => after <= place.after).map((each) => new Difference(each, base));
-  return [difference, ...outputs].some((each) => each.agreementsLostIn(trial).length > 0) ? undefined : origin;
+  const experiment = await investigation.run(varied(base, source, 0, origin));
+  const outputs = investigation.outputs
+    .filter(({ after }) => after <= expectation.after)
+    .map((each) => new Difference(each, base));
+  return [difference, ...outputs].some((each) => each.agreementsLostIn(experiment).length > 0) ? undefined : origin;
 }
 
-export function accountAt({ where, step }: Origin, rest: Omit<Account, "where" | "origin">): Account {
+export function locatedAt({ where, step }: Origin, rest: Omit<Description, "where" | "origin">): Description {
   return { where, origin: step, ...rest };
 }
 
-/** A factor's `source`, `isFree` and `account`. `follows` ends "The value changes with …", given the read in words. */
+/** A factor's `source`, `isFree` and `describe`. `follows` ends "The value changes with …", given the read in words. */
 export function throughReads(
   source: Source,
   { isFree, follows, remedy }: Pick<Factor, "isFree"> & { follows: (read: string) => string; remedy: string },
-): Pick<Factor, "source" | "isFree" | "account"> {
-  async function account(lead: Lead): Promise<Account | undefined> {
-    const origin = await doubtedOrigin(lead, source, !isFree(lead.inquiry));
-    return origin && accountAt(origin, { detail: `The value changes with ${follows(describeRead(origin))}.`, remedy });
+): Pick<Factor, "source" | "isFree" | "describe"> {
+  async function describe(sensitivity: Sensitivity): Promise<Description | undefined> {
+    const origin = await doubtedOrigin(sensitivity, source, !isFree(sensitivity.investigation));
+    return origin && locatedAt(origin, { detail: `The value changes with ${follows(describeRead(origin))}.`, remedy });
   }
-  return { source, isFree, account };
+  return { source, isFree, describe };
 }

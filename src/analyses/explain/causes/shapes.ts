@@ -5,14 +5,15 @@ import { isJsonNumber } from "../../../core/trace/json.js";
 import { sameOutput } from "../../../core/trace/output.js";
 import { tryParseJson } from "../../../core/trace/parse-json.js";
 import type { Trace } from "../../../core/trace/trace.js";
-import type { Difference, Spot } from "../compare/difference.js";
+import type { Difference } from "../compare/difference.js";
+import type { Hunk } from "../compare/hunks.js";
 import type { CauseName } from "../findings.js";
-import type { Account } from "./factor.js";
+import type { Description } from "./factor.js";
 
 export interface Shape {
   name: CauseName;
   /** The hunks that have this shape, and their description. */
-  find(trace: Trace, difference: Difference, spots: Spot[]): { spots: Spot[]; account: Account } | undefined;
+  find(trace: Trace, difference: Difference, hunks: Hunk[]): { hunks: Hunk[]; description: Description } | undefined;
 }
 
 function decimalValue(text: string): string | undefined {
@@ -23,11 +24,11 @@ function decimalValue(text: string): string | undefined {
 const numberSpelling: Shape = {
   name: "number-spelling",
   find(_, __, all) {
-    const spots = all.filter(({ left, right }) => (decimalValue(left.text) ?? "") === decimalValue(right.text));
+    const hunks = all.filter(({ left, right }) => (decimalValue(left.text) ?? "") === decimalValue(right.text));
     const detail = "The numbers are equal, but spelled differently, as 25 and 25.0 are.";
     const remedy =
       "Use a contract with the check output-json, or keep the archive from tools that rewrite its numbers.";
-    return { spots, account: { detail, remedy } };
+    return { hunks, description: { detail, remedy } };
   },
 };
 
@@ -36,33 +37,33 @@ const kindOfError = (text: string) => /^[^:\n]{1,60}(?=[:\n])/.exec(reduceExcept
 
 const exceptionText: Shape = {
   name: "exception-text",
-  find(_, { place, base, text }, spots) {
-    if (place.site.check !== "output") return undefined;
-    if (sameOutput(reduceExceptions(place.expected), reduceExceptions(text))) {
+  find(_, { expectation, base, text }, hunks) {
+    if (expectation.site.check !== "output") return undefined;
+    if (sameOutput(reduceExceptions(expectation.expected), reduceExceptions(text))) {
       const detail = "The same exception is shown with other frames, suggestions or library links.";
-      return { spots, account: { detail, remedy: "Use a contract with the check output-exceptions." } };
+      return { hunks, description: { detail, remedy: "Use a contract with the check output-exceptions." } };
     }
     const kind = kindOfError(text);
-    const failed = base.evidence.steps[place.after - 1]?.failed;
+    const failed = base.evidence.steps[expectation.after - 1]?.failed;
     // If a number in the error differs, then the data differs, and not only the wording.
-    const isWording = spots.every(({ left, right }) => !/\d/.test(left.text + right.text));
-    if (!failed || !kind || kind !== kindOfError(place.expected) || !isWording) return undefined;
+    const isWording = hunks.every(({ left, right }) => !/\d/.test(left.text + right.text));
+    if (!failed || !kind || kind !== kindOfError(expectation.expected) || !isWording) return undefined;
     const detail = "The step fails on both sides with the same kind of error, but its message is worded differently.";
     return {
-      spots,
-      account: { detail, remedy: "Find the version that worded it so with --versions, or mask it in a contract." },
+      hunks,
+      description: { detail, remedy: "Find the version that worded it so with --versions, or mask it in a contract." },
     };
   },
 };
 
 export const incompleteTrace: Shape = {
   name: "incomplete-trace",
-  find({ incomplete, stepsUnknown, steps }, { place }, spots) {
-    const skipped = steps.slice(0, place.after).findIndex(({ skip }) => skip !== undefined);
+  find({ incomplete, stepsUnknown, steps }, { expectation }, hunks) {
+    const skipped = steps.slice(0, expectation.after).findIndex(({ skip }) => skip !== undefined);
     const gap = incomplete ?? stepsUnknown ?? (skipped < 0 ? undefined : `step ${skipped + 1} cannot be replayed`);
     if (gap === undefined) return undefined;
     const remedy = "Leave the run out, or record it again with every call.";
-    return { spots, account: { detail: `The archive lacks a part of the run: ${gap}.`, remedy } };
+    return { hunks, description: { detail: `The archive lacks a part of the run: ${gap}.`, remedy } };
   },
 };
 

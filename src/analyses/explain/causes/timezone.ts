@@ -1,6 +1,6 @@
-import type { Spot } from "../compare/difference.js";
+import type { Hunk } from "../compare/hunks.js";
 import { type Setup, withConditions } from "../lab/experiment.js";
-import type { Factor, Lead } from "./factor.js";
+import type { Factor, Sensitivity } from "./factor.js";
 import { readsOf, varied } from "./reads.js";
 import { clockShifts, timesIn } from "./times.js";
 
@@ -27,12 +27,12 @@ function minutesIn(text: string): number | undefined {
 }
 
 /** The zones to try: those with the offset that the archive shows or implies, else all the common ones. */
-function zonesFor({ difference, spots }: Lead, time: number): string[] {
-  const { base, place, text } = difference;
+function zonesFor({ difference, hunks }: Sensitivity, time: number): string[] {
+  const { base, expectation, text } = difference;
   const here = offsetOf(base.setup.conditions.timezone, time);
-  const implied = spots.flatMap((spot) => {
-    const [shift] = clockShifts(place.expected, text, spot, time);
-    return minutesIn(spot.left.text) ?? (shift ? [here + shift / 6e7, here - shift / 6e7] : []);
+  const implied = hunks.flatMap((hunk) => {
+    const [shift] = clockShifts(expectation.expected, text, hunk, time);
+    return minutesIn(hunk.left.text) ?? (shift ? [here + shift / 6e7, here - shift / 6e7] : []);
   });
   if (implied.length > 0 && implied.every((minutes) => Math.abs(minutes) > 26 * 60)) return [];
   const likely = (zone: string) => implied.includes(offsetOf(zone, time));
@@ -42,9 +42,9 @@ function zonesFor({ difference, spots }: Lead, time: number): string[] {
 }
 
 /** The hunks that stay the same when the clock is varied, and those that are an offset from UTC. */
-async function independentOfClock({ inquiry, difference, spots }: Lead): Promise<Spot[]> {
-  const moved = new Set(difference.touchedBy(await inquiry.run(varied(difference.base, "clock", 0)), spots));
-  return spots.filter((spot) => !moved.has(spot) || minutesIn(spot.left.text) !== undefined);
+async function independentOfClock({ investigation, difference, hunks }: Sensitivity): Promise<Hunk[]> {
+  const moved = new Set(difference.changedBy(await investigation.run(varied(difference.base, "clock", 0)), hunks));
+  return hunks.filter((hunk) => !moved.has(hunk) || minutesIn(hunk.left.text) !== undefined);
 }
 
 export const timezone: Factor = {
@@ -52,34 +52,40 @@ export const timezone: Factor = {
   isFree: () => false,
   variations: (_, { base }) => FAR_ZONES.map((zone) => withConditions(base.setup, { timezone: zone })),
 
-  /** Every local time changes with the zone. So unless the clock is known, a time is no evidence of the archive's zone. */
-  claims: async (lead) => (lead.inquiry.declared.clock === null ? independentOfClock(lead) : lead.spots),
+  /** Every local time changes with the zone, so a time is evidence of the archive's zone only if the clock is known. */
+  claims: async (sensitivity) =>
+    sensitivity.investigation.declared.clock === null ? independentOfClock(sensitivity) : sensitivity.hunks,
 
-  async fit(lead) {
-    const { inquiry, difference, spots } = lead;
-    const { base, place } = difference;
-    const [archived] = timesIn(place.expected);
+  async fit(sensitivity) {
+    const { investigation, difference, hunks } = sensitivity;
+    const { base, expectation } = difference;
+    const [archived] = timesIn(expectation.expected);
     const time = archived ?? base.setup.conditions.clock ?? 0;
     // A zone's offset depends on the season, so the clock is set near the archived time. It is set an hour off, so that
     // the clock is still found as a cause of its own.
-    const inSeason = archived && inquiry.declared.clock === null && readsOf(base, "clock", place.after).length > 0;
+    const inSeason =
+      archived && investigation.declared.clock === null && readsOf(base, "clock", expectation.after).length > 0;
     const start: Setup = inSeason ? withConditions(base.setup, { clock: time + 3607e6 }) : base.setup;
-    for (const zone of zonesFor(lead, time)) {
-      const trial = await inquiry.run(withConditions(start, { timezone: zone }));
-      if (!difference.mendedBy(trial, spots) || !(inSeason || inquiry.keeps(difference, trial))) continue;
+    for (const zone of zonesFor(sensitivity, time)) {
+      const experiment = await investigation.run(withConditions(start, { timezone: zone }));
+      if (!difference.isRestoredBy(experiment, hunks) || !(inSeason || investigation.keeps(difference, experiment)))
+        continue;
       const detail = "The value follows the machine's time zone, and another zone gives the archived one.";
       const remedy = `If the run was made in ${zone}, declare that with --set timezone=${zone}; or have the code name its zone.`;
-      return { trial, spots, account: { detail, remedy, fitted: `time zone ${zone}` } };
+      return { experiment, hunks, description: { detail, remedy, fitted: `time zone ${zone}` } };
     }
     return undefined;
   },
 
-  async account(lead) {
+  async describe(sensitivity) {
     // A date that the code now computes differently also changes with the zone, but a zone shifts it by a day at most.
-    const { place, text } = lead.difference;
-    const isNear = (spot: Spot) =>
-      Math.abs(clockShifts(place.expected, text, spot, Date.now() * 1000)[0] ?? 0) <= 26 * 3.6e9;
-    if (place.opaque || !(await independentOfClock(lead)).some((spot) => isNear(spot) && !/^\d+$/.test(spot.left.text)))
+    const { expectation, text } = sensitivity.difference;
+    const isNear = (hunk: Hunk) =>
+      Math.abs(clockShifts(expectation.expected, text, hunk, Date.now() * 1000)[0] ?? 0) <= 26 * 3.6e9;
+    if (
+      expectation.opaque ||
+      !(await independentOfClock(sensitivity)).some((hunk) => isNear(hunk) && !/^\d+$/.test(hunk.left.text))
+    )
       return undefined;
     return {
       detail: "The value changes with the machine's time zone.",

@@ -1,17 +1,14 @@
 import type { Evidence } from "../../../core/environment/evidence.js";
-import type { Trial } from "../lab/experiment.js";
+import type { Experiment } from "../lab/experiment.js";
+import type { Expectation } from "./expectations.js";
 import { type Hunk, hunksOf, isReordering, isSwap, wordsOf, wordsOutside } from "./hunks.js";
-import type { Place } from "./places.js";
 import { type Finder, finderOf, finderOfSpans, type Span } from "./spans.js";
 
-/** A part of a place that differs: `left` is what was expected, and `right` what the base trial has. */
-export type Spot = Hunk;
+export const spansOf = (hunks: Hunk[]): Span[] => hunks.map(({ left }) => left);
 
-export const spansOf = (spots: Spot[]): Span[] => spots.map(({ left }) => left);
-
-export function within(spans: Span[]): (spot: Spot) => boolean {
+export function within(spans: Span[]): (hunk: Hunk) => boolean {
   const spansAt = finderOfSpans(spans);
-  return (spot) => spansAt(spot.left).length > 0;
+  return (hunk) => spansAt(hunk.left).length > 0;
 }
 
 const byLeft = (hunks: Hunk[]) => finderOf(hunks, ({ left }) => left);
@@ -24,139 +21,140 @@ function alike(one: string, other: string): boolean {
   return hasDigit(one) === hasDigit(other) || one.length === other.length;
 }
 
-/** Whether changes that lie on a spot are of a kind that could have made it. */
-function accountFor(changes: Hunk[], spot: Spot): boolean {
+/** Whether the changes that lie on a hunk are of a kind that could have caused it. */
+function couldCause(changes: Hunk[], hunk: Hunk): boolean {
   if (changes.length === 0) return false;
-  if (isSwap(spot)) return [spot, ...changes].some(({ right }) => alike(spot.left.text, right.text));
-  if (wordsOutside(spot.right, finderOfSpans(spansOf(changes))).length > 0) return false;
-  // Something more in the archive than in the replay takes a variation that adds something there.
+  if (isSwap(hunk)) return [hunk, ...changes].some(({ right }) => alike(hunk.left.text, right.text));
+  if (wordsOutside(hunk.right, finderOfSpans(spansOf(changes))).length > 0) return false;
+  // If the archive has more words than the replay, only a variation that adds words there can explain them.
   const grows = ({ left, right }: Hunk) => size(right.text) > size(left.text);
-  return size(spot.left.text) <= size(spot.right.text) || changes.some(grows);
+  return size(hunk.left.text) <= size(hunk.right.text) || changes.some(grows);
 }
 
-/** By the text that was observed, which most trials of a case share. */
-const known = new WeakMap<Place, Map<string, Hunk[]>>();
+/** Caches the hunks by the observed text, which most experiments on a case share. */
+const known = new WeakMap<Expectation, Map<string, Hunk[]>>();
 
-function hunksAt(place: Place, evidence: Evidence): Hunk[] | undefined {
-  const text = place.observe(evidence);
+function hunksAt(expectation: Expectation, evidence: Evidence): Hunk[] | undefined {
+  const text = expectation.observe(evidence);
   if (text === undefined) return undefined;
-  const byText = known.get(place) ?? new Map<string, Hunk[]>();
-  const hunks = byText.get(text) ?? hunksOf(place.expected, text);
-  known.set(place, byText.set(text, hunks));
+  const byText = known.get(expectation) ?? new Map<string, Hunk[]>();
+  const hunks = byText.get(text) ?? hunksOf(expectation.expected, text);
+  known.set(expectation, byText.set(text, hunks));
   return hunks;
 }
 
-/** How a trial departs from what is expected. A value that the trial renamed on purpose is no departure. */
-export function departures(place: Place, { setup, evidence }: Trial): Hunk[] | undefined {
+/** How an experiment departs from what is expected. A value that the experiment renamed on purpose is no departure. */
+export function departures(expectation: Expectation, { setup, evidence }: Experiment): Hunk[] | undefined {
   const renames = new Set(setup.renames?.map((pair) => JSON.stringify(pair)));
   const renamed = ({ left, right }: Hunk) => renames.size > 0 && renames.has(JSON.stringify([left.text, right.text]));
-  return hunksAt(place, evidence)?.filter((hunk) => !renamed(hunk));
+  return hunksAt(expectation, evidence)?.filter((hunk) => !renamed(hunk));
 }
 
 /** The parts of the expected text from which any of `attempts` departs. */
-export function spansInDoubt(place: Place, attempts: Evidence[]): Span[] {
-  return spansOf(attempts.flatMap((evidence) => hunksAt(place, evidence) ?? []));
+export function spansInDoubt(expectation: Expectation, attempts: Evidence[]): Span[] {
+  return spansOf(attempts.flatMap((evidence) => hunksAt(expectation, evidence) ?? []));
 }
 
-function mendingBy(place: Place, trial: Trial): (spots: Spot[]) => boolean {
-  const left = departures(place, trial);
+function restorationBy(expectation: Expectation, experiment: Experiment): (hunks: Hunk[]) => boolean {
+  const left = departures(expectation, experiment);
   if (!left) return () => false;
   const leftAt = byLeft(left);
-  const sources = trial.evidence.steps.slice(0, place.after).flatMap((step) => step?.reads ?? []);
+  const sources = experiment.evidence.steps.slice(0, expectation.after).flatMap((step) => step?.reads ?? []);
   const volatile = sources.some(({ source }) => source !== "rng");
   const isStamp = (hunk: Hunk) => isSwap(hunk) && [hunk.left, hunk.right].every(({ text }) => /\d.{7}/.test(text));
-  return (spots) =>
-    spots.every((spot) => {
-      const hunks = leftAt(spot.left);
-      return hunks.length === 0 || (volatile && size(spot.left.text) > 1 && hunks.every(isStamp));
+  return (hunks) =>
+    hunks.every((hunk) => {
+      const remaining = leftAt(hunk.left);
+      return remaining.length === 0 || (volatile && size(hunk.left.text) > 1 && remaining.every(isStamp));
     });
 }
 
 /**
- * One place as a base trial has it. One output may hold a time, an id and an edited price, so every question about
- * another trial is asked spot by spot.
+ * How one value in a base experiment differs from what was expected. In each hunk, `left` is the expected text and
+ * `right` the base's. One output may hold a time, an id and an edited price, so each hunk is judged separately.
  */
 export class Difference {
   readonly text: string;
-  readonly spots: Spot[];
+  readonly hunks: Hunk[];
   private readonly all: Hunk[];
   /** Finds those of `all` by where they lie in the base's text. */
   private readonly inText: Finder<Span>;
-  private readonly changes = new WeakMap<Trial, Hunk[]>();
-  private readonly changeFinders = new WeakMap<Trial, Finder<Hunk>>();
-  private readonly mendings = new WeakMap<Trial, (spots: Spot[]) => boolean>();
+  private readonly changes = new WeakMap<Experiment, Hunk[]>();
+  private readonly changeFinders = new WeakMap<Experiment, Finder<Hunk>>();
+  private readonly restorations = new WeakMap<Experiment, (hunks: Hunk[]) => boolean>();
 
-  /** `wanted` chooses the spots that are to be explained. */
+  /** `wanted` chooses the hunks that are to be explained. */
   constructor(
-    readonly place: Place,
-    readonly base: Trial,
-    readonly wanted: (spot: Spot) => boolean = () => true,
+    readonly expectation: Expectation,
+    readonly base: Experiment,
+    readonly wanted: (hunk: Hunk) => boolean = () => true,
   ) {
-    this.text = place.observe(base.evidence) ?? "";
-    this.all = departures(place, base) ?? [];
+    this.text = expectation.observe(base.evidence) ?? "";
+    this.all = departures(expectation, base) ?? [];
     this.inText = finderOfSpans(this.all.map(({ right }) => right));
-    this.spots = this.all.filter(wanted);
+    this.hunks = this.all.filter(wanted);
   }
 
   /**
-   * Whether `trial` has the expected value at all of `spots`. Where a whole passage came back, the times and ids in
-   * it may still differ, if the trial read the clock or entropy: they are spots of their own from then on.
+   * Whether `experiment` has the expected value at all of `hunks`. Where a whole passage came back, the times and ids
+   * in it may still differ, if the experiment read the clock or entropy: they are separate hunks from then on.
    */
-  mendedBy(trial: Trial, spots = this.spots): boolean {
-    const mends = this.mendings.get(trial) ?? mendingBy(this.place, trial);
-    this.mendings.set(trial, mends);
-    return mends(spots);
+  isRestoredBy(experiment: Experiment, hunks = this.hunks): boolean {
+    const restores = this.restorations.get(experiment) ?? restorationBy(this.expectation, experiment);
+    this.restorations.set(experiment, restores);
+    return restores(hunks);
   }
 
-  /** Whether `trial` departs from the expected text where the base does not. */
-  spoiledBy(trial: Trial): boolean {
-    const left = departures(this.place, trial);
+  /** Whether `experiment` departs from the expected text where the base does not. */
+  isBrokenBy(experiment: Experiment): boolean {
+    const left = departures(this.expectation, experiment);
     return !left?.every(within(spansOf(this.all)));
   }
 
-  /** How `trial` differs from the base, whose text is on the left. */
-  changesIn(trial: Trial): Hunk[] {
-    const found = this.changes.get(trial) ?? hunksOf(this.text, this.place.observe(trial.evidence) ?? this.text);
-    this.changes.set(trial, found);
+  /** How `experiment` differs from the base, whose text is on the left. */
+  changesIn(experiment: Experiment): Hunk[] {
+    const found =
+      this.changes.get(experiment) ?? hunksOf(this.text, this.expectation.observe(experiment.evidence) ?? this.text);
+    this.changes.set(experiment, found);
     return found;
   }
 
-  /** The spots that `trial` changes in any way. */
-  touchedBy(trial: Trial, spots = this.spots): Spot[] {
-    const changesAt = this.changeFinders.get(trial) ?? byLeft(this.changesIn(trial));
-    this.changeFinders.set(trial, changesAt);
-    return spots.filter((spot) => changesAt(spot.right).length > 0);
+  /** The hunks that `experiment` changes in any way. */
+  changedBy(experiment: Experiment, hunks = this.hunks): Hunk[] {
+    const changesAt = this.changeFinders.get(experiment) ?? byLeft(this.changesIn(experiment));
+    this.changeFinders.set(experiment, changesAt);
+    return hunks.filter((hunk) => changesAt(hunk.right).length > 0);
   }
 
   /**
-   * The spots whose value follows what `trials` vary. It is not enough that a trial touches one: a variation that
-   * makes the whole step fail touches them all, and a fresh id inside an unexpected message does not explain the message.
+   * The hunks that depend on what `experiments` vary. It is not enough that an experiment touches one: a variation that
+   * makes the whole step fail touches them all, and a fresh id inside an unexpected message does not explain it.
    */
-  movedBy(trials: Trial[], spots = this.spots): Spot[] {
-    const changesAt = byLeft(trials.flatMap((trial) => this.localChanges(trial)));
+  explainedBy(experiments: Experiment[], hunks = this.hunks): Hunk[] {
+    const changesAt = byLeft(experiments.flatMap((experiment) => this.localChanges(experiment)));
     // Where a list is shuffled, a diff puts the moves wherever it likes, so only the words count.
-    const shuffles = trials.map((trial) => this.changesIn(trial)).filter(isReordering);
+    const shuffles = experiments.map((experiment) => this.changesIn(experiment)).filter(isReordering);
     const shuffled = new Set(shuffles.flat().flatMap(({ left }) => wordsOf(left.text)));
-    const mixed = spots.filter(({ left, right }) =>
+    const mixed = hunks.filter(({ left, right }) =>
       wordsOf(`${left.text} ${right.text}`).some((word) => shuffled.has(word)),
     );
-    const inShuffle = new Set([spots, mixed].find((some) => mixed.length > 0 && isReordering(some)));
-    return spots.filter((spot) => {
-      if (inShuffle.has(spot) || trials.some((trial) => this.mendedBy(trial, [spot]))) return true;
-      return accountFor(changesAt(spot.right), spot);
+    const inShuffle = new Set([hunks, mixed].find((some) => mixed.length > 0 && isReordering(some)));
+    return hunks.filter((hunk) => {
+      if (inShuffle.has(hunk) || experiments.some((experiment) => this.isRestoredBy(experiment, [hunk]))) return true;
+      return couldCause(changesAt(hunk.right), hunk);
     });
   }
 
-  /** The long values that agree with the archive in the base, and that `trial` changes. */
-  agreementsLostIn(trial: Trial): Hunk[] {
+  /** The long values that agree with the archive in the base, and that `experiment` changes. */
+  agreementsLostIn(experiment: Experiment): Hunk[] {
     const agrees = (change: Hunk) => this.inText(change.left).length === 0;
-    return this.changesIn(trial).filter(
+    return this.changesIn(experiment).filter(
       (change) => isSwap(change) && /\d/.test(change.left.text) && change.left.text.length >= 4 && agrees(change),
     );
   }
 
-  private localChanges(trial: Trial): Hunk[] {
-    const changes = this.changesIn(trial);
+  private localChanges(experiment: Experiment): Hunk[] {
+    const changes = this.changesIn(experiment);
     if (isReordering(changes)) return changes;
     return changes.filter((change) =>
       isSwap(change) ? alike(change.left.text, change.right.text) : wordsOutside(change.left, this.inText).length === 0,

@@ -13,13 +13,13 @@ import { replaceWords } from "../compare/hunks.js";
 export type Source = Read["source"];
 
 /** One read of a source, by its step (from 1) and its position among the reads of that step (from 0). */
-export interface Moment {
+export interface ReadPosition {
   step: number;
   read: number;
 }
 
 /** From this read on, the clock shows `value`, or the generator or entropy is seeded with it. */
-export interface Mark extends Moment {
+export interface Override extends ReadPosition {
   source: Source;
   value: number;
 }
@@ -34,7 +34,7 @@ export interface Inspection {
 /** Everything that an experiment holds fixed or varies. Plain data, so that it is its own key and can be stored. */
 export interface Setup {
   conditions: Conditions;
-  marks?: Mark[];
+  marks?: Override[];
   inspections?: Inspection[];
   /** The steps' indexes, in the order in which they are to run. */
   order?: number[];
@@ -49,23 +49,26 @@ export interface Setup {
 }
 
 /** An experiment that was made. Its evidence has the steps in the archive's order, however they ran. */
-export interface Trial {
+export interface Experiment {
   setup: Setup;
   evidence: Evidence;
   /** What each inspection answered, by name. */
   answers: Record<string, string | undefined>;
 }
 
-export const compareMoments = (one: Moment, other: Moment) => one.step - other.step || one.read - other.read;
+export const comparePositions = (one: ReadPosition, other: ReadPosition) =>
+  one.step - other.step || one.read - other.read;
 
 export function withConditions(setup: Setup, changes: Partial<Conditions>): Setup {
   return { ...setup, conditions: { ...setup.conditions, ...changes } };
 }
 
 /** Adds an override, and drops any other of the same source at the same read. */
-export function withMark(setup: Setup, mark: Mark): Setup {
-  const others = (setup.marks ?? []).filter((each) => each.source !== mark.source || compareMoments(each, mark) !== 0);
-  return { ...setup, marks: [...others, mark].sort(compareMoments) };
+export function withOverride(setup: Setup, override: Override): Setup {
+  const others = (setup.marks ?? []).filter(
+    (each) => each.source !== override.source || comparePositions(each, override) !== 0,
+  );
+  return { ...setup, marks: [...others, override].sort(comparePositions) };
 }
 
 export function withInspection(setup: Setup, inspection: Inspection): Setup {
@@ -73,9 +76,9 @@ export function withInspection(setup: Setup, inspection: Inspection): Setup {
 }
 
 /** The time that the clock shows at a read. */
-export function timeAt({ conditions, marks = [] }: Setup, moment: Moment): number {
-  const mark = marks.findLast((each) => each.source === "clock" && compareMoments(each, moment) <= 0);
-  return mark?.value ?? conditions.clock ?? Date.now() * 1000;
+export function timeAt({ conditions, marks = [] }: Setup, position: ReadPosition): number {
+  const override = marks.findLast((each) => each.source === "clock" && comparePositions(each, position) <= 0);
+  return override?.value ?? conditions.clock ?? Date.now() * 1000;
 }
 
 /** How much to observe. Each includes the one before it, and costs more. */
@@ -105,18 +108,18 @@ function arranged(trace: Trace, { order, renames }: Setup): Trace {
 }
 
 /** A call's failure needs no handling here: it ends the session, so that the next step says why. */
-function intervene(session: Session, step: number, setup: Setup, answers: Trial["answers"]): void {
+function intervene(session: Session, step: number, setup: Setup, answers: Experiment["answers"]): void {
   const inspect = ({ name, arguments: given = {} }: Omit<Inspection, "step">) =>
     session.inspect(name, stringifyJson(given)).then(
       ({ value }) => Object.assign(answers, { [name]: value }),
       () => {},
     );
-  const marks = (setup.marks ?? []).filter((mark) => mark.step === step);
+  const marks = (setup.marks ?? []).filter((override) => override.step === step);
   const lastTick = marks.findLast(({ source }) => source === "clock");
   if (lastTick) {
     void session.set({ clock: Array.from({ length: lastTick.read + 1 }, (_, read) => timeAt(setup, { step, read })) });
   }
-  for (const { source, read, value } of marks.filter((mark) => mark.source !== "clock")) {
+  for (const { source, read, value } of marks.filter((override) => override.source !== "clock")) {
     if (read > 0) inspect({ name: "switch", arguments: { source, afterReads: read, seed: value } });
     else void session.set(source === "rng" ? { seed: value } : { entropySeed: value });
   }
@@ -137,12 +140,12 @@ export function scriptTo(depth: Depth, trace: Trace): Script {
   };
 }
 
-export async function perform(
+export async function runExperiment(
   runner: Runner,
   { spec, trace, setup, depth, earlier }: ExperimentRequest,
-): Promise<Trial> {
+): Promise<Experiment> {
   const { order, inspections = [] } = setup;
-  const answers: Trial["answers"] = {};
+  const answers: Experiment["answers"] = {};
   const scripts = earlier.map((each): Script => ({ ...scriptTo("outputs", each), review: undefined }));
   const atStart = inspections.find(({ step }) => step === 0);
   // An inspection at the start compares with how the process was before the earlier cases ran.

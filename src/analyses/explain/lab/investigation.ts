@@ -5,8 +5,8 @@ import type { Conditions } from "../../../core/environment/protocol.js";
 import type { EnvironmentSpec } from "../../../core/environment/spec.js";
 import type { Trace } from "../../../core/trace/trace.js";
 import { Difference, departures } from "../compare/difference.js";
-import { outputPlace, type Place } from "../compare/places.js";
-import { type Depth, type Setup, type Trial, withConditions } from "./experiment.js";
+import { type Expectation, expectedOutput } from "../compare/expectations.js";
+import { type Depth, type Experiment, type Setup, withConditions } from "./experiment.js";
 import type { Lab } from "./lab.js";
 
 export class BudgetSpent extends Error {}
@@ -14,7 +14,7 @@ export class BudgetSpent extends Error {}
 /** No harness is likely to have used this seed, so pinning to it does not restore a value by accident. */
 export const ARBITRARY_SEED = 741_103_597;
 
-export interface Subject {
+export interface CaseUnderControl {
   trace: Trace;
   spec: EnvironmentSpec;
   /** The audit's attempts under one control. */
@@ -22,45 +22,45 @@ export interface Subject {
   /** How much each experiment must observe to see every difference. */
   depth: Depth;
   /** The case's experiments so far, which its controls share. */
-  trials: Map<string, Promise<Trial>>;
+  experiments: Map<string, Promise<Experiment>>;
 }
 
 /** The experiments on one case under one control, within a budget. */
-export class Inquiry {
+export class Investigation {
   readonly trace: Trace;
   readonly spec: EnvironmentSpec;
   readonly attempts: Evidence[];
   /** The conditions of the audit's first attempt. A field is null if the control did not pin it. */
   readonly declared: Conditions;
-  readonly outputs: Place[];
+  readonly outputs: Expectation[];
   readonly depth: Depth;
   private readonly asked = new Set<string>();
 
   constructor(
     readonly lab: Lab,
-    private readonly subject: Subject,
+    private readonly subject: CaseUnderControl,
     readonly budget: number,
   ) {
     ({ trace: this.trace, spec: this.spec, attempts: this.attempts, depth: this.depth } = subject);
     this.declared = subject.attempts[0].conditions;
     this.outputs = this.trace.steps.flatMap(({ output, skip }, index) =>
-      skip === undefined && "text" in output ? [outputPlace(index + 1, output.text)] : [],
+      skip === undefined && "text" in output ? [expectedOutput(index + 1, output.text)] : [],
     );
   }
 
   /** Runs an experiment, unless the same setup was run before. Throws BudgetSpent when the budget is used up. */
-  async run(setup: Setup, spec = this.spec): Promise<Trial> {
-    const { depth, trials } = this.subject;
+  async run(setup: Setup, spec = this.spec): Promise<Experiment> {
+    const { depth, experiments } = this.subject;
     const key = stableStringify([setup, depth]);
     if (!this.asked.has(key) && this.asked.size >= this.budget) throw new BudgetSpent();
     this.asked.add(key);
-    const trial = trials.get(key) ?? this.lab.run(spec, this.trace, setup, depth);
-    trials.set(key, trial);
-    return trial;
+    const experiment = experiments.get(key) ?? this.lab.run(spec, this.trace, setup, depth);
+    experiments.set(key, experiment);
+    return experiment;
   }
 
   /** The audit's first attempt again, with everything pinned that its control left alone. */
-  async pinned(): Promise<Trial> {
+  async pinned(): Promise<Experiment> {
     const { declared, attempts } = this;
     const drew = attempts.some(({ start, steps }) => steps.some((step) => step && step.rng !== start?.rng));
     const conditions = {
@@ -71,10 +71,10 @@ export class Inquiry {
       clock: declared.clock ?? Math.floor(Date.parse(this.lab.audit.plan.started) / 1000) * 1e6,
       entropySeed: declared.entropySeed ?? ARBITRARY_SEED,
     };
-    const trial = await this.run({ conditions });
+    const experiment = await this.run({ conditions });
     // An environment that waits for the wall clock never ends under a frozen one.
-    const hung = trial.evidence.ending === "resource" && attempts.some(({ ending }) => ending === "complete");
-    return hung ? this.run(withConditions(trial.setup, { clock: declared.clock })) : trial;
+    const hung = experiment.evidence.ending === "resource" && attempts.some(({ ending }) => ending === "complete");
+    return hung ? this.run(withConditions(experiment.setup, { clock: declared.clock })) : experiment;
   }
 
   /** The seed that the trace declares, or the default one. */
@@ -83,19 +83,20 @@ export class Inquiry {
     return typeof seed === "number" ? seed : DEFAULT_SEED;
   }
 
-  /** Whether `trial` keeps all that the base had right, both in this value and in the first `steps` outputs. */
-  keeps(difference: Difference, trial: Trial, steps = difference.place.after): boolean {
-    return !difference.spoiledBy(trial) && !this.spoilsOutputs(difference.base, trial, steps);
+  /** Whether `experiment` keeps all that the base had right, both in this value and in the first `steps` outputs. */
+  keeps(difference: Difference, experiment: Experiment, steps = difference.expectation.after): boolean {
+    return !difference.isBrokenBy(experiment) && !this.breaksOutputs(difference.base, experiment, steps);
   }
 
-  spoilsOutputs(base: Trial, trial: Trial, steps = this.trace.steps.length): boolean {
+  breaksOutputs(base: Experiment, experiment: Experiment, steps = this.trace.steps.length): boolean {
     const changed = this.outputs.filter(
-      (place) => place.after <= steps && place.observe(base.evidence) !== place.observe(trial.evidence),
+      (expectation) =>
+        expectation.after <= steps && expectation.observe(base.evidence) !== expectation.observe(experiment.evidence),
     );
-    return changed.some((place) => new Difference(place, base).spoiledBy(trial));
+    return changed.some((expectation) => new Difference(expectation, base).isBrokenBy(experiment));
   }
 
-  printsAsArchived(trial: Trial): boolean {
-    return this.outputs.every((place) => departures(place, trial)?.length === 0);
+  printsAsArchived(experiment: Experiment): boolean {
+    return this.outputs.every((expectation) => departures(expectation, experiment)?.length === 0);
   }
 }

@@ -7,12 +7,12 @@ import type { Trace } from "../../../core/trace/trace.js";
 import { sha256 } from "../../../support/hash.js";
 import {
   type Depth,
+  type Experiment,
   type ExperimentRequest,
-  perform,
   requestFor,
+  runExperiment,
   type Setup,
   scriptTo,
-  type Trial,
 } from "./experiment.js";
 
 export const EXPERIMENT = "experiment";
@@ -39,13 +39,13 @@ export class Lab {
     readonly signal?: AbortSignal,
   ) {}
 
-  async run(spec: EnvironmentSpec, trace: Trace, setup: Setup, depth: Depth): Promise<Trial> {
-    const trial = await this.inTurn({ spec, setup }, () => {
+  async run(spec: EnvironmentSpec, trace: Trace, setup: Setup, depth: Depth): Promise<Experiment> {
+    const experiment = await this.inTurn({ spec, setup }, () => {
       const earlier = this.traces(setup.after ?? []);
-      return perform(this.replayer.runner, { spec, trace, setup, depth, earlier });
+      return runExperiment(this.replayer.runner, { spec, trace, setup, depth, earlier });
     });
-    this.keep(trace.id, trial);
-    return trial;
+    this.keep(trace.id, experiment);
+    return experiment;
   }
 
   keep(id: string, experiment: object): void {
@@ -114,7 +114,7 @@ class Neighbours {
    * The cases that change this one's behaviour by running before it, if any do. One pass through a block answers
    * that for all of its cases, whereas an experiment for each case would take quadratic time.
    */
-  async disturbing(subject: CaseUnderTest, alone: Trial): Promise<string[] | undefined> {
+  async disturbing(subject: CaseUnderTest, alone: Experiment): Promise<string[] | undefined> {
     const { id } = subject.trace;
     const block = this.blockOf(id);
     if (block.length < 2) return undefined;
@@ -128,7 +128,7 @@ class Neighbours {
     return at > 0 ? ran.slice(0, at).map((each) => each.id) : undefined;
   }
 
-  private async runPass({ spec, depth }: CaseUnderTest, { setup }: Trial, ids: string[]) {
+  private async runPass({ spec, depth }: CaseUnderTest, { setup }: Experiment, ids: string[]) {
     const { lab } = this;
     const traces = lab.traces(ids);
     const scripts = traces.map((trace) => ({ ...scriptTo(depth, trace), grade: undefined }));

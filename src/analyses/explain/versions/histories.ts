@@ -35,7 +35,7 @@ export class Histories {
 
   /** The histories to search, likeliest first. Each is listed only once the earlier ones have been searched in vain. */
   async *suspectsFor(leftover: Leftover): AsyncGenerator<Suspect> {
-    const { spec } = leftover.inquiry;
+    const { spec } = leftover.investigation;
     const versions =
       this.installed.get(spec) ?? this.lab.replayer.runner.describe(spec).then((runtime) => runtime.versions);
     this.installed.set(spec, versions);
@@ -60,22 +60,23 @@ export class Histories {
   }
 
   /** If the user chose another release than we would have for this archive, ours is the first to try. */
-  private async defaultRelease({ inquiry }: Leftover, { versions, ofChanges }: History): Promise<number[]> {
+  private async defaultRelease({ investigation }: Leftover, { versions, ofChanges }: History): Promise<number[]> {
     if (ofChanges || this.options.runtime === undefined) return [];
     this.defaults ??= new Environments({ ...this.options, runtime: undefined });
-    const spec = await this.defaults.specFor(inquiry.trace).catch(() => undefined);
+    const spec = await this.defaults.specFor(investigation.trace).catch(() => undefined);
     return versions.flatMap(({ label }, index) => (label === spec?.name ? [index] : []));
   }
 
-  /** The dependencies whose installed version number is in the replayed output, where the archive has another number. */
+  /** The dependencies whose installed version is in the replayed output, where the archive has another version. */
   private async *namedInOutput(
-    { inquiry, spots }: Leftover,
+    { investigation, hunks }: Leftover,
     packages: Record<string, string>,
   ): AsyncGenerator<Suspect> {
-    for (const { left, right } of spots.slice(0, 3)) {
+    for (const { left, right } of hunks.slice(0, 3)) {
       const [then, now] = [left, right].map(({ text }) => VERSION_NUMBER.exec(text)?.[0]);
       for (const [name, version] of Object.entries(packages)) {
-        const history = then && now && hasPrefix(version, now) && (await this.dependency(inquiry.spec, name, packages));
+        const history =
+          then && now && hasPrefix(version, now) && (await this.dependency(investigation.spec, name, packages));
         if (!history) continue;
         const fits = history.versions.map(({ label }) => hasPrefix(label, `${name}==${then}`));
         const [first, last] = [fits.indexOf(true), fits.lastIndexOf(true)];
@@ -86,10 +87,10 @@ export class Histories {
   }
 
   /** The installed packages whose code ran in the step that differs, the last to be entered first. */
-  private async ranIn({ inquiry, difference: { base, place } }: Leftover): Promise<string[]> {
-    if (place.site.check !== "output") return [];
-    const watching = withInspection(base.setup, { step: place.after, name: "watch" });
-    const { answers } = await inquiry.run(withInspection(watching, { step: place.after + 1, name: "ran" }));
+  private async ranIn({ investigation, difference: { base, expectation } }: Leftover): Promise<string[]> {
+    if (expectation.site.check !== "output") return [];
+    const watching = withInspection(base.setup, { step: expectation.after, name: "watch" });
+    const { answers } = await investigation.run(withInspection(watching, { step: expectation.after + 1, name: "ran" }));
     return z.array(z.string()).safeParse(JSON.parse(answers.ran ?? "[]")).data ?? [];
   }
 

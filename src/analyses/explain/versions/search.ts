@@ -43,12 +43,12 @@ function giveUp(cause: Cause, why: string): void {
 }
 
 /** Gives whether the difference needs no further search, because `search` explained it or its budget ran out. */
-async function withinBudget({ cause, inquiry }: Leftover, search: () => Promise<boolean>): Promise<boolean> {
+async function withinBudget({ cause, investigation }: Leftover, search: () => Promise<boolean>): Promise<boolean> {
   try {
     return await search();
   } catch (error) {
     if (!(error instanceof BudgetSpent)) throw error;
-    cause.detail += ` The budget of ${inquiry.budget} experiments was spent on the search of versions.`;
+    cause.detail += ` The budget of ${investigation.budget} experiments was spent on the search of versions.`;
     cause.remedy = "Raise --budget.";
     return true;
   }
@@ -57,11 +57,11 @@ async function withinBudget({ cause, inquiry }: Leftover, search: () => Promise<
 /** Once this many similar differences have no version that restores them, the others of their kind are not searched. */
 const FAILURES_OF_A_KIND = 2;
 
-/** The versions on both sides of a change, and its description. `bad` is absent if it is the version that the audit ran. */
+/** The versions on both sides of a change. `bad` is absent if it is the version that the audit ran. */
 interface Finding {
   good: Version;
   bad?: Version;
-  account: ReturnType<typeof describeBoundary>;
+  description: ReturnType<typeof describeBoundary>;
 }
 
 /** What the searches for one kind of difference have shown. */
@@ -88,7 +88,7 @@ export class VersionSearch {
   async explain(leftovers: Leftover[]): Promise<void> {
     const kinds = new Map<string, Leftover[]>();
     for (const leftover of leftovers) {
-      const kind = kindOf(leftover.inquiry, leftover.difference, leftover.spots.slice(0, 1), withoutNumbers);
+      const kind = kindOf(leftover.investigation, leftover.difference, leftover.hunks.slice(0, 1), withoutNumbers);
       kinds.set(kind, [...(kinds.get(kind) ?? []), leftover]);
     }
     const searches = [...kinds].map(async ([kind, like]) => {
@@ -118,7 +118,7 @@ export class VersionSearch {
       if (!boundary) continue;
       const finding = await this.narrowed(leftover, history, boundary);
       precedent.findings.push(finding);
-      Object.assign(leftover.cause, finding.account);
+      Object.assign(leftover.cause, finding.description);
       return true;
     }
     precedent.failures++;
@@ -127,11 +127,11 @@ export class VersionSearch {
   }
 
   /** Whether the change that explains a similar difference explains this one too. Both of its versions are run. */
-  private async confirm(leftover: Leftover, { good, bad, account }: Finding): Promise<boolean> {
+  private async confirm(leftover: Leftover, { good, bad, description }: Finding): Promise<boolean> {
     if (!(await this.probe(leftover, good))?.restores) return false;
     if (bad && (await this.probe(leftover, bad))?.restores !== false) return false;
     const detail = `The archived value comes back under ${good.label}, and not under ${bad?.label ?? "the audit's version"}.`;
-    Object.assign(leftover.cause, account, { detail, restoredBy: [good.label] });
+    Object.assign(leftover.cause, description, { detail, restoredBy: [good.label] });
     return true;
   }
 
@@ -151,8 +151,8 @@ export class VersionSearch {
   /** If a merge made the change, this searches the merged branch for the commit that did. */
   private async narrowed(leftover: Leftover, history: History, boundary: Boundary): Promise<Finding> {
     const [good, bad] = [history.versions[boundary.good] as Version, history.versions[boundary.bad]];
-    const account = describeBoundary(history, boundary);
-    const finding = { good, bad: boundary.bad === history.current ? undefined : bad, account };
+    const description = describeBoundary(history, boundary);
+    const finding = { good, bad: boundary.bad === history.current ? undefined : bad, description };
     const versions = boundary.bad > boundary.good ? await bad?.branch?.().catch(() => undefined) : undefined;
     const tip = versions?.at(-1);
     if (!versions || !tip || (await this.probe(leftover, tip))?.restores !== false) return finding;
@@ -160,20 +160,23 @@ export class VersionSearch {
     const inBranch = await this.search(leftover, branch);
     if (!inBranch) return finding;
     const inner = await this.narrowed(leftover, branch, inBranch);
-    const detail = `${inner.account.detail} That came in with the merge ${bad?.label}.`;
-    const restoredBy = [...new Set([...account.restoredBy, ...inner.account.restoredBy])];
-    return { good: inner.good, bad: inner.bad ?? tip, account: { ...inner.account, detail, restoredBy } };
+    const detail = `${inner.description.detail} That came in with the merge ${bad?.label}.`;
+    const restoredBy = [...new Set([...description.restoredBy, ...inner.description.restoredBy])];
+    return { good: inner.good, bad: inner.bad ?? tip, description: { ...inner.description, detail, restoredBy } };
   }
 
-  private async probe({ inquiry, difference, spots }: Leftover, version: Version): ReturnType<Probe> {
-    const spec = await this.specOf(version, inquiry.spec, inquiry.trace);
+  private async probe({ investigation, difference, hunks }: Leftover, version: Version): ReturnType<Probe> {
+    const spec = await this.specOf(version, investigation.spec, investigation.trace);
     if (!spec) return undefined;
-    const trial = await inquiry.run({ ...difference.base.setup, version: version.label }, spec);
-    const { start, reason = "it did not start" } = trial.evidence;
+    const experiment = await investigation.run({ ...difference.base.setup, version: version.label }, spec);
+    const { start, reason = "it did not start" } = experiment.evidence;
     if (!start && !this.skipped.has(version.label)) this.skipped.set(version.label, reason);
-    const seen = difference.place.observe(trial.evidence);
+    const seen = difference.expectation.observe(experiment.evidence);
     if (seen === undefined) return undefined;
-    return { restores: difference.mendedBy(trial, spots) && inquiry.keeps(difference, trial), seen };
+    return {
+      restores: difference.isRestoredBy(experiment, hunks) && investigation.keeps(difference, experiment),
+      seen,
+    };
   }
 
   /** Each version's spec is made once, since only attempts with the same spec object share hosts. */

@@ -1,4 +1,4 @@
-/** Every place at which a case differs, from its archive or between repetitions, and the text that stands there. */
+/** The values in which a case differs from its archive, or between repetitions, as text that experiments can watch. */
 import { own } from "../../../core/contract/compare.js";
 import { differencesBetween, type Mismatch, OBSERVED_CHANNELS } from "../../../core/contract/compare-observations.js";
 import {
@@ -19,7 +19,8 @@ import type { Trace, Verdict } from "../../../core/trace/trace.js";
 import { compareText } from "../../../support/text.js";
 import type { Site } from "../findings.js";
 
-export interface Place {
+/** One value that an attempt should show, such as the output of a step, a table or the verdict. */
+export interface Expectation {
   site: Site;
   /** How many steps had run when it was observed. */
   after: number;
@@ -36,7 +37,7 @@ export interface Place {
 const canonical = (json: string) => canonicalJson(parseJson(json));
 const snapshotAt = (evidence: Evidence, after: number) => evidence.snapshots.find((each) => each.after === after);
 
-export function outputPlace(step: number, expected: string, isError?: boolean): Place {
+export function expectedOutput(step: number, expected: string, isError?: boolean): Expectation {
   const observe = ({ steps }: Evidence) => {
     const result = steps[step - 1];
     if (!result) return undefined;
@@ -57,7 +58,7 @@ function alignedRows(expected: string[], rows: string[]): string[] {
   return [...twins.flatMap((row) => row ?? others.pop() ?? []), ...others.reverse()];
 }
 
-function tablePlace(after: number, name: string, table: Table | undefined): Place {
+function expectedTable(after: number, name: string, table: Table | undefined): Expectation {
   const opaque = table !== undefined && table.json === undefined;
   const linesOf = ({ form, json = "null" }: Table) => {
     const content: Json = parseJson(json);
@@ -77,7 +78,7 @@ function tablePlace(after: number, name: string, table: Table | undefined): Plac
   return { site: { check: "state", step: after, path: name }, after, expected: lines.join("\n"), opaque, observe };
 }
 
-function deltaPlace(after: number, name: string, expected = ""): Place {
+function expectedDelta(after: number, name: string, expected = ""): Expectation {
   const observe = (evidence: Evidence) => {
     const deltas = snapshotAt(evidence, after)?.deltas;
     return deltas && (own(deltas, name) ?? "");
@@ -85,7 +86,7 @@ function deltaPlace(after: number, name: string, expected = ""): Place {
   return { site: { check: "delta", step: after, path: name }, after, expected, observe };
 }
 
-function gradedPlace(check: "verdict" | "tests", after: number, expected: Verdict = {}): Place {
+function expectedGrade(check: "verdict" | "tests", after: number, expected: Verdict = {}): Expectation {
   function linesOf(verdict: Verdict): string[] {
     const { tests = [], diagnostics = "null" } = verdict;
     const parts = verdictParts(verdict);
@@ -100,19 +101,19 @@ function gradedPlace(check: "verdict" | "tests", after: number, expected: Verdic
 }
 
 /** The whole output, table or list in which a difference lies. Change streams are followed only at the run's end. */
-function placeOf(expected: Observation, { channel, step = 0, name = "" }: Mismatch): Place | undefined {
+function expectationOf(expected: Observation, { channel, step = 0, name = "" }: Mismatch): Expectation | undefined {
   const end = expected.steps.length;
   switch (channel) {
     case "output": {
       const output = expected.steps[step - 1];
-      return output && "text" in output ? outputPlace(step, output.text, output.isError) : undefined;
+      return output && "text" in output ? expectedOutput(step, output.text, output.isError) : undefined;
     }
     case "state": {
       const tables = expected.states.filter(({ after }) => after === step).map((each) => own(each.tables, name));
-      return tablePlace(step, name, tables.find(Boolean));
+      return expectedTable(step, name, tables.find(Boolean));
     }
     case "delta":
-      return step === end ? deltaPlace(end, name, own(expected.deltas.at(-1)?.streams ?? {}, name)) : undefined;
+      return step === end ? expectedDelta(end, name, own(expected.deltas.at(-1)?.streams ?? {}, name)) : undefined;
     case "requests": {
       const observe = (evidence: Evidence) =>
         evidence.steps.flatMap((each) => (each?.requests ?? []).map(({ request }) => canonical(request))).join("\n");
@@ -125,46 +126,47 @@ function placeOf(expected: Observation, { channel, step = 0, name = "" }: Mismat
       return { site: { check: channel }, after: end, expected: text, graded: true, observe };
     }
     default:
-      return gradedPlace(channel, end, expected.verdict);
+      return expectedGrade(channel, end, expected.verdict);
   }
 }
 
-/** At one step, places are explained in this order. The tests come before the verdict, since they say more about why. */
+/** Within a step, values are explained in this order. The tests precede the verdict, since they say more about why. */
 const ORDER: string[] = ["output", "state", "delta", "requests", "decode", "tests", "verdict"];
 
-function differingPlaces(
+function unmetExpectations(
   expected: Observation,
   attempts: Evidence[],
   observe: typeof observeAttempt,
   channels: ObservedChannel[],
-): Place[] {
-  const places = new Map<string, Place | undefined>();
+): Expectation[] {
+  const expectations = new Map<string, Expectation | undefined>();
   for (const attempt of attempts) {
     for (const found of differencesBetween(expected, observe(attempt, expected.steps.length), channels)) {
       const key =
         found.channel === "requests" ? found.channel : JSON.stringify([found.channel, found.step, found.name]);
-      if (!places.has(key)) places.set(key, placeOf(expected, found));
+      if (!expectations.has(key)) expectations.set(key, expectationOf(expected, found));
     }
   }
   // Some differences leave no text to follow, such as an empty table that only one side has.
-  const hasText = (place: Place) => attempts.some((each) => (place.observe(each) ?? place.expected) !== place.expected);
-  return [...places.values()]
-    .filter((place): place is Place => place !== undefined && hasText(place))
+  const hasText = (expectation: Expectation) =>
+    attempts.some((each) => (expectation.observe(each) ?? expectation.expected) !== expectation.expected);
+  return [...expectations.values()]
+    .filter((expectation): expectation is Expectation => expectation !== undefined && hasText(expectation))
     .sort(
       (left, right) => left.after - right.after || ORDER.indexOf(left.site.check) - ORDER.indexOf(right.site.check),
     );
 }
 
 /** In the order in which they were observed. `checks` are those that the audit found to differ. */
-export function placesAgainstArchive(trace: Trace, attempts: Evidence[], checks: ReadonlySet<string>): Place[] {
+export function unmetByReplay(trace: Trace, attempts: Evidence[], checks: ReadonlySet<string>): Expectation[] {
   const channels = OBSERVED_CHANNELS.filter((channel) => checks.has(channel));
-  return differingPlaces(observeArchive(trace), attempts, observeAttempt, channels);
+  return unmetExpectations(observeArchive(trace), attempts, observeAttempt, channels);
 }
 
 /** The first complete attempt stands in for the archive. */
-export function placesBetweenAttempts(trace: Trace, attempts: Evidence[]): Place[] {
+export function unmetByRepetitions(trace: Trace, attempts: Evidence[]): Expectation[] {
   const [first, ...others] = attempts.filter(({ ending }) => ending === "complete");
   if (!first) return [];
   const expected = observeRepetition(first, trace.steps.length);
-  return differingPlaces(expected, others, observeRepetition, ["output", "state", "delta", "tests", "verdict"]);
+  return unmetExpectations(expected, others, observeRepetition, ["output", "state", "delta", "tests", "verdict"]);
 }
