@@ -5,7 +5,7 @@ import { chromium } from "playwright-core";
 import { CONTROLS, conditionsFor } from "../src/core/control.js";
 import { StoredAudit } from "../src/core/store/stored-audit.js";
 import { emptyEvidence } from "../src/replay/runner.js";
-import { refreshReports } from "../src/report/write-reports.js";
+import { refreshReports } from "../src/report/render.js";
 import { sha256 } from "../src/support/hash.js";
 import { findProgram } from "../src/support/programs.js";
 import { inRounds, outFolder, scratch } from "./measure.js";

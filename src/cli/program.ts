@@ -2,8 +2,9 @@ import { Command, CommanderError, InvalidArgumentError } from "commander";
 import { InputError, messageOf, NoSandboxError, StoreError } from "../support/errors.js";
 import { setLimit } from "../support/input-limits.js";
 import { packageVersion } from "../support/package.js";
-import { printable, shellCommand, withoutPassword } from "../support/text.js";
+import { shellCommand, withoutPassword } from "../support/text.js";
 import { EXIT } from "../terminal/exit.js";
+import { tell } from "../terminal/output.js";
 
 interface Listed {
   name: string;
@@ -137,7 +138,7 @@ function reportFailure(error: unknown, args: string[]): number {
     const stack = process.env.SAMERUN_DEBUG && error instanceof Error ? error.stack : undefined;
     lines.push(stack ?? "This is a fault in samerun. SAMERUN_DEBUG=1 shows where it happened.");
   }
-  process.stderr.write(`${printable(lines.join("\n"))}\n`);
+  tell(lines.join("\n"));
   return error instanceof InputError ? EXIT.badInput : EXIT.ourFailure;
 }
 

@@ -7,10 +7,10 @@ import type { Limits } from "../core/environment/spec.js";
 import { schemaOf } from "../core/option-schemas.js";
 import { OPTIONS, REPLAY_OPTIONS, type ReplayOptions } from "../core/options.js";
 import { StoredAudit } from "../core/store/stored-audit.js";
-import { jsonReport } from "../report/formats/json.js";
-import { buildReport, type Report } from "../report/model/report.js";
+import { reportData } from "../report/formats/json.js";
+import { buildReport } from "../report/model/report.js";
 import { keepChoices, reportOptions } from "../report/options.js";
-import { writeReports } from "../report/write-reports.js";
+import { writeReports } from "../report/render.js";
 import { validate } from "../support/validate.js";
 
 export interface JudgeOptions extends Pick<ReplayOptions, "contracts"> {}
@@ -47,8 +47,6 @@ export interface AuditResult {
   unreadable: { source: string; message: string }[];
 }
 
-const resultOf = (report: Report) => JSON.parse([...jsonReport(report)].join("")) as AuditResult;
-
 /** Replays archives, stores the evidence and reports in `out`, and gives the result. Bad input is an InputError. */
 export async function audit(archives: string | string[], options: AuditOptions = {}): Promise<AuditResult> {
   validate(auditOptions, options, "the options of audit()");
@@ -57,7 +55,7 @@ export async function audit(archives: string | string[], options: AuditOptions =
   const stored = await runAudit(request, { progress: options.progress });
   try {
     keepChoices(stored, reporting);
-    return resultOf(await writeReports(stored, reporting));
+    return reportData(await writeReports(stored, reporting));
   } finally {
     stored.close();
   }
@@ -69,7 +67,7 @@ export async function readAudit(folder: string, options: JudgeOptions = {}): Pro
   const reporting = await reportOptions(options);
   const stored = StoredAudit.open(folder);
   try {
-    return resultOf(buildReport(stored, reporting));
+    return reportData(buildReport(stored, reporting));
   } finally {
     stored.close();
   }

@@ -6,6 +6,7 @@ import { pipeline } from "node:stream/promises";
 import { type Json, memberOf, stringAt } from "../core/trace/json.js";
 import { tryParseJson } from "../core/trace/parse-json.js";
 import { InputError, messageOf } from "../support/errors.js";
+import { withoutLogCommands } from "../support/log-commands.js";
 import { printable } from "../support/text.js";
 import { McpRecording, type McpRecordingOptions } from "./mcp-recording.js";
 import { refuseForeignFile } from "./output.js";
@@ -83,7 +84,7 @@ class Tap {
       if (this.recording) action(this.recording);
     } catch (error) {
       this.recording = undefined;
-      process.stderr.write(`samerun: recording stopped: ${printable(messageOf(error))}\n`);
+      process.stderr.write(`samerun: recording stopped: ${withoutLogCommands(printable(messageOf(error)))}\n`);
     }
   }
 }

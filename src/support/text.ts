@@ -40,3 +40,8 @@ export function percent(share: number): string {
 export function listed(items: readonly string[], conjunction = "and"): string {
   return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${conjunction} ${items.at(-1)}`;
 }
+
+/** The same value as `JSON.stringify` gives, but also without the terminal codes that JSON may leave unescaped. */
+export function toJson(value: object, indent?: number): string {
+  return printable(JSON.stringify(value, undefined, indent));
+}

@@ -1,5 +1,7 @@
 /** How a command ends: its exit code, and what Ctrl-C does. */
 
+import { tell } from "./output.js";
+
 export const EXIT = { done: 0, difference: 1, badInput: 2, unknown: 3, ourFailure: 4, interrupted: 130 } as const;
 
 /** Makes a command's action from a function that gives the exit code. */
@@ -18,7 +20,7 @@ function onInterrupt(handle: () => void): () => void {
 /** Ctrl-C calls `process.exit`, so that the exit handlers stop the hosts and write what is pending. */
 export function exitOnInterrupt(message?: string): () => void {
   return onInterrupt(() => {
-    if (message) process.stderr.write(`${message}\n`);
+    if (message) tell(message);
     process.exit(EXIT.interrupted);
   });
 }

@@ -1,24 +1,45 @@
-/** Results go to stdout, and progress to stderr. */
+/** Results go to stdout, and progress to stderr. All of both passes through here, so that a CI log gets no commands. */
 
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
+import { fstatSync } from "node:fs";
 import { SingleBar } from "cli-progress";
 import { inOneLine } from "../report/document/document.js";
-import { toJson } from "../report/document/json.js";
-import { printable } from "../support/text.js";
+import { InputError } from "../support/errors.js";
+import { withoutLogCommands } from "../support/log-commands.js";
+import { printable, toJson } from "../support/text.js";
 
 const BATCH = 64 * 1024;
 const PLAIN_LINE_MS = 10_000;
 
-/** Writes to stdout, no faster than its reader takes it. */
-export async function print(pieces: Iterable<string>): Promise<void> {
+/** Writes to stdout, no faster than its reader takes it. Each piece is whole lines or whole elements. */
+export async function print(pieces: Iterable<string>, guard: typeof verbatim = withoutLogCommands): Promise<void> {
   let batch = "";
   for (const piece of pieces) {
     batch += piece;
     if (batch.length < BATCH) continue;
-    if (!process.stdout.write(batch)) await once(process.stdout, "drain");
+    if (!process.stdout.write(guard(batch))) await once(process.stdout, "drain");
     batch = "";
   }
-  process.stdout.write(batch);
+  process.stdout.write(guard(batch));
+}
+
+let commandsStopped = false;
+
+/** The guard for CSV and lists of ids, which have no escapes: the text stays, and the CI system is kept from it. */
+export function verbatim(text: string): string {
+  if (commandsStopped || withoutLogCommands(text) === text) return text;
+  const { GITHUB_ACTIONS, TF_BUILD, TEAMCITY_VERSION } = process.env;
+  if (GITHUB_ACTIONS) {
+    // Commands are never resumed, since the runner may read stderr ahead of stdout. The next step has them again.
+    process.stderr.write(`::stop-commands::${randomUUID()}\n`);
+    commandsStopped = true;
+  } else if ((TF_BUILD || TEAMCITY_VERSION) && !fstatSync(process.stdout.fd).isFile()) {
+    throw new InputError(
+      "this output holds text that the CI system would obey as a command. Write it to a file, with >.",
+    );
+  }
+  return text;
 }
 
 export function printJson(result: object): Promise<void> {
@@ -30,13 +51,13 @@ export function joinLines(lines: string[]): string {
   return lines.map((line) => inOneLine(printable(line))).join("\n");
 }
 
-export function printLines(lines: string[]): Promise<void> {
-  return print(lines.length > 0 ? [`${joinLines(lines)}\n`] : []);
+export function printLines(lines: string[], guard?: typeof verbatim): Promise<void> {
+  return print(lines.length > 0 ? [`${joinLines(lines)}\n`] : [], guard);
 }
 
 /** Writes a line of progress or warning to stderr. */
 export function tell(message: string): void {
-  process.stderr.write(`${printable(message)}\n`);
+  process.stderr.write(`${withoutLogCommands(printable(message))}\n`);
 }
 
 /** A bar with an estimate on a terminal, and a plain line now and then elsewhere. */

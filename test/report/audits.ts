@@ -3,8 +3,8 @@ import { CONTROLS } from "../../src/core/control.js";
 import type { Evidence } from "../../src/core/environment/evidence.js";
 import { type Listing, StoredAudit } from "../../src/core/store/stored-audit.js";
 import type { Trace } from "../../src/core/trace/trace.js";
-import { type RenderOptions, type ReportFormat, renderReport } from "../../src/report/formats/index.js";
 import { type ReportChoices, reportOptions } from "../../src/report/options.js";
+import { type RenderOptions, type ReportFormat, renderReport } from "../../src/report/render.js";
 import { tempFolder } from "../helpers/files.js";
 import { evidenceOf, traceOf } from "../helpers/runs.js";
 

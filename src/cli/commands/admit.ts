@@ -25,7 +25,7 @@ import {
   refuseFlags,
   wholeNumber,
 } from "../../terminal/flags.js";
-import { joinLines, printJson, printLines, tell } from "../../terminal/output.js";
+import { joinLines, printJson, printLines, tell, verbatim } from "../../terminal/output.js";
 import { FIXED_BY_AUDIT } from "../earlier-audit.js";
 import { replayWithProgress } from "../replay.js";
 
@@ -127,7 +127,8 @@ async function gate(
     throw new InputError(`none of the ${unselected} cases is left; check --min-steps, --case and --only.`);
   }
   if (flags.json) await printJson(result);
-  else await printLines(flags.list ? admitted : summary(result));
+  else if (flags.list) await printLines(admitted, verbatim);
+  else await printLines(summary(result));
   if (flags.json || flags.list) tell(joinLines(summary(result)));
   if (refused.some(({ outcome }) => outcome === "difference")) return EXIT.difference;
   return refused.length + unreadable.length > 0 ? EXIT.unknown : EXIT.done;

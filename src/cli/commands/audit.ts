@@ -9,7 +9,7 @@ import { jsonReport } from "../../report/formats/json.js";
 import { screen } from "../../report/formats/screen.js";
 import type { ReportOptions } from "../../report/model/report.js";
 import { inheritedChoices, keepChoices, reportOptions } from "../../report/options.js";
-import { writeReports } from "../../report/write-reports.js";
+import { writeReports } from "../../report/render.js";
 import { InputError } from "../../support/errors.js";
 import { EXIT, exitWith } from "../../terminal/exit.js";
 import { addDisclosureOptions, addOptions, addReplayOptions, configured, type Flags } from "../../terminal/flags.js";

@@ -6,10 +6,10 @@ import { auditRequestOf } from "../../audit/audit.js";
 import { executionOf } from "../../core/store/plan.js";
 import { holdsAudits, StoredAudit } from "../../core/store/stored-audit.js";
 import { toTerminal } from "../../report/document/terminal.js";
-import { veiledProbe } from "../../report/model/findings.js";
+import { redactedProbe } from "../../report/model/findings.js";
 import { keepChoices, reportOptions } from "../../report/options.js";
+import { refreshReports } from "../../report/render.js";
 import { probeSection } from "../../report/sections/probes.js";
-import { refreshReports } from "../../report/write-reports.js";
 import { plural } from "../../support/text.js";
 import { EXIT, exitOnInterrupt, exitWith } from "../../terminal/exit.js";
 import {
@@ -92,7 +92,7 @@ async function probe(name: string, paths: string[], given: ProbeFlags): Promise<
       },
     }).finally(() => progress?.stop());
     await refreshReports(audit);
-    const shown = veiledProbe(result, flags);
+    const shown = redactedProbe(result, flags);
     await (given.json ? printJson(shown) : print([toTerminal(probeSection(shown))]));
     for (const { source, message } of audit.listing.unreadable) tell(`Unreadable: ${source}: ${message}`);
     return observedAnything(result) ? EXIT.done : EXIT.unknown;

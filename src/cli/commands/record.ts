@@ -9,7 +9,7 @@ import { recordMcp } from "../../record/mcp-proxy.js";
 import { Recorder } from "../../record/recorder.js";
 import { InputError } from "../../support/errors.js";
 import { linesOf } from "../../support/lines.js";
-import { plural } from "../../support/text.js";
+import { plural, toJson } from "../../support/text.js";
 import { EXIT, exitOnInterrupt, exitWith, RECORDING_KEPT } from "../../terminal/exit.js";
 import {
   addEnvironmentOptions,
@@ -21,7 +21,7 @@ import {
   seconds,
 } from "../../terminal/flags.js";
 import { addEndpointOptions, type EndpointFlags, endpointOf, usageLine } from "../../terminal/model-flags.js";
-import { joinLines, Progress, printJson, printLines, tell } from "../../terminal/output.js";
+import { joinLines, Progress, print, printJson, printLines, tell } from "../../terminal/output.js";
 
 const PROBLEMS_TO_SHOW = 10;
 
@@ -100,7 +100,7 @@ async function driven(recorder: Recorder, out: string): Promise<number> {
   let line = 0;
   for await (const text of linesOf(process.stdin) as AsyncIterable<string>) {
     line++;
-    if (text.trim()) process.stdout.write(`${JSON.stringify(await driver.answer(text, line))}\n`);
+    if (text.trim()) await print([`${toJson(await driver.answer(text, line))}\n`]);
   }
   await driver.hangUp();
   if (driver.result.recorded + driver.refused === 0) throw new InputError("stdin had no runs");

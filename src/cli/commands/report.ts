@@ -1,13 +1,12 @@
 import { type Command, Option } from "commander";
 import { OPTIONS } from "../../core/options.js";
 import { StoredAudit } from "../../core/store/stored-audit.js";
-import type { ReportFormat } from "../../report/formats/index.js";
-import { renderReport } from "../../report/formats/index.js";
 import type { UnknownAs } from "../../report/formats/junit.js";
 import { keptChoices, reportOptions } from "../../report/options.js";
+import { type ReportFormat, renderReport } from "../../report/render.js";
 import { EXIT, exitWith } from "../../terminal/exit.js";
 import { addDisclosureOptions, addOptions, type Flags } from "../../terminal/flags.js";
-import { print } from "../../terminal/output.js";
+import { print, verbatim } from "../../terminal/output.js";
 import { choicesOf } from "../earlier-audit.js";
 
 const FORMATS: ReportFormat[] = ["md", "html", "json", "csv", "junit", "latex", "baseline"];
@@ -35,8 +34,10 @@ async function report(reference: string, flags: ReportFlags): Promise<number> {
   const audit = StoredAudit.open(reference);
   try {
     const options = await reportOptions(choicesOf(flags, keptChoices(audit)));
+    const { format, portable, unknown } = flags;
     await print(
-      await renderReport(audit, flags.format, { ...options, portable: flags.portable, unknown: flags.unknown }),
+      await renderReport(audit, format, { ...options, portable, unknown }),
+      format === "csv" ? verbatim : undefined,
     );
     return EXIT.done;
   } finally {

@@ -8,7 +8,7 @@ import { InputError } from "../../support/errors.js";
 import { plural, printable } from "../../support/text.js";
 import { EXIT, exitWith } from "../../terminal/exit.js";
 import { addExecutionOptions, addPluginOption, type Flags, wholeNumber } from "../../terminal/flags.js";
-import { tell } from "../../terminal/output.js";
+import { print, tell } from "../../terminal/output.js";
 import { describeWitness } from "../witness-text.js";
 
 interface ShellFlags extends Flags {
@@ -25,8 +25,8 @@ export function define(command: Command): void {
   addExecutionOptions(addPluginOption(command)).action(exitWith(shell));
 }
 
-function say(text: string): void {
-  if (text.trimEnd()) process.stdout.write(`${printable(text.trimEnd())}\n`);
+async function say(text: string): Promise<void> {
+  if (text.trimEnd()) await print([`${printable(text.trimEnd())}\n`]);
 }
 
 function greeting({ trace, at, control, fidelity }: Branch): string {
@@ -48,13 +48,13 @@ async function converse(shell: Shell): Promise<void> {
     if (open) lines.prompt();
   };
   lines.on("close", () => (open = false)).on("SIGINT", () => process.exit(EXIT.interrupted));
-  if (terminal) say("Type .help for what you can do.");
+  if (terminal) await say("Type .help for what you can do.");
   prompt();
   try {
     for await (const line of lines) {
       if (line.trim() === ".exit") break;
       try {
-        say(await shell.take(line));
+        await say(await shell.take(line));
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
         tell(error.message);
@@ -74,7 +74,7 @@ async function shell(folder: string, id: string, flags: ShellFlags): Promise<num
     progress: tell,
   });
   try {
-    say(greeting(branch));
+    await say(greeting(branch));
     await converse(new Shell(branch));
     return EXIT.done;
   } catch (error) {

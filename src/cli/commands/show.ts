@@ -5,12 +5,13 @@ import { caseDocument } from "../../report/case/case-document.js";
 import type { Detail } from "../../report/case/steps.js";
 import { toTerminal } from "../../report/document/terminal.js";
 import { fullCaseJson } from "../../report/formats/json.js";
-import { caseReader, veiledPlan } from "../../report/model/report.js";
+import { caseReader, redactedPlan } from "../../report/model/report.js";
 import { keptChoices, reportOptions } from "../../report/options.js";
 import { InputError } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
 import { EXIT, exitWith } from "../../terminal/exit.js";
 import { addDisclosureOptions, commaList, type Flags, positiveInteger } from "../../terminal/flags.js";
+import { print } from "../../terminal/output.js";
 import { choicesOf } from "../earlier-audit.js";
 
 const USUAL: Detail = { matching: 0, differing: 2000, most: 200, rest: "are shown by --full" };
@@ -45,11 +46,11 @@ async function show(reference: string, id: string, flags: ShowFlags): Promise<nu
     }
     const wanted = flags.control?.map((name) => findControl(audit, name));
     const isWanted = (name: string) => wanted?.includes(name) ?? true;
-    const plan = { ...veiledPlan(audit, flags), controls: audit.plan.controls.filter(({ name }) => isWanted(name)) };
+    const plan = { ...redactedPlan(audit, flags), controls: audit.plan.controls.filter(({ name }) => isWanted(name)) };
     const stored = { trace, attempts: attempts.filter(({ control }) => isWanted(control)) };
     const each = caseReader(audit, options)(judgeCase(stored, plan, options.contracts));
     const detail = flags.full || flags.step ? FULL : USUAL;
-    process.stdout.write(flags.json ? fullCaseJson(each) : toTerminal(caseDocument(each, plan, detail, flags.step)));
+    await print([flags.json ? fullCaseJson(each) : toTerminal(caseDocument(each, plan, detail, flags.step))]);
     return EXIT.done;
   } finally {
     audit.close();

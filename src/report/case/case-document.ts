@@ -17,7 +17,7 @@ import {
 import { type CaseSummary, firstDifference, type Result } from "../model/case-summary.js";
 import type { CaseInFull } from "../model/report.js";
 import { redactedDeviation } from "../model/totals.js";
-import { type Difference, placeOf, veiledDifference, witnessSides } from "../model/witness.js";
+import { type Difference, placeOf, redactedDifference, witnessSides } from "../model/witness.js";
 import { linkTo, outcomeSpan, repeatCase } from "../sections/common.js";
 import { causeName } from "../sections/differences.js";
 import { rowDiffs } from "./rows.js";
@@ -119,7 +119,7 @@ function otherDifferences(each: CaseInFull, repeat: number, detail: Detail): Blo
     for (const [control, { checks }] of Object.entries(controls)) {
       const result = checks[check];
       if (result.outcome !== "difference") continue;
-      const difference = veiledDifference(check, result.witness, trace, redactor);
+      const difference = redactedDifference(check, result.witness, trace, redactor);
       const found = { place: placeOf(difference), blocks: evidenceFor(difference, control) };
       const key = JSON.stringify(found);
       groups.set(key, { ...found, under: [...(groups.get(key)?.under ?? []), control] });

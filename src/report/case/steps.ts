@@ -8,10 +8,10 @@ import type { Step } from "../../core/trace/trace.js";
 import { mapValues } from "../../support/map-values.js";
 import { plural } from "../../support/text.js";
 import { type Block, code, codeBlock, paragraph, type Span, styled } from "../document/document.js";
-import { redactedReason } from "../model/case-veil.js";
 import type { CaseInFull } from "../model/report.js";
 import { sidesOf } from "../model/witness.js";
 import { leftOut, linkTo, SIGNS } from "../sections/common.js";
+import { redactedReason } from "../text/veil.js";
 import { excerpt, shortened } from "../text/word-diff.js";
 
 const SUMMARY_LENGTH = 90;

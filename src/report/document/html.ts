@@ -1,3 +1,4 @@
+import { withoutLogCommands } from "../../support/log-commands.js";
 import { printable } from "../../support/text.js";
 import { type Block, isRightAligned, type Style, type Styled, spansOf, type Table, type Text } from "./document.js";
 
@@ -5,10 +6,12 @@ const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;
 
 /** Text for the content or a quoted attribute of HTML or XML. What XML cannot hold at all is spelled out. */
 export function escapeMarkup(text: string): string {
-  return printable(text).replace(
+  const escaped = printable(text).replace(
     /[&<>"'\ufffe\uffff\p{Surrogate}]/gu,
     (char) => ENTITIES[char] ?? `\\u${char.charCodeAt(0).toString(16)}`,
   );
+  // Done here, since a character reference keeps the value when the markup goes to stdout.
+  return withoutLogCommands(escaped, (code) => `&#${code};`);
 }
 
 type Attributes = Record<string, string | number | boolean | undefined>;

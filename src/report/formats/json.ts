@@ -1,10 +1,11 @@
+import type { Explained } from "../../analyses/explain/explain.js";
+import { type Cause, type Explanation, groupCauses } from "../../analyses/explain/findings.js";
 import { mapValues } from "../../support/map-values.js";
-import { toJson } from "../document/json.js";
-import { explanationJson } from "../explanation/json.js";
+import { toJson } from "../../support/text.js";
 import type { CaseSummary, Result } from "../model/case-summary.js";
-import { redactedReason } from "../model/case-veil.js";
 import type { CaseInFull, Report } from "../model/report.js";
-import { veiledDifference } from "../model/witness.js";
+import { redactedDifference } from "../model/witness.js";
+import { redactedReason } from "../text/veil.js";
 
 export const outcomesOf = <Key extends string>(results: Record<Key, Result>) =>
   mapValues(results, ({ outcome }) => outcome);
@@ -25,12 +26,12 @@ function caseJson({ id, source, family, steps, controls, archivedVerdict, incomp
   };
 }
 
-/** `audit --json` and `report --format json`, a case a line. Every field here is promised for ever. */
-export function* jsonReport(report: Report): Generator<string> {
+/** What `audit --json` prints and the library returns. Every field here is promised for ever. */
+function reportFields(report: Report) {
   const { cases, ladder, listing, assumptions, attempts, masks, census, headline, explanations, probes } = report;
-  yield '{"version":1,"cases":[';
-  for (const [index, each] of cases.entries()) yield `${index > 0 ? "," : ""}\n${toJson(caseJson(each))}`;
-  const rest = {
+  return {
+    version: 1 as const,
+    cases: cases.map(caseJson),
     ladder,
     unreadable: listing.unreadable,
     warnings: listing.warnings,
@@ -42,6 +43,23 @@ export function* jsonReport(report: Report): Generator<string> {
     explanations: explanations.map(explanationJson),
     probes,
   };
+}
+
+/** A deep copy without undefined members. The model shares equal parts between cases, and a caller may edit one. */
+function plainCopy<Value>(value: Value): Value {
+  if (Array.isArray(value)) return value.map(plainCopy) as Value;
+  if (typeof value !== "object" || value === null) return value;
+  const members = Object.entries(value).filter(([, member]) => member !== undefined);
+  return Object.fromEntries(members.map(([key, member]) => [key, plainCopy(member)])) as Value;
+}
+
+export const reportData = (report: Report) => plainCopy(reportFields(report));
+
+/** A case a line. */
+export function* jsonReport(report: Report): Generator<string> {
+  const { version, cases, ...rest } = reportFields(report);
+  yield `{"version":${version},"cases":[`;
+  for (const [index, each] of cases.entries()) yield `${index > 0 ? "," : ""}\n${toJson(each)}`;
   yield `\n],${toJson(rest).slice(1)}\n`;
 }
 
@@ -49,9 +67,31 @@ export function* jsonReport(report: Report): Generator<string> {
 export function fullCaseJson({ summary, controls, trace, redactor, explanations }: CaseInFull): string {
   const details = mapValues(controls, ({ checks }) =>
     mapValues(checks, (result, check) => {
-      if (result.outcome === "difference") return veiledDifference(check, result.witness, trace, redactor);
+      if (result.outcome === "difference") return redactedDifference(check, result.witness, trace, redactor);
       return result.outcome === "unknown" ? { ...result, reason: redactedReason(result, redactor) } : undefined;
     }),
   );
   return `${toJson({ version: 1, ...caseJson(summary), details, explanations: explanations.map(explanationJson) })}\n`;
+}
+
+/** A cause is the same in `explain`, `show` and the report. It quotes no output. */
+function causeJson(found: Cause) {
+  const { cause, grade, check, step, path, origin, where, detail, remedy, fitted, restoredBy, downstream } = found;
+  const shows = { check, step, path };
+  return { cause, grade, step: origin || step, where, shows, downstream, detail, remedy, fitted, restoredBy };
+}
+
+function explanationJson({ id, source, control, causes }: Explanation) {
+  // A cause that only makes repetitions disagree does not explain a difference from the archive, so it is listed apart.
+  const againstArchive = causes.filter(({ check }) => check !== "repeatable");
+  const main = againstArchive.length > 0 ? againstArchive : causes;
+  const besides = causes.filter((cause) => !main.includes(cause));
+  return { id, source, control, causes: main.map(causeJson), alsoUnrepeatable: besides.map(causeJson) };
+}
+
+export function explainedJson({ explanations, experiments, skipped, warnings }: Explained) {
+  const groups = groupCauses(explanations).map(({ control, cause, grade, where, remedy, restoredBy, cases }) => {
+    return { control, cause, grade, where, remedy, restoredBy, cases };
+  });
+  return { cases: explanations.map(explanationJson), groups, experiments, skipped, warnings };
 }

@@ -5,7 +5,7 @@ import { caseDocument } from "../case/case-document.js";
 import type { Detail } from "../case/steps.js";
 import { codeBlock } from "../document/document.js";
 import { tag, toHtmlFragment } from "../document/html.js";
-import { type CaseInFull, folderOf, veiledPlan } from "../model/report.js";
+import { type CaseInFull, folderOf, redactedPlan } from "../model/report.js";
 import { showCase } from "../sections/common.js";
 import type { Disclosure } from "../text/veil.js";
 import { jsonScript } from "./page.js";
@@ -39,7 +39,7 @@ export class CasePages {
   private readonly total: number;
 
   constructor(audit: StoredAudit, disclosure: Disclosure) {
-    this.plan = veiledPlan(audit, disclosure);
+    this.plan = redactedPlan(audit, disclosure);
     this.folder = folderOf(audit);
     this.total = audit.listing.cases;
   }

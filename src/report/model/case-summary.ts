@@ -6,10 +6,9 @@ import { isJsonObject } from "../../core/trace/json.js";
 import { tryParseJson } from "../../core/trace/parse-json.js";
 import type { Action, Trace, Verdict } from "../../core/trace/trace.js";
 import { mapValues } from "../../support/map-values.js";
-import type { Redactor } from "../text/veil.js";
+import { type Redactor, redactedReason } from "../text/veil.js";
 import { excerpt } from "../text/word-diff.js";
-import { redactedReason } from "./case-veil.js";
-import { type Difference, inBrief, veiledDifference } from "./witness.js";
+import { type Difference, inBrief, redactedDifference } from "./witness.js";
 
 export const LONGEST_REASON = 300;
 
@@ -59,7 +58,7 @@ export function summarizer(tools: readonly string[]): (judged: JudgedCase, redac
     function brief(result: CheckResult, check: CheckName): Result {
       if (result.outcome === "match") return MATCH as Result;
       if (result.outcome === "difference")
-        return shared(inBrief(veiledDifference(check, result.witness, trace, redactor)));
+        return shared(inBrief(redactedDifference(check, result.witness, trace, redactor)));
       return shared({
         outcome: "unknown",
         kind: result.kind,

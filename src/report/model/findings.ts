@@ -23,7 +23,7 @@ export function redactedExplanations(audit: StoredAudit, id: string, redactor: R
   }));
 }
 
-export function veiledProbe(result: ProbeResult, disclosure: Disclosure): ProbeResult {
+export function redactedProbe(result: ProbeResult, disclosure: Disclosure): ProbeResult {
   function redacted(value: unknown, key: string, redactor: Redactor): unknown {
     if (typeof value === "string") {
       if (RUN_TEXT.has(key)) return redactedLine(value, redactor);
@@ -49,5 +49,5 @@ function redactedLine(text: string, redactor: Redactor): string {
 /** The latest result of each probe. */
 export function redactedProbes(audit: StoredAudit, disclosure: Disclosure): ProbeResult[] {
   const latest = new Map([...audit.findings<ProbeResult>("probe")].map((result) => [result.probe, result]));
-  return [...latest.values()].map((result) => veiledProbe(result, disclosure));
+  return [...latest.values()].map((result) => redactedProbe(result, disclosure));
 }

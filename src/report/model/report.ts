@@ -12,9 +12,8 @@ import type { Plan } from "../../core/store/plan.js";
 import type { Input, Listing, StoredAudit } from "../../core/store/stored-audit.js";
 import { mapValues } from "../../support/map-values.js";
 import { isInside } from "../../support/paths.js";
-import { type Disclosure, Redactor } from "../text/veil.js";
+import { type Disclosure, Redactor, redactorFor } from "../text/veil.js";
 import { type CaseSummary, summarizer } from "./case-summary.js";
-import { veilFor } from "./case-veil.js";
 import { redactedExplanations, redactedProbes } from "./findings.js";
 import { AttemptTotals, type Tallied, Tally } from "./totals.js";
 
@@ -63,7 +62,7 @@ export interface CaseInFull extends JudgedCase {
 export function caseReader(audit: StoredAudit, options: ReportOptions): (judged: JudgedCase) => CaseInFull {
   const summarize = summarizer(options.tools ?? [DEFAULT_TOOL]);
   return (judged) => {
-    const redactor = veilFor(judged, options);
+    const redactor = redactorFor(judged, options);
     const summary = summarize(judged, redactor);
     return { ...judged, redactor, summary, explanations: redactedExplanations(audit, judged.trace.id, redactor) };
   };
@@ -84,7 +83,7 @@ function redactedListing(listing: Listing, redactor: Redactor): Listing {
 }
 
 /** The plan, with secrets in its command masked. The user typed that text, so `redact` does not hide it. */
-export function veiledPlan({ plan }: StoredAudit, { showSecrets }: Disclosure): Plan {
+export function redactedPlan({ plan }: StoredAudit, { showSecrets }: Disclosure): Plan {
   const redactor = new Redactor({ showSecrets });
   return { ...plan, command: plan.command.map((word) => redactor.text(word)) };
 }
@@ -133,7 +132,7 @@ export function buildReport(audit: StoredAudit, options: ReportOptions, onCase?:
   });
   return {
     ...support,
-    plan: veiledPlan(audit, disclosure),
+    plan: redactedPlan(audit, disclosure),
     folder: folderOf(audit),
     disclosure,
     controls,

@@ -15,7 +15,7 @@ export interface Difference extends Witness {
   tool?: string;
 }
 
-export function veiledDifference(check: CheckName, witness: Witness, trace: Trace, redactor: Redactor): Difference {
+export function redactedDifference(check: CheckName, witness: Witness, trace: Trace, redactor: Redactor): Difference {
   const { step, path, repetition } = witness;
   const key = path?.slice(path.lastIndexOf("/") + 1);
   const [archived, replayed] = [witness.archived, witness.replayed].map((text) => text && redactor.value(text, key));

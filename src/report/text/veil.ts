@@ -1,3 +1,5 @@
+import type { CheckResult } from "../../core/contract/outcome.js";
+import type { StoredCase } from "../../core/store/stored-audit.js";
 import { sha256 } from "../../support/hash.js";
 import { plural } from "../../support/text.js";
 import { findSecrets, type Secret, secretKindOf } from "./secrets.js";
@@ -103,4 +105,25 @@ export class Redactor {
     this.numbers.set(secret, number);
     return `‹${kind} ${number}›`;
   }
+}
+
+export function redactorFor({ trace, attempts }: StoredCase, disclosure: Disclosure): Redactor {
+  function* texts() {
+    for (const { action, output } of trace.steps) {
+      yield action.kind === "call" ? action.arguments : action.code;
+      if ("text" in output) yield output.text;
+    }
+    for (const { evidence } of attempts) for (const step of evidence.steps) if (step) yield step.output;
+    // A password that a cell printed with no label can still be recognised by its field name in a request.
+    yield* trace.archived.requests ?? [];
+  }
+  return new Redactor(disclosure, { restricted: trace.restricted, texts });
+}
+
+/** A reason from the replay may quote the run's text. A reason from an archive's reader never does. */
+export function redactedReason(
+  { kind, reason }: Extract<CheckResult, { outcome: "unknown" }>,
+  redactor: Redactor,
+): string {
+  return kind === "not archived" || kind === "not run" ? redactor.label(reason) : redactor.quote(reason);
 }

@@ -5,7 +5,7 @@ import { InputError } from "../../support/errors.js";
 import { EXIT, exitOnInterrupt, RECORDING_KEPT } from "../../terminal/exit.js";
 import { addPluginOption, type Flags, positiveInteger, repeated } from "../../terminal/flags.js";
 import { addEndpointOptions, type EndpointFlags, endpointOf } from "../../terminal/model-flags.js";
-import { Progress, tell } from "../../terminal/output.js";
+import { Progress, print, tell, verbatim } from "../../terminal/output.js";
 import { renderStudy, writeStudyReports } from "./render.js";
 import type { StudyReport } from "./study-report.js";
 
@@ -63,7 +63,7 @@ export function prepareRecording(study: string, flags: StudyFlags) {
 /** Prints the report, and writes it in every format into `out`, if there is one. Gives the exit code. */
 export async function presentStudy(report: StudyReport, flags: StudyFlags, out = flags.out): Promise<number> {
   if (out !== undefined) await writeStudyReports(report, out);
-  process.stdout.write(await renderStudy(report, flags.format));
+  await print([await renderStudy(report, flags.format)], flags.format === "csv" ? verbatim : undefined);
   if (out !== undefined) tell(`Every table and plot: ${out}/report.html`);
   return EXIT.done;
 }

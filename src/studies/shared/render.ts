@@ -2,12 +2,12 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type CsvValue, toCsv } from "../../report/document/csv.js";
 import { type Block, heading, paragraph, table } from "../../report/document/document.js";
-import { toJson } from "../../report/document/json.js";
 import { toLatex } from "../../report/document/latex.js";
 import { toMarkdown } from "../../report/document/markdown.js";
 import { toTerminal } from "../../report/document/terminal.js";
 import { toHtmlPage } from "../../report/html/page.js";
 import { InputError, messageOf } from "../../support/errors.js";
+import { toJson } from "../../support/text.js";
 import { type ColumnOf, cellText, type StudyPlot, type StudyReport, type StudyTable, tableOf } from "./study-report.js";
 
 const TERMINAL_ROWS = 40;

@@ -11,8 +11,7 @@ import {
 import type { StoredAudit } from "../../core/store/stored-audit.js";
 import { listed, plural } from "../../support/text.js";
 import { type Block, heading, inOneLine, list, paragraph, type Span, styled } from "../document/document.js";
-import { veilFor } from "../model/case-veil.js";
-import { Redactor } from "../text/veil.js";
+import { Redactor, redactorFor } from "../text/veil.js";
 
 const MOST_DOWNSTREAM = 6;
 
@@ -31,7 +30,7 @@ function title({ cause, grade, where }: Cause): Span[] {
 function causeBlocks(audit: StoredAudit, id: string, cause: Cause, lead: string): Block[] {
   const { check, detail, example, fitted, downstream, remedy, restoredBy = [] } = cause;
   const stored = audit.case(id);
-  const redactor = stored ? veilFor(stored, {}) : new Redactor();
+  const redactor = stored ? redactorFor(stored, {}) : new Redactor();
   const labels = check === "repeatable" ? ["one replay", "another"] : ["archive", "replay"];
   const texts = example ? [example.archived, example.replayed] : [];
   const sides = texts.map((text, at) => ({ label: labels[at] ?? "", text: inOneLine(redactor.text(text)) }));

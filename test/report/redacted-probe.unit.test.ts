@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import type { Aspects, ProbeResult } from "../../src/analyses/probe/result.js";
-import { veiledProbe } from "../../src/report/model/findings.js";
+import { redactedProbe } from "../../src/report/model/findings.js";
 
 const common = { version: 1 as const, probe: "p", description: "", scope: "", leftOut: [] };
 const aspects: Aspects = { arguments: "equal", rng: "equal", statuses: "equal", output: "equal", rows: "different" };
@@ -21,6 +21,6 @@ it.each<ProbeResult>([
     notFound: [{ tool: "payroll", tried: 1 }],
   },
 ])("only --redact hides the names of tools and tables in the result of a $kind probe", (result) => {
-  expect(veiledProbe(result, {})).toEqual(result);
-  expect(JSON.stringify(veiledProbe(result, { redact: true }))).not.toContain("payroll");
+  expect(redactedProbe(result, {})).toEqual(result);
+  expect(JSON.stringify(redactedProbe(result, { redact: true }))).not.toContain("payroll");
 });

@@ -1,10 +1,80 @@
 import { OUTCOMES } from "../../core/contract/outcome.js";
-import { escapeMarkup, openingTag, tag } from "../document/html.js";
+import { type Block, heading, list } from "../document/document.js";
+import { escapeMarkup, openingTag, tag, toHtmlFragment } from "../document/html.js";
 import { type CaseSummary, firstDifference } from "../model/case-summary.js";
 import type { Report } from "../model/report.js";
-import { nameOf } from "../sections/differences.js";
+import { censusSection } from "../sections/census.js";
+import { causesSection, differenceGroups, differencesTable, nameOf } from "../sections/differences.js";
+import {
+  checksTable,
+  faithfulChart,
+  headlineSentence,
+  ladderChart,
+  ladderTable,
+  unsupported,
+} from "../sections/ladder.js";
+import { attemptsSection, notes, unknownsSection } from "../sections/notes.js";
+import { probeSection } from "../sections/probes.js";
+import { controlsKey, provenanceSection, titleOf } from "../sections/provenance.js";
 import { excerpt } from "../text/word-diff.js";
+import type { CasePages } from "./case-pages.js";
+import { jsonScript, pageAround } from "./page.js";
 import type { ListedCase, PageData } from "./page-data.js";
+
+const MOST_ROWS = 12;
+const MOST_FAMILIES = 500;
+
+const CASE_VIEW = `<main id="case" hidden><nav aria-label="Cases"><a id="back">All cases</a><span id="position"></span>\
+<a id="previous" title="Key: k">Previous</a><a id="next" title="Key: j">Next</a></nav>\
+<article id="case-body" tabindex="-1"></article></main>`;
+
+function summary(report: Report): Block[] {
+  const remarks = notes(report, MOST_ROWS, "in AUDIT.md");
+  return [
+    heading(titleOf(report), 1),
+    headlineSentence(report),
+    controlsKey(report),
+    ladderChart(report),
+    ...unsupported(report),
+    {
+      kind: "fold",
+      summary: "The ladder and each check, in figures",
+      blocks: [ladderTable(report), checksTable(report)],
+    },
+    ...(remarks.length > 0 ? [list(remarks)] : []),
+  ];
+}
+
+function differences(report: Report): Block[] {
+  const commonest = differencesTable(report, differenceGroups(report), MOST_ROWS, "see the cases");
+  const blocks = [...commonest, ...faithfulChart(report)];
+  return [
+    ...causesSection(report, MOST_ROWS),
+    ...(blocks.length > 0 ? [heading("Where runs diverge"), ...blocks] : []),
+  ];
+}
+
+/** `pages` has been given each case of the report. */
+export function htmlReport(report: Report, pages: CasePages): Promise<string[]> {
+  const sections = Object.entries({
+    Summary: toHtmlFragment(summary(report)),
+    Differences: toHtmlFragment(differences(report)),
+    Cases: caseListMarkup(report),
+    Census: toHtmlFragment(censusSection(report, MOST_FAMILIES)),
+    Probes: toHtmlFragment(report.probes.flatMap(probeSection)),
+    Attempts: toHtmlFragment([...attemptsSection(report, MOST_ROWS), ...unknownsSection(report, MOST_ROWS)]),
+    Provenance: toHtmlFragment(provenanceSection(report, false)),
+  }).filter(([, markup]) => markup !== "");
+  const links = sections.map(([name]) => tag("a", { href: `#${name.toLowerCase()}` }, name));
+  const overview = sections.map(([name, markup]) => tag("section", { id: name.toLowerCase() }, markup));
+  const body = [
+    tag("main", { id: "overview" }, overview.join("\n")),
+    CASE_VIEW,
+    jsonScript("data", pageData(report, pages.places)),
+    ...pages.scripts(),
+  ];
+  return pageAround(titleOf(report), body, tag("nav", { "aria-label": "Sections" }, links.join("")));
+}
 
 const REMARK_LENGTH = 120;
 
@@ -29,7 +99,7 @@ function remarkOn({ controls }: CaseSummary, headline: string): string | undefin
 }
 
 /** `places` are in the order of the report's cases. */
-export function pageData(report: Report, places: ListedCase["details"][]): PageData {
+function pageData(report: Report, places: ListedCase["details"][]): PageData {
   const { controls, headline } = report;
   const [contracts, causes] = [contractsOf(report), causesById(report)];
   const distinct = new Map<string, number>();
@@ -47,7 +117,7 @@ export function pageData(report: Report, places: ListedCase["details"][]): PageD
 }
 
 /** The filters and the empty table, which the script fills. */
-export function caseListMarkup(report: Report): string {
+function caseListMarkup(report: Report): string {
   const caption = (name: string) => tag("span", { class: "filter-name" }, name);
   function select(name: string, values: readonly string[], any = true): string {
     const options = values.map((value) => tag("option", { value }, escapeMarkup(value)));
