@@ -4,7 +4,7 @@ import { loadControl } from "../core/control.js";
 import type { EnvironmentOptions } from "../core/environment/spec.js";
 import { OPTIONS, type Options, pickOptions, toArguments, withAbsolutePaths } from "../core/options.js";
 import { type Execution, executionOf, type Plan, type Selection } from "../core/store/plan.js";
-import { StoredAudit } from "../core/store/stored-audit.js";
+import { markAuditPending, StoredAudit } from "../core/store/stored-audit.js";
 import { type Attempts, onThisMachine } from "../replay/replay-trace.js";
 import { InputError } from "../support/errors.js";
 import { sha256OfFile } from "../support/hash.js";
@@ -138,6 +138,7 @@ async function reopen(request: AuditRequest, asked: Plan): Promise<{ audit: Stor
  * If the watcher's signal aborts it, the audit is unfinished, and `resume` goes on with it.
  */
 export async function runAudit(request: AuditRequest, watcher: AuditWatcher = {}): Promise<StoredAudit> {
+  if (!request.resume) markAuditPending(request.out);
   const asked = await planFor(request);
   const resumed = request.resume ? await reopen(request, asked) : undefined;
   const execution = resumed?.execution ?? asked.execution;

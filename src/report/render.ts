@@ -2,7 +2,7 @@ import { rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { StoredAudit } from "../core/store/stored-audit.js";
 import { messageOf, StoreError } from "../support/errors.js";
-import { baselineReport } from "./compare/baseline.js";
+import { baselineOf, baselineReport } from "./formats/baseline.js";
 import { csvReport } from "./formats/csv.js";
 import { jsonReport } from "./formats/json.js";
 import { junitReport, type UnknownAs } from "./formats/junit.js";
@@ -26,10 +26,9 @@ const RENDERERS = {
   csv: csvReport,
   junit: (report, { unknown }) => junitReport(report, unknown),
   latex: (report) => [latexReport(report)],
-  baseline: baselineReport,
 } satisfies Record<string, (report: Report, options: RenderOptions) => Iterable<string>>;
 
-export type ReportFormat = keyof typeof RENDERERS | "html";
+export type ReportFormat = keyof typeof RENDERERS | "html" | "baseline";
 
 /** The page shows each case's evidence, which the model does not keep, so both are made in one pass over the store. */
 function reportWithPages(audit: StoredAudit, options: ReportOptions) {
@@ -39,6 +38,7 @@ function reportWithPages(audit: StoredAudit, options: ReportOptions) {
 
 /** A report in pieces. The same evidence and options always give the same bytes. */
 export async function renderReport(audit: StoredAudit, format: ReportFormat, options: RenderOptions) {
+  if (format === "baseline") return baselineReport(baselineOf(audit, options));
   if (format !== "html") return RENDERERS[format](buildReport(audit, options), options);
   const { report, pages } = reportWithPages(audit, options);
   return htmlReport(report, pages);

@@ -150,7 +150,7 @@ async function admit(paths: string[], given: AdmitFlags): Promise<number> {
   if (paths.length === 1 && holdsAudits(first)) {
     const why = `does not apply to the audit in ${first}, which is not replayed. Admit the archive itself.`;
     refuseFlags(given, [...FIXED_BY_AUDIT, ...FOR_ATTEMPTS], why);
-    const audit = StoredAudit.open(first);
+    const audit = StoredAudit.openForGate(first);
     try {
       const { number, plan } = audit;
       tell(`Judging the stored evidence of ${audit.folder}@${number}, from ${plan.started}. Nothing is replayed.`);

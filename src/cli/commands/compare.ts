@@ -1,11 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import type { Command } from "commander";
+import { readBaseline } from "../../analyses/compare/baseline.js";
+import { compareAudits, outcomeOf, type Side } from "../../analyses/compare/comparison.js";
 import { holdsAudits, StoredAudit } from "../../core/store/stored-audit.js";
-import { type Baseline, baselineOf, readBaseline } from "../../report/compare/baseline.js";
-import { compareBaselines, outcomeOf } from "../../report/compare/comparison.js";
-import { comparisonDocument } from "../../report/compare/comparison-document.js";
 import { toTerminal } from "../../report/document/terminal.js";
-import { buildReport, type ReportOptions } from "../../report/model/report.js";
+import { baselineOf } from "../../report/formats/baseline.js";
+import { comparisonDocument } from "../../report/formats/comparison.js";
+import type { ReportOptions } from "../../report/model/report.js";
 import { reportOptions } from "../../report/options.js";
 import { InputError } from "../../support/errors.js";
 import { EXIT, exitWith } from "../../terminal/exit.js";
@@ -30,7 +31,7 @@ export function define(command: Command): void {
     .action(exitWith(compare));
 }
 
-async function readSide(reference: string, options: ReportOptions): Promise<Baseline> {
+async function readSide(reference: string, options: ReportOptions): Promise<Side> {
   if (statSync(reference, { throwIfNoEntry: false })?.isDirectory() === false) {
     const baseline = await readBaseline(reference);
     const judged = Object.values(baseline.cases[0]?.controls ?? {})[0]?.contracts ?? {};
@@ -43,20 +44,20 @@ async function readSide(reference: string, options: ReportOptions): Promise<Base
   if (!existsSync(reference) && !holdsAudits(reference)) {
     throw new InputError(`${reference}: no such file or folder. Name an audit's folder, or a baseline.`);
   }
-  const audit = StoredAudit.open(reference);
-  try {
-    return baselineOf(buildReport(audit, options));
-  } finally {
-    audit.close();
-  }
+  const audit = StoredAudit.openForGate(reference);
+  return { ...baselineOf(audit, options), audit };
 }
 
 async function compare(before: string, after: string, flags: CompareFlags): Promise<number> {
   const options = await reportOptions({ contracts: flags.contract });
   const contracts = options.contracts.filter(({ name }) => options.chosen?.includes(name));
   const [first, second] = [await readSide(before, options), await readSide(after, options)];
-  const comparison = compareBaselines(first, second, { contracts, controls: flags.control });
-  const outcome = outcomeOf(comparison);
-  await (flags.json ? printJson({ outcome, ...comparison }) : print([toTerminal(comparisonDocument(comparison))]));
-  return EXITS[outcome];
+  try {
+    const comparison = compareAudits(first, second, { contracts, controls: flags.control });
+    const outcome = outcomeOf(comparison);
+    await (flags.json ? printJson({ outcome, ...comparison }) : print([toTerminal(comparisonDocument(comparison))]));
+    return EXITS[outcome];
+  } finally {
+    for (const { audit } of [first, second]) audit?.close();
+  }
 }

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf, InputError, messageOf, StoreError } from "../../support/errors.js";
 import type { Evidence } from "../environment/evidence.js";
@@ -8,6 +8,8 @@ import type { Plan } from "./plan.js";
 import { Records } from "./records.js";
 
 export const STORE_FILE = "evidence.sqlite";
+/** Lies beside the store from the start of a further audit until that one has listed its cases. */
+const PENDING_FILE = "audit-pending";
 
 /** An attempt that counts. Experiments are findings, and never among these. */
 export interface StoredAttempt {
@@ -56,6 +58,21 @@ export function holdsAudits(reference: string): boolean {
   return existsSync(join(parseReference(reference).folder, STORE_FILE));
 }
 
+/** Call before a new audit reads anything. If it then fails, no gate takes the folder's previous audit for it. */
+export function markAuditPending(folder: string): void {
+  if (!existsSync(join(folder, STORE_FILE))) return;
+  try {
+    writeFileSync(join(folder, PENDING_FILE), "");
+  } catch (error) {
+    throw cannotWriteInto(folder, error);
+  }
+}
+
+function cannotWriteInto(folder: string, error: unknown): Error {
+  const Failure = codeOf(error) === "ENOSPC" ? StoreError : InputError;
+  return new Failure(`cannot write into ${folder}: ${messageOf(error)}. Name another folder with --out.`);
+}
+
 function openRecords(folder: string, mode: "read" | "append"): Records {
   if (existsSync(join(folder, STORE_FILE))) return new Records(join(folder, STORE_FILE), mode);
   throw new InputError(`${folder} holds no audit (no ${STORE_FILE}). Name the --out folder of a samerun audit.`);
@@ -90,8 +107,7 @@ export class StoredAudit {
       if (mkdirSync(folder, { recursive: true, mode: 0o700 })) writeFileSync(join(folder, ".gitignore"), "*\n");
       writeFileSync(join(folder, STORE_FILE), "", { flag: "a", mode: 0o600 });
     } catch (error) {
-      const Failure = codeOf(error) === "ENOSPC" ? StoreError : InputError;
-      throw new Failure(`cannot write into ${folder}: ${messageOf(error)}. Name another folder with --out.`);
+      throw cannotWriteInto(folder, error);
     }
     const records = new Records(join(folder, STORE_FILE), "create");
     return new StoredAudit(records, folder, records.appendFirst("plan", plan), plan);
@@ -110,6 +126,17 @@ export class StoredAudit {
       numbers.length > 0
         ? `${folder} has no audit ${number}; it has ${numbers.join(", ")}.`
         : `${folder} holds no audit that got as far as listing its cases. Run samerun audit again.`,
+    );
+  }
+
+  /** As `open`, but `DIR` is refused if the audit that was last started there left nothing to judge. */
+  static openForGate(reference: string): StoredAudit {
+    const audit = StoredAudit.open(reference);
+    const { folder, number } = audit;
+    if (reference !== folder || !existsSync(join(folder, PENDING_FILE))) return audit;
+    audit.close();
+    throw new InputError(
+      `the latest audit into ${folder} failed, or has not listed its cases yet. Audit again, or name the one before it as ${folder}@${number}.`,
     );
   }
 
@@ -175,6 +202,7 @@ export class StoredAudit {
   freeze(listing: Listing): void {
     this.records.append(this.number, "listing", "", listing);
     this.records.flush();
+    rmSync(join(this.folder, PENDING_FILE), { force: true });
   }
 
   addAttempt(id: string, attempt: StoredAttempt): void {

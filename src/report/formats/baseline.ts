@@ -1,43 +1,14 @@
-/** An audit's outcomes and what it ran on, with no archived text, no time and no path of a machine: fit to commit. */
-
 import { basename } from "node:path";
-import { z } from "zod";
-import { readJsonFile } from "../../core/archive/json-records.js";
-import { OUTCOMES } from "../../core/contract/outcome.js";
-import { isJsonObject } from "../../core/trace/json.js";
-import { InputError } from "../../support/errors.js";
+import { BASELINE_KIND, type Baseline } from "../../analyses/compare/baseline.js";
+import type { StoredAudit } from "../../core/store/stored-audit.js";
 import { sha256 } from "../../support/hash.js";
 import { mapValues } from "../../support/map-values.js";
 import { compareText, toJson } from "../../support/text.js";
-import { formatVersion, validate } from "../../support/validate.js";
-import { outcomesOf } from "../formats/json.js";
-import type { Report } from "../model/report.js";
+import { judgeSteps } from "../case/steps.js";
+import { buildReport, type CaseInFull, type Report, type ReportOptions } from "../model/report.js";
 import { describeControl, describeLimits } from "../sections/provenance.js";
 import { Redactor } from "../text/veil.js";
-
-const KIND = "samerun-baseline";
-const outcomes = z.record(z.string(), z.enum(OUTCOMES));
-
-const baselineFile = z.object({
-  version: formatVersion(1),
-  /** Facts by name, such as `runtime` or `version of pydantic`. */
-  provenance: z.record(z.string(), z.string()).default({}),
-  unreadable: z.int().min(0).default(0),
-  cases: z
-    .array(
-      z.object({
-        id: z.string(),
-        controls: z.record(
-          z.string(),
-          z.object({ checks: outcomes, contracts: outcomes, faithfulSteps: z.int().min(0) }),
-        ),
-      }),
-    )
-    .min(1, "a baseline without cases would pass anything")
-    .refine((cases) => new Set(cases.map(({ id }) => id)).size === cases.length, "an id occurs twice"),
-});
-
-export type Baseline = z.output<typeof baselineFile>;
+import { outcomesOf } from "./json.js";
 
 const distinct = (values: string[]) => [...new Set(values)].sort(compareText).join(", ");
 const digest = (hashes: string[]) => sha256(distinct(hashes)).slice(0, 12);
@@ -68,27 +39,27 @@ function provenanceOf({ plan, runtimes, inputs, attempts, contracts }: Report): 
   return Object.fromEntries(sorted.map(([name, values]) => [name, distinct(values)]));
 }
 
-export function baselineOf(report: Report): Baseline {
-  const cases = report.cases.map(({ id, controls }) => ({
-    id,
-    controls: mapValues(controls, ({ checks, contracts, faithfulSteps }) => {
-      return { checks: outcomesOf(checks), contracts: outcomesOf(contracts), faithfulSteps };
-    }),
-  }));
+function baselineCase(each: CaseInFull, repeat: number): Baseline["cases"][number] {
+  const controls = mapValues(each.summary.controls, ({ checks, contracts, faithfulSteps }, control) => {
+    const judged = { checks: outcomesOf(checks), contracts: outcomesOf(contracts), faithfulSteps };
+    if (checks.output.outcome === "match") return judged;
+    const later = judgeSteps(each, repeat).slice(faithfulSteps);
+    const matching = later.filter(({ results }) => results[control]?.outcome === "match");
+    return { ...judged, laterMatches: matching.map(({ number }) => number) };
+  });
+  return { id: each.trace.id, controls };
+}
+
+export function baselineOf(audit: StoredAudit, options: ReportOptions): Baseline {
+  const cases: Baseline["cases"] = [];
+  const report = buildReport(audit, options, (each) => cases.push(baselineCase(each, audit.plan.repeat)));
   cases.sort((left, right) => compareText(left.id, right.id));
   return { version: 1, provenance: provenanceOf(report), unreadable: report.listing.unreadable.length, cases };
 }
 
 /** A case a line, so that a change to it reads well in a review. */
-export function* baselineReport(report: Report): Generator<string> {
-  const { cases, ...head } = baselineOf(report);
-  yield `${toJson({ kind: KIND, ...head }, 2).slice(0, -2)},\n  "cases": [`;
+export function* baselineReport({ cases, ...head }: Baseline): Generator<string> {
+  yield `${toJson({ kind: BASELINE_KIND, ...head }, 2).slice(0, -2)},\n  "cases": [`;
   for (const [index, each] of cases.entries()) yield `${index > 0 ? "," : ""}\n    ${toJson(each)}`;
   yield "\n  ]\n}\n";
-}
-
-export async function readBaseline(path: string): Promise<Baseline> {
-  const content = await readJsonFile(path);
-  if (isJsonObject(content) && content.kind === KIND) return validate(baselineFile, content, path);
-  throw new InputError(`${path} is not a baseline. Write one with: samerun report DIR --format baseline`);
 }

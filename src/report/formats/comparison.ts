@@ -1,10 +1,11 @@
+import { CHANGE_KINDS, type Change, type ChangeKind, type Comparison } from "../../analyses/compare/comparison.js";
 import { listed, plural } from "../../support/text.js";
 import { type Block, code, heading, list, paragraph, styled, type Text } from "../document/document.js";
 import { leftOut } from "../sections/common.js";
-import { CHANGE_KINDS, type Change, type ChangeKind, type Comparison } from "./comparison.js";
 
 const MOST_CASES = 500;
 const MOST_FACTS = 15;
+const MOST_STEPS = 10;
 const REST = "are listed by --json";
 
 const TITLES: Record<ChangeKind, string> = {
@@ -14,13 +15,24 @@ const TITLES: Record<ChangeKind, string> = {
   changed: "Changed, matching on neither side",
 };
 
-function describe({ moves, faithfulSteps }: Change): string {
+function stepList(label: string, steps: number[] = []): string[] {
+  const more = steps.length > MOST_STEPS ? [`${steps.length - MOST_STEPS} more`] : [];
+  const numbers = listed([...steps.slice(0, MOST_STEPS).map(String), ...more]);
+  return steps.length > 0 ? [`${label} at ${steps.length > 1 ? "steps" : "step"} ${numbers}`] : [];
+}
+
+function describe({ moves, faithfulSteps, lostSteps, changedSteps }: Change): string {
   const ways = new Map<string, string[]>();
   for (const { name, before, after } of moves) {
     ways.set(`${before} to ${after}`, [...(ways.get(`${before} to ${after}`) ?? []), name]);
   }
   const steps = faithfulSteps ? [`faithful steps ${faithfulSteps.before} to ${faithfulSteps.after}`] : [];
-  return [...[...ways].map(([way, names]) => `${names.join(", ")}: ${way}`), ...steps].join("; ");
+  return [
+    ...[...ways].map(([way, names]) => `${names.join(", ")}: ${way}`),
+    ...steps,
+    ...stepList("no longer matches", lostSteps),
+    ...stepList("prints something else", changedSteps),
+  ].join("; ");
 }
 
 /** A line for each case; controls under which it changed alike share one. */
@@ -46,11 +58,13 @@ function section(title: string, items: Text[], most = MOST_CASES): Block[] {
 }
 
 export function comparisonDocument(comparison: Comparison): Block[] {
-  const { shared, controls, contracts, changes, disappeared, appeared, controlsDropped, moreUnreadable } = comparison;
+  const { shared, unjudged, controls, contracts, changes, disappeared, appeared, controlsDropped, moreUnreadable } =
+    comparison;
   const ofKind = (kind: ChangeKind) => changes.filter((change) => change.kind === kind);
   const count = (kind: ChangeKind) => new Set(ofKind(kind).map(({ id }) => id)).size;
   const scope = `${plural(shared, "case")} under ${listed(controls)}${contracts.length > 0 ? `, by ${listed(contracts)}` : ""}`;
-  const totals = `${count("lost")} lost, ${count("unknown")} became unknown, ${count("gained")} gained`;
+  const changed = count("changed") > 0 ? `${count("changed")} changed, ` : "";
+  const totals = `${count("lost")} lost, ${changed}${count("unknown")} became unknown, ${count("gained")} gained`;
   // A release of a package is the likeliest reason for a change, and drags many versions with it.
   const rank = (name: string) => (name === "runtime" ? 0 : name.startsWith("version of ") ? 2 : 1);
   const facts = comparison.provenance
@@ -64,6 +78,9 @@ export function comparisonDocument(comparison: Comparison): Block[] {
     ...section(`New: ${plural(appeared.length, "case")}`, appeared.map(code), MOST_FACTS),
     ...section("What differs in their provenance", facts, MOST_FACTS),
     heading(`Compared ${scope}: ${totals}, ${disappeared.length} disappeared`),
+    ...(unjudged > 0
+      ? [paragraph(`The second could judge nothing of ${plural(unjudged, "case")}; samerun show says why.`)]
+      : []),
     ...(controlsDropped.length > 0
       ? [paragraph(`The second did not run ${listed(controlsDropped)}, so that is unknown.`)]
       : []),
