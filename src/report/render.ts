@@ -57,7 +57,7 @@ async function replaceFile(path: string, content: string | Iterable<string>): Pr
 /** Writes AUDIT.md and report.html into the audit's folder. */
 export async function writeReports(audit: StoredAudit, options: ReportOptions): Promise<Report> {
   const { report, pages } = reportWithPages(audit, options);
-  await replaceFile(join(audit.folder, "report.html"), await htmlReport(report, pages));
+  await replaceFile(join(audit.folder, "report.html"), htmlReport(report, pages));
   await replaceFile(join(audit.folder, "AUDIT.md"), markdownReport(report));
   return report;
 }

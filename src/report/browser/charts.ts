@@ -1,9 +1,8 @@
-import type * as PlotLibrary from "@observablehq/plot";
+import * as Plot from "@observablehq/plot";
 import type { Outcome } from "../../core/contract/outcome.js";
 import type { Chart, LineChart, OutcomeChart } from "../document/document.js";
 import { element, svgElement } from "./dom.js";
 
-const { Plot } = globalThis as unknown as { Plot: typeof PlotLibrary };
 const STYLE = { fontSize: "13px", background: "transparent", fontFamily: "system-ui, sans-serif" };
 const NARROW = 560;
 const LEGEND_ROW = 22;

@@ -55,7 +55,7 @@ function differences(report: Report): Block[] {
 }
 
 /** `pages` has been given each case of the report. */
-export function htmlReport(report: Report, pages: CasePages): Promise<string[]> {
+export function htmlReport(report: Report, pages: CasePages): string[] {
   const sections = Object.entries({
     Summary: toHtmlFragment(summary(report)),
     Differences: toHtmlFragment(differences(report)),
