@@ -3,7 +3,7 @@ import { firstWitness } from "../core/contract/judge.js";
 import { Masking } from "../core/contract/masks.js";
 import type { Witness } from "../core/contract/outcome.js";
 import type { StoredCase } from "../core/store/stored-audit.js";
-import type { Disclosure } from "../report/text/veil.js";
+import type { Disclosure } from "../report/text/redactor.js";
 import { describeWitness } from "./witness-text.js";
 
 const CASES_TO_WATCH = 40;

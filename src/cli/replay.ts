@@ -1,7 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import { type AuditRequest, runAudit } from "../audit/audit.js";
 import type { StoredAudit } from "../core/store/stored-audit.js";
-import type { Disclosure } from "../report/text/veil.js";
+import type { Disclosure } from "../report/text/redactor.js";
 import { InputError, StoreError } from "../support/errors.js";
 import { plural, shellCommand, withoutPassword } from "../support/text.js";
 import { abortOnInterrupt, EXIT } from "../terminal/exit.js";

@@ -2,7 +2,7 @@ import { ladderContracts, loadContract } from "../audit/contracts.js";
 import type { Contract } from "../core/contract/judge.js";
 import { StoredAudit } from "../core/store/stored-audit.js";
 import type { ReportOptions } from "./model/report.js";
-import type { Disclosure } from "./text/veil.js";
+import type { Disclosure } from "./text/redactor.js";
 
 const FINDING = "report-choices";
 

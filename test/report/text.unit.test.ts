@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { plainText } from "../../src/report/document/document.js";
-import { Redactor } from "../../src/report/text/veil.js";
+import { Redactor } from "../../src/report/text/redactor.js";
 import { excerpts, wordDiff } from "../../src/report/text/word-diff.js";
 
 const JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhbm4ifQ.c2lnbmF0dXJlLW9uZQ";

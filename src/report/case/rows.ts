@@ -7,7 +7,7 @@ import type { ArchivedState } from "../../core/trace/trace.js";
 import { type Block, code, paragraph, styled, type Text, table } from "../document/document.js";
 import { sidesOf } from "../model/witness.js";
 import { leftOut } from "../sections/common.js";
-import type { Redactor } from "../text/veil.js";
+import type { Redactor } from "../text/redactor.js";
 import { shortened, wordDiff } from "../text/word-diff.js";
 import type { Detail } from "./steps.js";
 

@@ -11,7 +11,7 @@ import { type Block, code, codeBlock, paragraph, type Span, styled } from "../do
 import type { CaseInFull } from "../model/report.js";
 import { sidesOf } from "../model/witness.js";
 import { leftOut, linkTo, SIGNS } from "../sections/common.js";
-import { redactedReason } from "../text/veil.js";
+import { redactedReason } from "../text/redactor.js";
 import { excerpt, shortened } from "../text/word-diff.js";
 
 const SUMMARY_LENGTH = 90;

@@ -7,7 +7,7 @@ import { compareText, toJson } from "../../support/text.js";
 import { judgeSteps } from "../case/steps.js";
 import { buildReport, type CaseInFull, type Report, type ReportOptions } from "../model/report.js";
 import { describeControl, describeLimits } from "../sections/provenance.js";
-import { Redactor } from "../text/veil.js";
+import { Redactor } from "../text/redactor.js";
 import { outcomesOf } from "./json.js";
 
 const distinct = (values: string[]) => [...new Set(values)].sort(compareText).join(", ");

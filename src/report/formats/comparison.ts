@@ -1,4 +1,5 @@
 import { CHANGE_KINDS, type Change, type ChangeKind, type Comparison } from "../../analyses/compare/comparison.js";
+import { groupBy } from "../../support/group-by.js";
 import { listed, plural } from "../../support/text.js";
 import { type Block, code, heading, list, paragraph, styled, type Text } from "../document/document.js";
 import { leftOut } from "../sections/common.js";
@@ -22,13 +23,10 @@ function stepList(label: string, steps: number[] = []): string[] {
 }
 
 function describe({ moves, faithfulSteps, lostSteps, changedSteps }: Change): string {
-  const ways = new Map<string, string[]>();
-  for (const { name, before, after } of moves) {
-    ways.set(`${before} to ${after}`, [...(ways.get(`${before} to ${after}`) ?? []), name]);
-  }
+  const ways = groupBy(moves, ({ before, after }) => `${before} to ${after}`);
   const steps = faithfulSteps ? [`faithful steps ${faithfulSteps.before} to ${faithfulSteps.after}`] : [];
   return [
-    ...[...ways].map(([way, names]) => `${names.join(", ")}: ${way}`),
+    ...[...ways].map(([way, alike]) => `${alike.map(({ name }) => name).join(", ")}: ${way}`),
     ...steps,
     ...stepList("no longer matches", lostSteps),
     ...stepList("prints something else", changedSteps),
@@ -37,20 +35,10 @@ function describe({ moves, faithfulSteps, lostSteps, changedSteps }: Change): st
 
 /** A line for each case; controls under which it changed alike share one. */
 function linesFor(changes: Change[]): Text[] {
-  const lines = new Map<string, { id: string; what: string; controls: string[] }>();
-  for (const change of changes) {
-    const key = JSON.stringify([change.id, describe(change)]);
-    lines.set(key, {
-      id: change.id,
-      what: describe(change),
-      controls: [...(lines.get(key)?.controls ?? []), change.control],
-    });
-  }
-  return [...lines.values()].map(({ id, what, controls }) => [
-    code(id),
-    ` under ${listed(controls)}, `,
-    styled("dim", what),
-  ]);
+  return [...groupBy(changes, (change) => JSON.stringify([change.id, describe(change)])).values()].map((alike) => {
+    const controls = listed(alike.map(({ control }) => control));
+    return [code(alike[0].id), ` under ${controls}, `, styled("dim", describe(alike[0]))];
+  });
 }
 
 function section(title: string, items: Text[], most = MOST_CASES): Block[] {

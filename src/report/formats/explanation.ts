@@ -9,9 +9,10 @@ import {
   type Site,
 } from "../../analyses/explain/findings.js";
 import type { StoredAudit } from "../../core/store/stored-audit.js";
+import { groupBy } from "../../support/group-by.js";
 import { listed, plural } from "../../support/text.js";
 import { type Block, heading, inOneLine, list, paragraph, type Span, styled } from "../document/document.js";
-import { Redactor, redactorFor } from "../text/veil.js";
+import { Redactor, redactorFor } from "../text/redactor.js";
 
 const MOST_DOWNSTREAM = 6;
 
@@ -48,13 +49,8 @@ function causeBlocks(audit: StoredAudit, id: string, cause: Cause, lead: string)
 
 /** Controls that give the same result are shown once. */
 function acrossControls<Item extends { control: string }>(items: Item[], keyOf: (item: Item) => unknown): Item[] {
-  const merged = new Map<string, Item>();
-  for (const item of items) {
-    const key = JSON.stringify(keyOf(item));
-    const earlier = merged.get(key);
-    merged.set(key, earlier ? { ...earlier, control: `${earlier.control}, ${item.control}` } : item);
-  }
-  return [...merged.values()];
+  const groups = [...groupBy(items, (item) => JSON.stringify(keyOf(item))).values()];
+  return groups.map((alike) => ({ ...alike[0], control: alike.map(({ control }) => control).join(", ") }));
 }
 
 function groupBlocks(audit: StoredAudit, explanations: Explanation[]): Block[] {

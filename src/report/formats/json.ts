@@ -5,7 +5,7 @@ import { toJson } from "../../support/text.js";
 import type { CaseSummary, Result } from "../model/case-summary.js";
 import type { CaseInFull, Report } from "../model/report.js";
 import { redactedDifference } from "../model/witness.js";
-import { redactedReason } from "../text/veil.js";
+import { redactedReason } from "../text/redactor.js";
 
 export const outcomesOf = <Key extends string>(results: Record<Key, Result>) =>
   mapValues(results, ({ outcome }) => outcome);

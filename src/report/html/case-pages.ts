@@ -7,7 +7,7 @@ import { codeBlock } from "../document/document.js";
 import { tag, toHtmlFragment } from "../document/html.js";
 import { type CaseInFull, folderOf, redactedPlan } from "../model/report.js";
 import { showCase } from "../sections/common.js";
-import type { Disclosure } from "../text/veil.js";
+import type { Disclosure } from "../text/redactor.js";
 import { jsonScript } from "./page.js";
 import type { ListedCase } from "./page-data.js";
 

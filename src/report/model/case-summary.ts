@@ -6,7 +6,7 @@ import { isJsonObject } from "../../core/trace/json.js";
 import { tryParseJson } from "../../core/trace/parse-json.js";
 import type { Action, Trace, Verdict } from "../../core/trace/trace.js";
 import { mapValues } from "../../support/map-values.js";
-import { type Redactor, redactedReason } from "../text/veil.js";
+import { type Redactor, redactedReason } from "../text/redactor.js";
 import { excerpt } from "../text/word-diff.js";
 import { type Difference, inBrief, redactedDifference } from "./witness.js";
 

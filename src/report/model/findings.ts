@@ -2,7 +2,7 @@
 import { type Explanation, storedExplanations } from "../../analyses/explain/findings.js";
 import type { ProbeResult } from "../../analyses/probe/result.js";
 import type { StoredAudit } from "../../core/store/stored-audit.js";
-import { type Disclosure, Redactor } from "../text/veil.js";
+import { type Disclosure, Redactor } from "../text/redactor.js";
 
 /** The fields of a probe's result, by how they are redacted. */
 const RUN_TEXT = new Set(["outputs", "lines", "continuation"]);

@@ -12,7 +12,7 @@ import type { Plan } from "../../core/store/plan.js";
 import type { Input, Listing, StoredAudit } from "../../core/store/stored-audit.js";
 import { mapValues } from "../../support/map-values.js";
 import { isInside } from "../../support/paths.js";
-import { type Disclosure, Redactor, redactorFor } from "../text/veil.js";
+import { type Disclosure, Redactor, redactorFor } from "../text/redactor.js";
 import { type CaseSummary, summarizer } from "./case-summary.js";
 import { redactedExplanations, redactedProbes } from "./findings.js";
 import { AttemptTotals, type Tallied, Tally } from "./totals.js";

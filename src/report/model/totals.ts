@@ -3,7 +3,7 @@ import type { Limits } from "../../core/environment/spec.js";
 import type { Plan } from "../../core/store/plan.js";
 import type { StoredCase } from "../../core/store/stored-audit.js";
 import { compareText } from "../../support/text.js";
-import type { Redactor } from "../text/veil.js";
+import type { Redactor } from "../text/redactor.js";
 import { excerpt } from "../text/word-diff.js";
 import { LONGEST_REASON } from "./case-summary.js";
 

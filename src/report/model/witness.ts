@@ -2,7 +2,7 @@ import type { CheckName } from "../../core/contract/checks/index.js";
 import type { Witness } from "../../core/contract/outcome.js";
 import type { Trace } from "../../core/trace/trace.js";
 import type { Block } from "../document/document.js";
-import type { Redactor } from "../text/veil.js";
+import type { Redactor } from "../text/redactor.js";
 import { excerpt, excerpts, wordDiff } from "../text/word-diff.js";
 
 const LONGEST_NAME = 80;

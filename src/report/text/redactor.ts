@@ -23,7 +23,7 @@ const MOST_LEARNED = 100;
 /** Masking a short or ordinary word wherever it occurs would wreck a text, and give the word away. */
 const DISTINCTIVE = /^(?=.{6,200}$)(?=.*\d|.*\w[-!@#$%^&*+]\w)/;
 
-export const hashed = (text: string) => `‹sha256:${sha256(text).slice(0, 12)}›`;
+const hashed = (text: string) => `‹sha256:${sha256(text).slice(0, 12)}›`;
 
 /**
  * Masks the secrets in one case's text, or hashes all of it. Give it whole texts: a cut token is not recognised.
