@@ -67,7 +67,7 @@ export const logs: string[] = files.map((file) => file.log);
 
 export const edits: Edit[] = files.flatMap((file) => {
   const path = join(here, "edits", `${parsePath(file.name).name}.yaml`);
-  const listed: Omit<Edit, "file">[] = existsSync(path) ? parse(readFileSync(path, "utf8")) : [];
+  const listed: Omit<Edit, "file">[] = parse(readFileSync(path, "utf8"));
   return listed.map((edit) => ({ ...edit, file: file.name, contradictedBy: edit.contradictedBy ?? [] }));
 });
 
