@@ -39,9 +39,9 @@ const step = record(
       record({ kind: fc.constant("call"), tool: text, arguments: objectText }, {}),
       record({ kind: fc.constant("cell"), code: text }, { tool: text }),
     ),
-    output: fc.oneof(record({ text }, {}), record({ unknown: text }, {})),
+    output: fc.oneof(record({ text }, { isError: fc.boolean() }), record({ unknown: text }, {})),
   },
-  { turn: fc.nat(), skip: text, timedOut: fc.boolean() },
+  { turn: fc.nat(), skip: text, noEffect: fc.boolean(), timedOut: fc.boolean() },
 );
 
 const form = fc.constantFrom("rows", "value");

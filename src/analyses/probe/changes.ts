@@ -1,8 +1,8 @@
 /** How two states differ, table by table. */
-import { own } from "../../core/contract/compare.js";
+import { differingValues, keysOfBoth, own } from "../../core/contract/compare.js";
 import { differingTables } from "../../core/contract/compare-observations.js";
 import { canonicalJson } from "../../core/trace/canonical.js";
-import { isJsonObject, type Json, stringifyJson } from "../../core/trace/json.js";
+import { type Json, stringifyJson } from "../../core/trace/json.js";
 import { parseJson } from "../../core/trace/parse-json.js";
 import { diffTables } from "../../core/trace/row-diff.js";
 import { fingerprintOf, sameTable, type Table, type Tables } from "../../core/trace/state.js";
@@ -21,20 +21,19 @@ const LINES_KEPT = 8;
 const shown = (value: Json | undefined) => (value === undefined ? "nothing" : stringifyJson(value));
 const encoded = (value: Json | undefined) => (value === undefined ? "" : canonicalJson(value));
 
-function* valueEdits(before: Json | undefined, after: Json | undefined, path: string): Generator<Edit> {
-  if (before === after) return;
-  if (Array.isArray(before) && Array.isArray(after)) {
-    const length = Math.max(before.length, after.length);
-    for (let index = 0; index < length; index++) yield* valueEdits(before[index], after[index], `${path}/${index}`);
-  } else if (isJsonObject(before) && isJsonObject(after)) {
-    for (const key of [...new Set([...Object.keys(before), ...Object.keys(after)])].sort()) {
-      yield* valueEdits(own(before, key), own(after, key), `${path}/${key}`);
-    }
-  } else if (encoded(before) !== encoded(after)) {
-    const outcome = `${path} ${encoded(after)}`;
-    if (before === undefined) yield { kind: "inserted", lines: [`+ ${path}: ${shown(after)}`], outcome };
-    else if (after === undefined) yield { kind: "deleted", lines: [`- ${path}: ${shown(before)}`], outcome };
-    else yield { kind: "changed", lines: [`~ ${path}: ${shown(before)} -> ${shown(after)}`], outcome };
+const namesOf = (left: object, right: object) => keysOfBoth(left, right).sort();
+
+function* valueEdits(before: Json | undefined, after: Json | undefined): Generator<Edit> {
+  for (const { path: keys, left, right } of differingValues(
+    { path: [], left: before, right: after },
+    "typed",
+    namesOf,
+  )) {
+    const path = keys.map((key) => `/${key}`).join("");
+    const outcome = `${path} ${encoded(right)}`;
+    if (left === undefined) yield { kind: "inserted", lines: [`+ ${path}: ${shown(right)}`], outcome };
+    else if (right === undefined) yield { kind: "deleted", lines: [`- ${path}: ${shown(left)}`], outcome };
+    else yield { kind: "changed", lines: [`~ ${path}: ${shown(left)} -> ${shown(right)}`], outcome };
   }
 }
 
@@ -56,10 +55,8 @@ function editsOf(before: Table | undefined, after: Table | undefined): Edit[] {
   }
   const content = (table?: Table) =>
     table && (table.json === undefined ? `fingerprint ${fingerprintOf(table)}` : parseJson(table.json));
-  return [...valueEdits(content(before), content(after), "")];
+  return [...valueEdits(content(before), content(after))];
 }
-
-const namesOf = (...states: Tables[]) => [...new Set(states.flatMap((state) => Object.keys(state)))].sort();
 
 export function tableChanges(before: Tables = {}, after: Tables = {}): TableChange[] {
   return namesOf(before, after).flatMap((table) => {
@@ -71,11 +68,11 @@ export function tableChanges(before: Tables = {}, after: Tables = {}): TableChan
   });
 }
 
-type Passage = readonly [before: Tables | undefined, after: Tables | undefined];
+type BeforeAndAfter = readonly [before: Tables | undefined, after: Tables | undefined];
 
 /** Whether two sides end with different rows through what they just did, and not only from an older difference. */
-export function changedDifferently(left: Passage, right: Passage): boolean {
-  const effect = ([before = {}, after = {}]: Passage, name: string) =>
+export function changedDifferently(left: BeforeAndAfter, right: BeforeAndAfter): boolean {
+  const effect = ([before = {}, after = {}]: BeforeAndAfter, name: string) =>
     JSON.stringify(editsOf(own(before, name), own(after, name)).map((edit) => edit.outcome));
   const older = new Set(differingTables(left[0], right[0]));
   return differingTables(left[1], right[1]).some(

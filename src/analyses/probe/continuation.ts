@@ -1,10 +1,9 @@
 /** Runs a program's arms on one case. */
-import { aspectsFrom, compareSides, failedAlike } from "./compare-sides.js";
-import { errorOf } from "./interventions.js";
-import { observePair, sideNames } from "./observe.js";
+
 import type { ArmResult, ContinuationCase, Pair } from "./result.js";
 import { actionOf, type Intervention } from "./schema.js";
-import { type Miss, type Subject, Unfit } from "./subject.js";
+import { aspectsFrom, compareSides, failedAlike, observePair, sideNames } from "./sides.js";
+import { errorOf, type Miss, type Subject, Unfit } from "./subject.js";
 
 async function runPair(subject: Subject, arm: Intervention[], repetition: number): Promise<Pair | Miss> {
   const { continuation } = subject.program;
@@ -15,7 +14,7 @@ async function runPair(subject: Subject, arm: Intervention[], repetition: number
   const broken = continuation.findIndex((move, index) => !move.mayFail && failedAlike(both, index));
   const failure = both[0].results[broken];
   if (!failure) return pair;
-  // What differs still stands, but nothing is equal by an action that did not run.
+  // An action that failed on both sides cannot show that they are equal, but a difference still stands.
   if (pair.diverges) {
     return { ...pair, aspects: aspectsFrom((each) => (pair.aspects[each] === "different" ? "different" : "unknown")) };
   }

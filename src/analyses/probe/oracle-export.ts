@@ -7,9 +7,8 @@ import type { Snapshot } from "../../core/environment/evidence.js";
 import type { Session } from "../../core/environment/session.js";
 import { tryParseJson } from "../../core/trace/parse-json.js";
 import type { Deltas } from "../../core/trace/state.js";
-import { invoke } from "./interventions.js";
 import type { Agreement, Equality, ExportAttempt, ExportCase } from "./result.js";
-import { missOf, requireFaithful, type Subject, Unfit, whenRestored } from "./subject.js";
+import { invoke, missOf, requireFaithful, type Subject, Unfit, whenRestored } from "./subject.js";
 
 const streams = z.record(z.string(), z.string());
 
@@ -19,7 +18,7 @@ async function exported(session: Session, from: "bound" | "retained"): Promise<D
   return parsed.data;
 }
 
-/** Nothing here knows the archive's streams. */
+/** Runs the oracle and exports the change streams in both ways. The archived streams never reach the session. */
 async function acrossOracle(session: Session) {
   const before = await session.snapshot();
   await invoke(session, "oracle");

@@ -20,30 +20,31 @@ export function own<Value>(record: Record<string, Value>, key: string): Value | 
 
 export const keysOfBoth = (left: object, right: object) => [...new Set([...Object.keys(left), ...Object.keys(right)])];
 
-/** The first place at which two values differ. The order of keys does not count; that of lists does. */
-function firstDifferingPath(
-  archived: Json | undefined,
-  replayed: Json | undefined,
-  rule: NumberRule,
-  path: string[],
-): Witness | undefined {
-  if (archived === replayed) return undefined;
-  let members: [string, Json | undefined, Json | undefined][];
-  if (Array.isArray(archived) && Array.isArray(replayed)) {
-    const longer = archived.length < replayed.length ? replayed : archived;
-    members = longer.map((_, index) => [String(index), archived[index], replayed[index]]);
-  } else if (isJsonObject(archived) && isJsonObject(replayed)) {
-    members = keysOfBoth(archived, replayed).map((key) => [key, own(archived, key), own(replayed, key)]);
+/** A member or item that is not the same on both sides. A side that lacks it has no value. */
+interface DifferingValue {
+  path: string[];
+  left: Json | undefined;
+  right: Json | undefined;
+}
+
+/** Every innermost place at which two values differ, lazily. The order of keys does not count; that of lists does. */
+export function* differingValues(
+  { path, left, right }: DifferingValue,
+  rule: NumberRule = "typed",
+  keysOf = keysOfBoth,
+): Generator<DifferingValue> {
+  let members: [string, Json | undefined, Json | undefined][] = [];
+  if (Array.isArray(left) && Array.isArray(right)) {
+    members = (left.length < right.length ? right : left).map((_, index) => [String(index), left[index], right[index]]);
+  } else if (isJsonObject(left) && isJsonObject(right)) {
+    members = keysOf(left, right).map((key) => [key, own(left, key), own(right, key)]);
   } else {
-    const bothThere = archived !== undefined && replayed !== undefined;
-    if (bothThere && canonicalJson(archived, rule) === canonicalJson(replayed, rule)) return undefined;
-    return { path: path.join("/") || undefined, archived: shown(archived), replayed: shown(replayed) };
+    const [one, other] = [left, right].map((value) => (value === undefined ? "" : canonicalJson(value, rule)));
+    if (one !== other) yield { path, left, right };
   }
-  for (const [key, left, right] of members) {
-    const found = left === right ? undefined : firstDifferingPath(left, right, rule, [...path, key]);
-    if (found) return found;
+  for (const [key, one, other] of members) {
+    if (one !== other) yield* differingValues({ path: [...path, key], left: one, right: other }, rule, keysOf);
   }
-  return undefined;
 }
 
 function compareValues(
@@ -52,11 +53,19 @@ function compareValues(
   masking: Masking,
   { rule = "typed" as NumberRule, path = [] as string[] } = {},
 ): CheckResult {
-  let witness = firstDifferingPath(archived, replayed, rule, path);
-  if (witness && !masking.isEmpty) {
-    witness = firstDifferingPath(masking.value(archived, path), masking.value(replayed, path), rule, path);
+  let [found] = differingValues({ path, left: archived, right: replayed }, rule);
+  if (found && !masking.isEmpty) {
+    [found] = differingValues(
+      { path, left: masking.value(archived, path), right: masking.value(replayed, path) },
+      rule,
+    );
   }
-  return witness ? difference(witness) : MATCH;
+  if (!found) return MATCH;
+  return difference({
+    path: found.path.join("/") || undefined,
+    archived: shown(found.left),
+    replayed: shown(found.right),
+  });
 }
 
 export function compareJson(archived: JsonText, replayed: JsonText, masking: Masking, path: string[]) {

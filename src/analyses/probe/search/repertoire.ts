@@ -3,8 +3,7 @@ import { z } from "zod";
 import type { Control } from "../../../core/control.js";
 import { tryParseJson } from "../../../core/trace/parse-json.js";
 import type { Action, Trace } from "../../../core/trace/trace.js";
-import { invoke } from "../interventions.js";
-import { missOf, type Subject, whenRestored } from "../subject.js";
+import { invoke, missOf, type Subject, whenRestored } from "../subject.js";
 
 export interface Candidate {
   tool: string;
