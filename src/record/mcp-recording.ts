@@ -28,7 +28,7 @@ export class McpRecording {
   private file: TraceFile | undefined;
   private family = "mcp";
   private steps = 0;
-  private gap: string | undefined;
+  private gap: { reason: string; after: number } | undefined;
 
   constructor({ out = "recorded", folder, id }: McpRecordingOptions) {
     const unique = `${new Date().toISOString().replace(/\D/g, "").slice(0, 14)}-${randomBytes(3).toString("hex")}`;
@@ -60,17 +60,19 @@ export class McpRecording {
 
   /** A line that may have been a call or a result could not be read. */
   lose(): void {
-    this.gap ??= "a message of the session was not JSON";
+    this.gap ??= { reason: "a message of the session was not JSON", after: this.session.calls };
   }
 
   finish(): void {
     const { file } = this;
     if (!file) return;
-    const gap = this.session.isIdle ? undefined : "the session ended before every call was answered";
+    const unanswered = this.session.isIdle ? undefined : "the session ended before every call was answered";
     this.writeSteps(file);
-    if (!gap) this.writeState(file);
-    const incomplete = this.gap ?? gap;
-    file.append(encodeEnd(this.steps, { archived: {}, ...(incomplete && { incomplete, stepsUnknown: incomplete }) }));
+    if (!unanswered) this.writeState(file);
+    const incomplete = this.gap?.reason ?? unanswered;
+    file.append(
+      encodeEnd(this.steps, { archived: {}, incomplete, stepsUnknown: incomplete, gapAfter: this.gap?.after }),
+    );
     file.close();
   }
 
@@ -87,8 +89,10 @@ export class McpRecording {
   }
 
   private writeSteps(file: TraceFile): void {
-    const { steps, orphans } = this.session.take();
-    if (orphans > 0) this.gap ??= "the server answered a call that was not seen";
+    const { steps, orphans, orphanAfter = 0 } = this.session.take();
+    if (orphans > 0) {
+      this.gap ??= { reason: "the server answered a call that was not seen", after: this.steps + orphanAfter };
+    }
     for (const step of steps) file.append(encodeStep(++this.steps, step));
   }
 

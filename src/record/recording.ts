@@ -168,7 +168,8 @@ export class Recording {
       const result = await this.session.step(action);
       if (result.requests) this.requests ??= [];
       for (const { request } of result.requests ?? []) this.requests?.push(request);
-      this.addStep({ action, output: { text: result.output }, turn, timedOut: result.timedOut || undefined });
+      const output = defined({ text: result.output, isError: result.isError });
+      this.addStep({ action, output, turn, timedOut: result.timedOut || undefined });
       return result;
     } catch (error) {
       if (error instanceof Censored) {

@@ -2,10 +2,9 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { incompleteTrace } from "../../src/analyses/explain/causes/shapes.js";
 import { clockShifts } from "../../src/analyses/explain/causes/times.js";
-import { Difference } from "../../src/analyses/explain/compare/difference.js";
+import { TextDifference } from "../../src/analyses/explain/compare/difference.js";
 import { expectedOutput, unmetByReplay } from "../../src/analyses/explain/compare/expectations.js";
-import { hunksOf } from "../../src/analyses/explain/compare/hunks.js";
-import { finderOf, finderOfSpans, overlap } from "../../src/analyses/explain/compare/spans.js";
+import { finderOf, finderOfSpans, hunksOf, overlap } from "../../src/analyses/explain/compare/hunks.js";
 import { findBoundary } from "../../src/analyses/explain/versions/bisect.js";
 import { evidenceOf, traceOf } from "../helpers/runs.js";
 
@@ -96,10 +95,11 @@ describe("places", () => {
 describe("an incomplete trace", () => {
   it("is suspected only where the archive is known to lack something", () => {
     const evidence = evidenceOf(["1 left"]);
-    const difference = new Difference(expectedOutput(1, "2 left"), { setup: evidence, evidence, answers: {} });
+    const difference = new TextDifference(expectedOutput(1, "2 left"), { setup: evidence, evidence, answers: {} });
     const find = (more = {}) => incompleteTrace.find(traceOf(["2 left"], more), difference, difference.hunks);
     expect(find({ incomplete: "it was retried" })?.description.detail).toContain("it was retried");
     expect(find()).toBeUndefined();
+    expect(find({ incomplete: "it was cut later", stepsUnknown: "it was cut later" })).toBeUndefined();
   });
 });
 

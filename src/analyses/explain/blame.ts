@@ -7,9 +7,8 @@ import { hashOrder } from "./causes/hash-order.js";
 import { leakedState } from "./causes/leaked-state.js";
 import { entropy, rng } from "./causes/randomness.js";
 import { timezone } from "./causes/timezone.js";
-import { Difference, departures, spansOf, within } from "./compare/difference.js";
-import type { Hunk } from "./compare/hunks.js";
-import type { Span } from "./compare/spans.js";
+import { departures, spansOf, TextDifference, within } from "./compare/difference.js";
+import type { Hunk, Span } from "./compare/hunks.js";
 import type { Grade } from "./findings.js";
 import type { Experiment } from "./lab/experiment.js";
 import type { Investigation } from "./lab/investigation.js";
@@ -24,7 +23,7 @@ export interface Attribution {
   factor: Factor;
   grade: Grade;
   description: Description;
-  difference: Difference;
+  difference: TextDifference;
   hunks: Hunk[];
   /** The experiment that restored the archived text, or else one that changed the replayed text. */
   experiment: Experiment;
@@ -55,7 +54,7 @@ async function isReproducible(
 async function sensitivityTo(
   factor: Factor,
   { investigation, archived }: Search,
-  difference: Difference,
+  difference: TextDifference,
   open: Hunk[],
 ) {
   const variations: Experiment[] = [];
@@ -75,7 +74,7 @@ async function sensitivityTo(
 
 export interface Search {
   investigation: Investigation;
-  first: Difference;
+  first: TextDifference;
   /** Whether the expected text is the archive's. If it is another repetition's, no setting is fitted to restore it. */
   archived: boolean;
   /** Called as soon as a cause is found, so that none is lost if the budget runs out later. */
@@ -83,7 +82,7 @@ export interface Search {
 }
 
 /** Gives the difference with every fitted setting applied, and the hunks that no factor explains. */
-export async function blameFactors(search: Search): Promise<{ difference: Difference; left: Hunk[] }> {
+export async function blameFactors(search: Search): Promise<{ difference: TextDifference; left: Hunk[] }> {
   const { investigation, first, archived, found } = search;
   const { expectation, wanted } = first;
   const factors = FACTORS.filter((factor) => archived || factor.isFree(investigation));
@@ -108,7 +107,12 @@ export async function blameFactors(search: Search): Promise<{ difference: Differ
         experiment: fit.experiment,
       });
       // The fit may have changed the remaining hunks, so the search starts again from the first factor.
-      [difference, sensitivities, settled, next] = [new Difference(expectation, fit.experiment, wanted), [], [], -1];
+      [difference, sensitivities, settled, next] = [
+        new TextDifference(expectation, fit.experiment, wanted),
+        [],
+        [],
+        -1,
+      ];
       fits++;
     } else {
       sensitivities.push([factor, sensitivity]);

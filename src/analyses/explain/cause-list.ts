@@ -1,6 +1,6 @@
 import type { Trace } from "../../core/trace/trace.js";
 import type { Description } from "./causes/factor.js";
-import type { Difference } from "./compare/difference.js";
+import type { TextDifference } from "./compare/difference.js";
 import type { Expectation } from "./compare/expectations.js";
 import type { Hunk, Piece } from "./compare/hunks.js";
 import type { Cause, CauseName, Grade, Site } from "./findings.js";
@@ -29,7 +29,7 @@ export class CauseList {
     private readonly archived: boolean,
   ) {}
 
-  add(name: CauseName, grade: Grade, description: Description, difference: Difference, hunks: Hunk[]): Cause {
+  add(name: CauseName, grade: Grade, description: Description, difference: TextDifference, hunks: Hunk[]): Cause {
     const { expectation, text } = difference;
     const [hunk] = hunks;
     const hasLocation = description.where !== undefined;
@@ -60,7 +60,7 @@ export class CauseList {
   }
 
   /** Lists a table under earlier causes, if it differs only as it did at an earlier step. */
-  addIfRepeated({ expectation, hunks }: Difference): boolean {
+  addIfRepeated({ expectation, hunks }: TextDifference): boolean {
     const causes = hunks.flatMap((hunk) => this.inTables.get(this.keyOf(expectation, hunk)) ?? []);
     if (expectation.site.check !== "state" || causes.length < hunks.length) return false;
     for (const cause of causes) this.addDownstream(cause, expectation);

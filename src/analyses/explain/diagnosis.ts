@@ -2,10 +2,10 @@ import { type Attribution, blameFactors, FACTORS } from "./blame.js";
 import { CauseList } from "./cause-list.js";
 import type { Description } from "./causes/factor.js";
 import { SHAPES } from "./causes/shapes.js";
-import { Difference, departures, spansInDoubt, spansOf, within } from "./compare/difference.js";
+import { departures, spansInDoubt, spansOf, TextDifference, within } from "./compare/difference.js";
 import type { Expectation } from "./compare/expectations.js";
 import type { Hunk } from "./compare/hunks.js";
-import { finderOfSpans, type Span } from "./compare/spans.js";
+import { finderOfSpans, type Span } from "./compare/hunks.js";
 import { Downstream } from "./downstream.js";
 import type { Cause } from "./findings.js";
 import { BudgetSpent, type Investigation } from "./lab/investigation.js";
@@ -13,7 +13,7 @@ import type { SimilarDifferences } from "./similar-differences.js";
 
 interface Unrestored {
   cause: Cause;
-  difference: Difference;
+  difference: TextDifference;
   hunks: Hunk[];
 }
 
@@ -83,7 +83,7 @@ export class Diagnosis {
     const doubted = spansInDoubt(expectation, investigation.attempts);
     const start = this.downstream.latest ?? pinned;
     await this.downstream.follow(expectation, within(doubted));
-    const open = new Difference(expectation, start, within(doubted));
+    const open = new TextDifference(expectation, start, within(doubted));
     const later = this.expectations.slice(this.expectations.indexOf(expectation) + 1);
     for (const { cause, difference, hunks } of await this.examine(open, true)) {
       if (this.archived) await this.downstream.tryRenaming(cause, difference, hunks, later);
@@ -92,17 +92,17 @@ export class Diagnosis {
       [pinned, start].flatMap((experiment) => spansOf(departures(expectation, experiment) ?? [])),
     );
     const hidden = doubted.filter((span) => seenAt(span).length === 0);
-    const recurred = hidden.length > 0 && (await this.reproduce(new Difference(expectation, start), hidden));
+    const recurred = hidden.length > 0 && (await this.reproduce(new TextDifference(expectation, start), hidden));
     if (!recurred && hidden.length === doubted.length) this.list.addUnexamined([expectation], UNEXPLAINED.gone);
   }
 
   /** Pinning can give the expected value by luck. This varies what was pinned until the difference comes back. */
-  private async reproduce(pinned: Difference, hidden: Span[]): Promise<boolean> {
+  private async reproduce(pinned: TextDifference, hidden: Span[]): Promise<boolean> {
     const { investigation, list } = this;
     const free = FACTORS.filter((factor) => factor.isFree(investigation)).reverse();
     for (const factor of free) {
       for await (const setup of factor.variations(investigation, pinned, [])) {
-        const difference = new Difference(pinned.expectation, await investigation.run(setup), within(hidden));
+        const difference = new TextDifference(pinned.expectation, await investigation.run(setup), within(hidden));
         if (difference.hunks.length === 0) continue;
         if (!list.blames(factor.name, pinned.expectation)) await this.examine(difference, false);
         return true;
@@ -112,7 +112,7 @@ export class Diagnosis {
   }
 
   /** Lists the causes of a difference, and gives those for which no experiment restored the archived text. */
-  private async examine(first: Difference, keepForLater: boolean): Promise<Unrestored[]> {
+  private async examine(first: TextDifference, keepForLater: boolean): Promise<Unrestored[]> {
     const { investigation, archived, list } = this;
     if (first.hunks.length === 0 || list.addIfRepeated(first) || this.downstream.explainsVerdict(first)) return [];
     const unrestored: Unrestored[] = [];
@@ -128,7 +128,7 @@ export class Diagnosis {
       const noisy = first.changedBy(await investigation.run({ ...base.setup, repeat: 1 }));
       if (noisy.length > 0) list.add("unexplained", "resembles", UNEXPLAINED.noisy, first, noisy);
       const isNoisy = within(spansOf(noisy));
-      const calm = new Difference(expectation, base, (hunk) => wanted(hunk) && !isNoisy(hunk));
+      const calm = new TextDifference(expectation, base, (hunk) => wanted(hunk) && !isNoisy(hunk));
       ({ difference, left } = await blameFactors({ investigation, first: calm, archived, found }));
       return !archived || difference.base !== base || left.length < first.hunks.length;
     });
@@ -137,7 +137,7 @@ export class Diagnosis {
     return unrestored;
   }
 
-  private describeByShape(difference: Difference, all: Hunk[]): Unrestored[] {
+  private describeByShape(difference: TextDifference, all: Hunk[]): Unrestored[] {
     const { investigation, list } = this;
     const unexplained = {
       name: "unexplained",

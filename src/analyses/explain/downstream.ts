@@ -2,7 +2,7 @@
 import type { Attribution } from "./blame.js";
 import type { CauseList } from "./cause-list.js";
 import { describeRead, originOf } from "./causes/reads.js";
-import { Difference } from "./compare/difference.js";
+import { TextDifference } from "./compare/difference.js";
 import type { Expectation } from "./compare/expectations.js";
 import { type Hunk, isSwap } from "./compare/hunks.js";
 import type { Cause } from "./findings.js";
@@ -40,7 +40,7 @@ export class Downstream {
   /** Lists a value as downstream of each earlier cause whose change restores a part of it. */
   async follow(expectation: Expectation, wanted: (hunk: Hunk) => boolean): Promise<void> {
     for (const { before, after, cause, attribution } of this.keptChanges) {
-      const difference = new Difference(expectation, before, wanted);
+      const difference = new TextDifference(expectation, before, wanted);
       const hunks = difference.hunks.filter((hunk) => difference.isRestoredBy(after, [hunk]));
       if (hunks.length === 0) continue;
       const source = attribution?.factor.source;
@@ -55,7 +55,7 @@ export class Downstream {
   }
 
   /** Lists a verdict as downstream of an earlier cause, if merely varying that cause gave the archived verdict. */
-  explainsVerdict(difference: Difference): boolean {
+  explainsVerdict(difference: TextDifference): boolean {
     const found =
       difference.expectation.graded && this.unfitted.find(({ experiment }) => difference.isRestoredBy(experiment));
     if (found) this.list.addDownstream(found.cause, difference.expectation);
@@ -68,7 +68,7 @@ export class Downstream {
    */
   async tryRenaming(
     cause: Cause,
-    { expectation, base }: Difference,
+    { expectation, base }: TextDifference,
     hunks: Hunk[],
     later: Expectation[],
   ): Promise<void> {
@@ -80,7 +80,7 @@ export class Downstream {
       renames: [...(before.setup.renames ?? []), ...renames],
     });
     const helps = later.some((each) => {
-      const difference = new Difference(each, before);
+      const difference = new TextDifference(each, before);
       return difference.hunks.some((hunk) => difference.isRestoredBy(after, [hunk]));
     });
     if (helps && !this.investigation.breaksOutputs(before, after)) this.keptChanges.push({ before, after, cause });

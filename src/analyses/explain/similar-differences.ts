@@ -1,7 +1,7 @@
 /** Groups similar differences, so that only the first few of a kind need a full search. */
 
 import { varied } from "./causes/reads.js";
-import type { Difference } from "./compare/difference.js";
+import type { TextDifference } from "./compare/difference.js";
 import type { Hunk } from "./compare/hunks.js";
 import { withConditions } from "./lab/experiment.js";
 import type { Investigation } from "./lab/investigation.js";
@@ -13,7 +13,7 @@ const HASH = /^[0-9a-f]{32,}$/;
 /** A key shared by differences in the same tool or table whose differing words are equal after `spell`. */
 export function kindOf(
   { spec, trace }: Investigation,
-  { expectation }: Difference,
+  { expectation }: TextDifference,
   hunks: Hunk[],
   spell = (text: string) => text,
 ) {
@@ -26,7 +26,7 @@ export function kindOf(
 }
 
 /** Whether varying the clock, the seed, entropy and the hash seed all at once changes a difference. */
-async function changesWhenAllIsVaried(investigation: Investigation, difference: Difference): Promise<boolean> {
+async function changesWhenAllIsVaried(investigation: Investigation, difference: TextDifference): Promise<boolean> {
   const { base } = difference;
   let setup = withConditions(base.setup, { hashSeed: base.setup.conditions.hashSeed + 1 });
   for (const source of ["clock", "rng", "entropy"] as const) setup = varied({ ...base, setup }, source, 0);
@@ -43,7 +43,7 @@ export class SimilarDifferences {
   /** Calls `search`, which says whether it found a cause, unless similar differences show that it will find none. */
   async searchUnlessFutile(
     investigation: Investigation,
-    difference: Difference,
+    difference: TextDifference,
     search: () => Promise<boolean>,
   ): Promise<void> {
     const kind = kindOf(investigation, difference, difference.hunks);

@@ -34,7 +34,7 @@ export type Fidelity = CheckResult & { check: CheckName };
 
 function fidelityOf(trace: Trace, evidence: Evidence): Fidelity {
   const at = evidence.steps.length;
-  const stepsUnknown = at < trace.steps.length ? undefined : trace.stepsUnknown;
+  const stepsUnknown = at < (trace.gapAfter ?? trace.steps.length) ? undefined : trace.stepsUnknown;
   const prefix = { ...trace, steps: trace.steps.slice(0, at), stepsUnknown };
   const run = (check: CheckName, of: Trace) => ({ ...runCheck(check, of, [[evidence]], new Masking()), check });
   const output = run("output", prefix);

@@ -1,6 +1,6 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { ResultSchema } from "@modelcontextprotocol/sdk/types.js";
-import { STRUCTURED_SETTING, textOfReply } from "../../core/archive/mcp-session.js";
+import { isErrorReply, STRUCTURED_SETTING, textOfReply } from "../../core/archive/mcp-session.js";
 import type { Opened, Operations, SnapshotResult, StepResult, Usage } from "../../core/environment/protocol.js";
 import { isJsonObject, type JsonText } from "../../core/trace/json.js";
 import { tryParseJson } from "../../core/trace/parse-json.js";
@@ -74,8 +74,13 @@ export class Server {
     if (text === undefined || !isJsonObject(reply)) {
       throw new Fault({ ending: "infrastructure", reason: "the MCP server's reply is neither a result nor an error" });
     }
-    const failed = !isJsonObject(reply.result) || reply.result.isError === true;
-    return { output: this.copy.fromEnvironment(text), ...(failed && { failed }), ...(await this.controls()) };
+    const isError = isErrorReply(reply);
+    return {
+      output: this.copy.fromEnvironment(text),
+      isError,
+      ...(isError && { failed: true }),
+      ...(await this.controls()),
+    };
   }
 
   /** What `samerun record --model` offers the model. */

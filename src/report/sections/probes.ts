@@ -1,5 +1,5 @@
 import type { ProbeResult } from "../../analyses/probe/result.js";
-import { probeView } from "../../analyses/probe/view/probe-view.js";
+import { probeView } from "../../analyses/probe/view.js";
 import type { Outcome } from "../../core/contract/outcome.js";
 import { type Block, codeBlock, heading, paragraph, styled, table } from "../document/document.js";
 

@@ -1,6 +1,6 @@
-import { Difference, departures } from "../compare/difference.js";
+import { departures, TextDifference } from "../compare/difference.js";
 import type { Hunk } from "../compare/hunks.js";
-import { overlap } from "../compare/spans.js";
+import { overlap } from "../compare/hunks.js";
 import { type Experiment, type Setup, timeAt, withConditions, withOverride } from "../lab/experiment.js";
 import type { Factor, Fit, Sensitivity } from "./factor.js";
 import { describeRead, locatedAt, type Origin, originOf, readsOf, throughReads, variationsOf } from "./reads.js";
@@ -27,7 +27,7 @@ async function fitRead(
 ): Promise<Experiment | undefined> {
   const { investigation, difference } = sensitivity;
   const { expectation } = difference;
-  const soFar = new Difference(expectation, start);
+  const soFar = new TextDifference(expectation, start);
   const serves = (experiment: Experiment) =>
     soFar.isRestoredBy(experiment, [hunk]) && investigation.keeps(soFar, experiment);
   const guesses = (experiment: Experiment) => {

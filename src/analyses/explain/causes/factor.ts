@@ -1,4 +1,4 @@
-import type { Difference } from "../compare/difference.js";
+import type { TextDifference } from "../compare/difference.js";
 import type { Hunk } from "../compare/hunks.js";
 import type { Cause, CauseName } from "../findings.js";
 import type { Experiment, Setup, Source } from "../lab/experiment.js";
@@ -10,7 +10,7 @@ export type Description = Pick<Cause, "detail" | "remedy" | "where" | "origin" |
 /** The hunks that change when one factor is varied, and the experiments that showed it. */
 export interface Sensitivity {
   investigation: Investigation;
-  difference: Difference;
+  difference: TextDifference;
   hunks: Hunk[];
   variations: Experiment[];
 }
@@ -34,7 +34,7 @@ export interface Factor {
   /** Setups that differ from the base in this factor alone. They are run until every hunk has changed. */
   variations(
     investigation: Investigation,
-    difference: Difference,
+    difference: TextDifference,
     hunks: Hunk[],
   ): Iterable<Setup> | AsyncIterable<Setup>;
   /** Narrows the hunks that changed to those for which this factor can be blamed. */

@@ -1,6 +1,6 @@
 /** Varies the clock, the generator or entropy from some read on, and so finds the read that a value comes from. */
 import type { Usage } from "../../../core/environment/protocol.js";
-import { Difference } from "../compare/difference.js";
+import { TextDifference } from "../compare/difference.js";
 import type { Hunk } from "../compare/hunks.js";
 import {
   comparePositions,
@@ -85,7 +85,7 @@ const variantsOf = (source: Source) => (source === "clock" ? LEAPS.length : 4);
  * Variations of a source: over the whole run, and from the step that differs on, since a changed token can make that
  * step fail outright. One is enough where no read was seen, to cover the import and the oracle.
  */
-export function variationsOf({ base, expectation }: Difference, source: Source): Setup[] {
+export function variationsOf({ base, expectation }: TextDifference, source: Source): Setup[] {
   // The base has a real clock only if the environment hangs under a frozen one, so the clock cannot be varied.
   if (source === "clock" && base.setup.conditions.clock === null) return [];
   const reads = readsOf(base, source, expectation.after);
@@ -98,7 +98,7 @@ export function variationsOf({ base, expectation }: Difference, source: Source):
 /** Bisects for the read that `hunks` come from: the last one from which on varying `source` still changes them. */
 export async function originOf(
   investigation: Investigation,
-  difference: Difference,
+  difference: TextDifference,
   hunks: Hunk[],
   source: Source,
 ): Promise<Origin> {
@@ -141,7 +141,7 @@ async function doubtedOrigin(sensitivity: Sensitivity, source: Source, pinned: b
   const experiment = await investigation.run(varied(base, source, 0, origin));
   const outputs = investigation.outputs
     .filter(({ after }) => after <= expectation.after)
-    .map((each) => new Difference(each, base));
+    .map((each) => new TextDifference(each, base));
   return [difference, ...outputs].some((each) => each.agreementsLostIn(experiment).length > 0) ? undefined : origin;
 }
 

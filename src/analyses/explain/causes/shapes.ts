@@ -1,11 +1,12 @@
 /** The causes that only the shape of a difference suggests. */
 import { reduceExceptions } from "../../../core/contract/exceptions.js";
 import { canonicalJson } from "../../../core/trace/canonical.js";
+import { firstGap } from "../../../core/trace/gap.js";
 import { isJsonNumber } from "../../../core/trace/json.js";
 import { sameOutput } from "../../../core/trace/output.js";
 import { tryParseJson } from "../../../core/trace/parse-json.js";
 import type { Trace } from "../../../core/trace/trace.js";
-import type { Difference } from "../compare/difference.js";
+import type { TextDifference } from "../compare/difference.js";
 import type { Hunk } from "../compare/hunks.js";
 import type { CauseName } from "../findings.js";
 import type { Description } from "./factor.js";
@@ -13,7 +14,11 @@ import type { Description } from "./factor.js";
 export interface Shape {
   name: CauseName;
   /** The hunks that have this shape, and their description. */
-  find(trace: Trace, difference: Difference, hunks: Hunk[]): { hunks: Hunk[]; description: Description } | undefined;
+  find(
+    trace: Trace,
+    difference: TextDifference,
+    hunks: Hunk[],
+  ): { hunks: Hunk[]; description: Description } | undefined;
 }
 
 function decimalValue(text: string): string | undefined {
@@ -58,12 +63,11 @@ const exceptionText: Shape = {
 
 export const incompleteTrace: Shape = {
   name: "incomplete-trace",
-  find({ incomplete, stepsUnknown, steps }, { expectation }, hunks) {
-    const skipped = steps.slice(0, expectation.after).findIndex(({ skip }) => skip !== undefined);
-    const gap = incomplete ?? stepsUnknown ?? (skipped < 0 ? undefined : `step ${skipped + 1} cannot be replayed`);
-    if (gap === undefined) return undefined;
+  find(trace, _, hunks) {
+    // Whatever differs after a gap is unknown, so a difference in a trace with one came earlier and has another cause.
+    if (trace.incomplete === undefined || firstGap(trace)) return undefined;
     const remedy = "Leave the run out, or record it again with every call.";
-    return { hunks, description: { detail: `The archive lacks a part of the run: ${gap}.`, remedy } };
+    return { hunks, description: { detail: `The archive lacks a part of the run: ${trace.incomplete}.`, remedy } };
   },
 };
 

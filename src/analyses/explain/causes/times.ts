@@ -2,7 +2,7 @@
 import { en } from "chrono-node";
 import { parseTime } from "../../../core/trace/time.js";
 import type { Hunk } from "../compare/hunks.js";
-import { overlap, type Span } from "../compare/spans.js";
+import { overlap, type Span } from "../compare/hunks.js";
 
 const REACH = 48;
 const ISO = /\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:Z|[+-]\d\d:?\d\d)?)?/g;

@@ -1,8 +1,18 @@
 import type { Evidence } from "../../../core/environment/evidence.js";
 import type { Experiment } from "../lab/experiment.js";
 import type { Expectation } from "./expectations.js";
-import { type Hunk, hunksOf, isReordering, isSwap, wordsOf, wordsOutside } from "./hunks.js";
-import { type Finder, finderOf, finderOfSpans, type Span } from "./spans.js";
+import {
+  type Finder,
+  finderOf,
+  finderOfSpans,
+  type Hunk,
+  hunksOf,
+  isReordering,
+  isSwap,
+  type Span,
+  wordsOf,
+  wordsOutside,
+} from "./hunks.js";
 
 export const spansOf = (hunks: Hunk[]): Span[] => hunks.map(({ left }) => left);
 
@@ -73,7 +83,7 @@ function restorationBy(expectation: Expectation, experiment: Experiment): (hunks
  * How one value in a base experiment differs from what was expected. In each hunk, `left` is the expected text and
  * `right` the base's. One output may hold a time, an id and an edited price, so each hunk is judged separately.
  */
-export class Difference {
+export class TextDifference {
   readonly text: string;
   readonly hunks: Hunk[];
   private readonly all: Hunk[];

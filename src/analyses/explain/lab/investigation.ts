@@ -4,7 +4,7 @@ import type { Evidence } from "../../../core/environment/evidence.js";
 import type { Conditions } from "../../../core/environment/protocol.js";
 import type { EnvironmentSpec } from "../../../core/environment/spec.js";
 import type { Trace } from "../../../core/trace/trace.js";
-import { Difference, departures } from "../compare/difference.js";
+import { departures, TextDifference } from "../compare/difference.js";
 import { type Expectation, expectedOutput } from "../compare/expectations.js";
 import { type Depth, type Experiment, type Setup, withConditions } from "./experiment.js";
 import type { Lab } from "./lab.js";
@@ -44,7 +44,7 @@ export class Investigation {
     ({ trace: this.trace, spec: this.spec, attempts: this.attempts, depth: this.depth } = subject);
     this.declared = subject.attempts[0].conditions;
     this.outputs = this.trace.steps.flatMap(({ output, skip }, index) =>
-      skip === undefined && "text" in output ? [expectedOutput(index + 1, output.text)] : [],
+      skip === undefined && "text" in output ? [expectedOutput(index + 1, output.text, output.isError)] : [],
     );
   }
 
@@ -84,7 +84,7 @@ export class Investigation {
   }
 
   /** Whether `experiment` keeps all that the base had right, both in this value and in the first `steps` outputs. */
-  keeps(difference: Difference, experiment: Experiment, steps = difference.expectation.after): boolean {
+  keeps(difference: TextDifference, experiment: Experiment, steps = difference.expectation.after): boolean {
     return !difference.isBrokenBy(experiment) && !this.breaksOutputs(difference.base, experiment, steps);
   }
 
@@ -93,7 +93,7 @@ export class Investigation {
       (expectation) =>
         expectation.after <= steps && expectation.observe(base.evidence) !== expectation.observe(experiment.evidence),
     );
-    return changed.some((expectation) => new Difference(expectation, base).isBrokenBy(experiment));
+    return changed.some((expectation) => new TextDifference(expectation, base).isBrokenBy(experiment));
   }
 
   printsAsArchived(experiment: Experiment): boolean {

@@ -3,19 +3,19 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import seedrandom from "seedrandom";
-import { differingTables } from "../../../core/contract/compare-observations.js";
-import type { StoredAudit } from "../../../core/store/stored-audit.js";
-import { type JsonObject, stringifyJson } from "../../../core/trace/json.js";
-import { parseJson } from "../../../core/trace/parse-json.js";
-import type { Action } from "../../../core/trace/trace.js";
-import { sha256 } from "../../../support/hash.js";
-import { compareText } from "../../../support/text.js";
-import { runContinuation } from "../continuation.js";
-import type { Discovery, SearchResult } from "../result.js";
-import { actionText, type Move } from "../schema.js";
-import { atAction, diverges, failedAlike, observePair, type PairRun } from "../sides.js";
-import { type Miss, missOf, type Subject } from "../subject.js";
+import { differingTables } from "../../core/contract/compare-observations.js";
+import type { StoredAudit } from "../../core/store/stored-audit.js";
+import { type JsonObject, stringifyJson } from "../../core/trace/json.js";
+import { parseJson } from "../../core/trace/parse-json.js";
+import type { Action } from "../../core/trace/trace.js";
+import { sha256 } from "../../support/hash.js";
+import { compareText } from "../../support/text.js";
+import { runContinuation } from "./continuation.js";
 import { type Candidate, Repertoire } from "./repertoire.js";
+import type { Discovery, SearchResult } from "./result.js";
+import { actionText, type Move } from "./schema.js";
+import { atAction, diverges, failedAlike, observePair, type PairRun } from "./sides.js";
+import { type Miss, missOf, type Subject } from "./subject.js";
 
 interface DivergingChain {
   subject: Subject;

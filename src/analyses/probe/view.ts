@@ -1,8 +1,8 @@
 /** A probe's result as captions, tables and sentences, for the terminal and for every report. */
 
-import { sameOutput } from "../../../core/trace/output.js";
-import { groupBy } from "../../../support/group-by.js";
-import { plural } from "../../../support/text.js";
+import { sameOutput } from "../../core/trace/output.js";
+import { groupBy } from "../../support/group-by.js";
+import { plural } from "../../support/text.js";
 import {
   type ArmResult,
   ASPECTS,
@@ -14,7 +14,7 @@ import {
   type SearchResult,
   type SideRecord,
   type TableChange,
-} from "../result.js";
+} from "./result.js";
 
 /** Every text is plain and may come from an archive: escape it for the medium. */
 export interface Section {

@@ -1,9 +1,9 @@
 /** The actions that a search may try, by tool. */
 import { z } from "zod";
-import type { Control } from "../../../core/control.js";
-import { tryParseJson } from "../../../core/trace/parse-json.js";
-import type { Action, Trace } from "../../../core/trace/trace.js";
-import { invoke, missOf, type Subject, whenRestored } from "../subject.js";
+import type { Control } from "../../core/control.js";
+import { tryParseJson } from "../../core/trace/parse-json.js";
+import type { Action, Trace } from "../../core/trace/trace.js";
+import { invoke, missOf, type Subject, whenRestored } from "./subject.js";
 
 export interface Candidate {
   tool: string;
