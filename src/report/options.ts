@@ -31,7 +31,7 @@ export function keptChoices(audit: StoredAudit): ReportChoices {
   return [...audit.findings<ReportChoices>(FINDING)].at(-1) ?? {};
 }
 
-/** For an audit that goes on from these: their contracts and tools, and redaction if any of them had it. */
+/** A resumed or merged audit keeps the first one's contracts and tools, and is redacted if any of them was. */
 export function inheritedChoices(references: string[]): ReportChoices {
   const kept = references.map((reference) => {
     const audit = StoredAudit.open(reference);

@@ -1,7 +1,6 @@
 /** The script of every page. scripts/bundle-page.ts bundles it, and the tsconfig.json beside it checks it. */
 import type { PageData } from "../html/page-data.js";
-import { CaseList } from "./case-list.js";
-import { showCase } from "./case-view.js";
+import { CaseList, showCase } from "./cases.js";
 import { drawCharts } from "./charts.js";
 import { byId, linkTo } from "./dom.js";
 

@@ -27,7 +27,7 @@ export interface Detail {
   most: number;
   /** Says how to see what was left out. */
   rest: string;
-  /** Begin with the first difference, for a medium that is read from the top. */
+  /** Show the first difference at the top. A page is read from there; a terminal shows the end. */
   lead?: boolean;
 }
 

@@ -1,4 +1,4 @@
-/** The end of an audit, in one screen. */
+/** The summary that an audit prints when it ends. It fits one screen. */
 import { join } from "node:path";
 import { type Block, codeBlock, heading, list, paragraph, styled } from "../document/document.js";
 import type { Report } from "../model/report.js";

@@ -32,7 +32,7 @@ export interface CaseSummary extends Pick<Trace, "id" | "source" | "family" | "i
   controls: Record<string, ControlSummary>;
 }
 
-export function redactedVerdict({ success, passed, failed, total, parts }: Verdict, redactor: Redactor) {
+function redactedVerdict({ success, passed, failed, total, parts }: Verdict, redactor: Redactor) {
   const redacted = parts && mapValues(parts, (part) => (typeof part === "string" ? redactor.quote(part) : part));
   return { success, passed, failed, total, parts: redacted };
 }

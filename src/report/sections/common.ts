@@ -25,7 +25,7 @@ export function triple(counts: Counts, total = 0): Span[] {
   ]);
 }
 
-/** Says so if a list was cut. */
+/** A line that counts the items cut from a list, if any were. */
 export function leftOut(total: number, shown: number, where: string): Block[] {
   return total > shown ? [paragraph(styled("dim", `${total - shown} more ${where}.`))] : [];
 }

@@ -70,7 +70,7 @@ function commonestKind({ cases }: Report, check: CheckName): string | undefined 
   return kinds.list()[0]?.text;
 }
 
-/** One line on the rungs that the archive cannot support. */
+/** One line that names the contracts for which the archive lacks the data, and why. */
 export function unsupported(report: Report): Block[] {
   const hidden = report.contracts.filter((contract) => !report.shown.includes(contract));
   const lacking = report.undecided.filter((check) => hidden.some(({ checks }) => checks.includes(check)));
