@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
+import { Ladder } from "../../src/core/contract/census.js";
 import { judge } from "../../src/core/contract/judge.js";
-import { Ladder } from "../../src/core/contract/ladder.js";
 import { evidenceOf, traceOf } from "../helpers/runs.js";
 
 const judged = (...repetitions: object[][]) =>

@@ -1,7 +1,6 @@
 import { repetitionsOf } from "../../audit/results.js";
-import { stepResults } from "../../core/contract/checks/outputs.js";
-import { Masking } from "../../core/contract/masks.js";
-import { all, type CheckResult, ofTries } from "../../core/contract/outcome.js";
+import { judgeOutputs } from "../../core/contract/judge.js";
+import { all, type CheckResult } from "../../core/contract/outcome.js";
 import type { StoredAttempt } from "../../core/store/stored-audit.js";
 import { normalizeOutput } from "../../core/trace/output.js";
 import type { Step } from "../../core/trace/trace.js";
@@ -38,15 +37,12 @@ export interface JudgedStep extends Step {
 }
 
 export function judgeSteps({ trace, attempts, controls }: CaseInFull, repeat: number): JudgedStep[] {
-  const byControl = mapValues(controls, (_, control) =>
-    repetitionsOf(attempts, control, repeat).map((tries) => {
-      return tries.map((evidence) => [...stepResults(trace, evidence, new Masking())]);
-    }),
-  );
-  return trace.steps.map((step, index) => {
-    const ofRepetition = (tries: CheckResult[][]) => ofTries(tries.flatMap((results) => results[index] ?? []));
-    return { ...step, number: index + 1, results: mapValues(byControl, (each) => all(each.map(ofRepetition))) };
-  });
+  const byControl = mapValues(controls, (_, control) => judgeOutputs(trace, repetitionsOf(attempts, control, repeat)));
+  return trace.steps.map((step, index) => ({
+    ...step,
+    number: index + 1,
+    results: mapValues(byControl, (results) => results[index] as CheckResult),
+  }));
 }
 
 const outcomeOf = ({ results }: JudgedStep) => all(Object.values(results)).outcome;

@@ -1,5 +1,5 @@
 /** What a report says, as blocks that can be rendered in any format. Every text in it is plain and untrusted; each renderer escapes it. */
-import type { Counts } from "../../core/contract/ladder.js";
+import type { Counts } from "../../core/contract/census.js";
 import type { Outcome } from "../../core/contract/outcome.js";
 import { printable } from "../../support/text.js";
 

@@ -1,4 +1,4 @@
-import type { Counts } from "../../core/contract/ladder.js";
+import type { Counts } from "../../core/contract/census.js";
 import { escapeMarkup, openingTag, tag } from "../document/html.js";
 import { toTerminal } from "../document/terminal.js";
 import type { Result } from "../model/case-summary.js";

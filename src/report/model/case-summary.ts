@@ -1,6 +1,6 @@
 import type { JudgedCase } from "../../audit/results.js";
 import type { CheckName } from "../../core/contract/checks/index.js";
-import type { Judgement } from "../../core/contract/judge.js";
+import { firstWitness, type Judgement } from "../../core/contract/judge.js";
 import { type CheckResult, MATCH, type UnknownKind } from "../../core/contract/outcome.js";
 import { isJsonObject } from "../../core/trace/json.js";
 import { tryParseJson } from "../../core/trace/parse-json.js";
@@ -96,15 +96,8 @@ export function summarizer(tools: readonly string[]): (judged: JudgedCase, redac
   };
 }
 
-/** Of two differences at one step, the earlier in this list says more. The looser output checks add nothing. */
-const TELLING: CheckName[] = ["output", "state", "delta", "decode", "verdict", "tests", "requests", "repeatable"];
-
-/** Where the replay first parted from the archive, or else from itself. */
 export function firstDifference({ checks }: ControlSummary): Difference | undefined {
-  const differences = TELLING.map((check) => checks[check]).filter((result) => result.outcome === "difference");
-  const [first, second] = differences;
-  const stateFirst = second?.check === "state" && (second.step ?? 0) < (first?.step ?? 0);
-  return stateFirst ? second : first;
+  return firstWitness((check) => (checks[check].outcome === "difference" ? checks[check] : undefined));
 }
 
 /** `login` names `login`, and also `music.login`. */

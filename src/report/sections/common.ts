@@ -1,4 +1,4 @@
-import type { Counts } from "../../core/contract/ladder.js";
+import type { Counts } from "../../core/contract/census.js";
 import { OUTCOMES, type Outcome } from "../../core/contract/outcome.js";
 import type { Plan } from "../../core/store/plan.js";
 import { shellCommand } from "../../support/text.js";
