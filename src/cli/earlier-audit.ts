@@ -1,5 +1,6 @@
 /** What the commands share that build on an earlier audit. */
 
+import { restorePlugins } from "../audit/plugins.js";
 import { replayerFor } from "../audit/prepare.js";
 import { Censored } from "../core/environment/session.js";
 import { ALL_OPTIONS, namesOf, OPTIONS, pickOptions } from "../core/options.js";
@@ -41,6 +42,7 @@ function caseByRuntime(audit: StoredAudit): Map<string, Trace> {
 
 /** Findings are kept and reported as the audit's, so they must come from the code that it ran. */
 export async function requireSameEnvironments(audit: StoredAudit, flags: Flags): Promise<void> {
+  await restorePlugins(audit.plan, flags.plugins);
   const execution = executionOf(flags, audit.plan.execution);
   const { runner, environments } = replayerFor({ ...audit.plan, execution }, { progress: tell });
   const release = exitOnInterrupt();

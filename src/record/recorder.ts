@@ -1,4 +1,5 @@
 import { Environments } from "../audit/environments.js";
+import { loadPlugins } from "../audit/plugins.js";
 import { type Control, conditionsFor, DEFAULT_SEED, loadControl } from "../core/control.js";
 import type { EnvironmentOptions } from "../core/environment/spec.js";
 import type { JsonText } from "../core/trace/json.js";
@@ -69,6 +70,7 @@ export class Recorder {
         "name the environment to record: your own with --env FILE, or ours with --environment world",
       );
     }
+    await loadPlugins(options.plugins);
     const control = await loadControl(options.control ?? "N");
     return new Recorder(options, control, out === undefined ? undefined : await TraceOutput.open({ ...options, out }));
   }

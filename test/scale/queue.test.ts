@@ -6,7 +6,7 @@ import { StoredAudit } from "../../src/core/store/stored-audit.js";
 import { withoutPassword } from "../../src/support/text.js";
 import { bad, good, SHOP_FLAGS, shopWith, ungraded } from "../audit/shop.js";
 import { auditJson, cliPath, rung } from "../helpers/cli.js";
-import { jsonLines, tempFolder } from "../helpers/files.js";
+import { jsonLines, projectRoot, tempFolder } from "../helpers/files.js";
 import { sandboxFlags } from "../helpers/machine.js";
 import { freePort, Running } from "../helpers/processes.js";
 import { hasRedis, startRedis } from "../helpers/redis.js";
@@ -68,6 +68,16 @@ describe.skipIf(!hasRedis)("a queue (needs Redis or Valkey)", () => {
       await each.kill();
       expect(each.output).not.toContain(PASSWORD);
     }
+  });
+
+  it("runs a plug-in's environment only on a worker that was given the plug-in", async () => {
+    const plugin = join(projectRoot, "examples/plugin");
+    const lacking = worker(["--allow", "world"]);
+    const flags = ["--plugin", plugin, "--control", "N", "--repeat", "1", ...sandboxFlags];
+    const audited = auditJson([join(plugin, "runs"), ...flags, "--queue", address]);
+    await lacking.printed("it has no plug-in with the environment carpark");
+    worker(["--plugin", plugin, "--allow", "carpark"]);
+    expect(rung(await audited, "observable")).toEqual([2, 1, 0]);
   });
 
   it("gives the local ladder with two workers, one killed midway, and stores each attempt once", async () => {

@@ -1,5 +1,6 @@
 /** Branching by hand: a stored run, restored to a step, that takes further actions. It never writes to the audit. */
 
+import { restorePlugins } from "../../audit/plugins.js";
 import { replayerFor } from "../../audit/prepare.js";
 import { findCase, findControl } from "../../audit/results.js";
 import { type CheckName, runCheck } from "../../core/contract/checks/index.js";
@@ -26,6 +27,8 @@ export interface BranchOptions extends Omit<Execution, "stopEarly"> {
   at?: number;
   /** One that the audit ran; its first by default. It stays in force for further actions. */
   control?: string;
+  /** Plug-ins that the audit used. They must be named only if someone else made it, or they have moved. */
+  plugins?: string[];
   progress?: (message: string) => void;
 }
 
@@ -66,6 +69,7 @@ export class Branch {
       const { length } = trace.steps;
       throw new InputError(`${trace.id} has ${plural(length, "step")}, so choose a step from 0 to ${length}.`);
     }
+    await restorePlugins(plan, options.plugins);
     const { limits, sandbox, allowNetwork, passEnv, fresh } = options;
     const execution = {
       ...plan.execution,

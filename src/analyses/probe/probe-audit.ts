@@ -6,6 +6,7 @@ import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import type { AuditRequest } from "../../audit/audit.js";
 import { loadContract } from "../../audit/contracts.js";
+import { loadPlugins } from "../../audit/plugins.js";
 import { type Replayer, replayerFor } from "../../audit/prepare.js";
 import { noProblems, readArchives } from "../../audit/read-archives.js";
 import { repetitionsOf } from "../../audit/results.js";
@@ -88,8 +89,10 @@ const DEFAULT_SCOPE =
 /** The audit that qualifies these archives' cases. Throws an InputError, before any replay, if the probe fits none. */
 export async function qualifyingAudit(probe: Probe, request: AuditRequest): Promise<AuditRequest> {
   const { archives, inputFormat, cases = probe.file.cases } = request.selection;
+  const plugins = request.environment?.plugins;
+  await loadPlugins(plugins);
   const environments = new Set<string | undefined>();
-  for await (const trace of readArchives(archives, { inputFormat, problems: noProblems() })) {
+  for await (const trace of readArchives(archives, { inputFormat, plugins, problems: noProblems() })) {
     environments.add(trace.environment);
   }
   const programs = [...environments].flatMap((environment) => probe.programFor(environment) ?? []);

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { loadPlugins } from "../../audit/plugins.js";
 import { convertArchives, type ImportSummary } from "../../record/import.js";
 import { plural } from "../../support/text.js";
 import { addPluginOption, addSelectionOptions, type Flags } from "../../terminal/flags.js";
@@ -46,6 +47,7 @@ function summaryLines(summary: ImportSummary): string[] {
 }
 
 async function importArchives(archives: string[], { out, json, ...flags }: ImportFlags): Promise<void> {
+  await loadPlugins(flags.plugins);
   const summary = await convertArchives({ archives, ...flags }, out);
   await (json ? printJson(summary) : printLines(summaryLines(summary)));
 }

@@ -70,6 +70,7 @@ async function shell(folder: string, id: string, flags: ShellFlags): Promise<num
   const branch = await Branch.open(folder, id, {
     at: flags.at,
     control: flags.control,
+    plugins: flags.plugins,
     ...executionOf(flags),
     progress: tell,
   });

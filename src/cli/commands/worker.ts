@@ -18,7 +18,7 @@ interface WorkerFlags extends Flags {
 export function define(command: Command): void {
   command
     .requiredOption("--queue <url>", "a Redis or Valkey server, as redis://HOST:PORT")
-    .option("--allow <list>", "the environments that it may run, such as bfcl,agentdojo", commaList);
+    .option("--allow <list>", "the environments that it may run, shipped or from a plug-in", commaList);
   addEnvironmentOptions(command).optionsGroup("Isolation:");
   addOptions(command, { jobs: OPTIONS.audit.jobs, ...OPTIONS.isolation }).action(exitWith(worker));
 }

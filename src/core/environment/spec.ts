@@ -13,7 +13,7 @@ export interface Limits {
 
 /** Everything needed to start an environment's host. Plain data. */
 export interface EnvironmentSpec {
-  /** For people, such as `bfcl-eval==2025.8.6.2` or `shop.py`. */
+  /** For people, such as `shop.py` or a package and its version. */
   name: string;
   /** The absolute path of the module that has the class `Environment`. */
   file: string;

@@ -50,6 +50,9 @@ async function accept(hash: string, offered: Offer, local: LocalMachine, options
   const { env, mcp } = local.environments.options;
   const provider = local.environments.providerFor({ environment: offered.provider });
   const isAllowed = env !== undefined || mcp !== undefined || options.allow.includes(offered.provider);
+  if (!provider && offered.provider !== "--env") {
+    throw new Error(`it has no plug-in with the environment ${offered.provider} (see --plugin and --allow)`);
+  }
   if (!isAllowed || provider?.name !== offered.provider) {
     throw new Error(`its command line does not allow ${offered.provider} (see --allow, --env and --mcp)`);
   }
