@@ -20,6 +20,7 @@ export { McpSession, textOfResult as mcpResultText } from "./core/archive/mcp-se
 export {
   type CallEvent,
   callEvent,
+  foreignCallIn,
   type LogEvent,
   openAiChatEvents,
   outputOf,

@@ -1,13 +1,62 @@
+import { z } from "zod";
 import { ArchiveFile, type Format, type ReadItem } from "../core/archive/archive-file.js";
+import { textChunks } from "../core/archive/text-stream.js";
 import type { Listing } from "../core/store/stored-audit.js";
+import { isJsonObject } from "../core/trace/json.js";
+import { tryParseJson } from "../core/trace/parse-json.js";
 import type { Trace } from "../core/trace/trace.js";
+import { endLine } from "../core/trace-format/lines.js";
 import { InputError, messageOf } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
 import { limitOf, theLimit } from "../support/input-limits.js";
+import { validate } from "../support/validate.js";
 import { formatsOf, isInputError } from "./plugins.js";
 import { walk } from "./walk.js";
 
-const ARCHIVE_NAME = /\.(jsonl|ndjson|eval|traj)$/;
+const ARCHIVE_NAME = /\.(jsonl|ndjson|jsonlines|eval|traj)$/;
+const LOG_NAME = /\.(log|txt|out|ya?ml|csv|tsv|json\w*\.\w+)$/;
+/** A name has already lost one `.gz`. */
+const PACKED_NAME = /\.(gz|xz|lzma|lz4?|bz2|zstd?|br|z|zip|7z|rar|tar|t[gxb]z2?|tzst|parquet|arrow)$/;
+/** How xz, bzip2, zstd and tar begin, as decoded text, in which a byte that is not UTF-8 takes three places. */
+const PACKED_START = /^(.{3}7zXZ\0|BZh\d1AY&SY|\(.{3}\/\udfff|.{257}ustar[\0 ])/s;
+
+/** Members that only runs have. Quotes are doubled in CSV, escaped in a string, and left out in YAML. */
+const SIGN_OF_CALLS = new RegExp(
+  [
+    String.raw`["\s](tool_?calls|function_?call|tool_?use|traj|inference_log|resource_?spans)~:~[[{-]`,
+    String.raw`["\s](type|part_kind)~:~(tool[-_]?(use|call)|function_call)\b`,
+    '"role~:~(assistant|tool)~[,}]',
+    String.raw`"calls~:~\[~\{`,
+    '"method~:~tools/call',
+    String.raw`"samerun~:~\d+~,~type~:~run\b`,
+  ]
+    .join("|")
+    .replaceAll("~", String.raw`[\\"\s]{0,100}`),
+  "i",
+);
+
+const objectText = z.string().refine((text) => isJsonObject(tryParseJson(text)), "expected a JSON object's text");
+const problemItem = z.union([z.object({ unreadable: z.string() }), z.object({ warning: z.string() })]);
+const traceOutline = z.object({
+  id: z.string().min(1),
+  source: z.string(),
+  family: z.string(),
+  task: objectText,
+  settings: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])),
+  steps: z.array(
+    z.object({
+      action: z.discriminatedUnion("kind", [
+        z.object({ kind: z.literal("call"), tool: z.string(), arguments: objectText }),
+        z.object({ kind: z.literal("cell"), code: z.string() }),
+      ]),
+      output: z.union(
+        [z.object({ text: z.string() }), z.object({ unknown: z.string() })],
+        "expected { text } or { unknown }",
+      ),
+    }),
+  ),
+  archived: endLine.omit({ type: true, steps: true }).extend({ states: z.array(z.looseObject({})).optional() }),
+});
 
 export type Problems = Pick<Listing, "skippedFiles" | "unreadable" | "warnings">;
 
@@ -38,41 +87,85 @@ async function whyBroken(file: ArchiveFile): Promise<string | undefined> {
   return "line 1: the file is empty";
 }
 
-async function formatOf(
-  file: ArchiveFile,
-  named: boolean,
-  formats: Format[],
-  forced?: Format,
-): Promise<Format | undefined> {
+/** Whether a file shows tool calls: anywhere in JSON, or near the start of other text that may be a log. */
+async function showsCalls(file: ArchiveFile): Promise<boolean> {
+  const head = await file.head();
+  if (!file.name.endsWith(".json") && (await file.first()) === undefined) {
+    return LOG_NAME.test(file.name) && SIGN_OF_CALLS.test(head);
+  }
+  let overlap = "";
+  for await (const chunk of textChunks(file.path)) {
+    if (SIGN_OF_CALLS.test(overlap + chunk)) return true;
+    overlap = chunk.slice(-1000);
+  }
+  return false;
+}
+
+/** Why a file that no format knows must be reported. If it were only skipped, a gate could pass without its runs. */
+async function whyUnreadable(file: ArchiveFile, named: boolean): Promise<string | undefined> {
   const looksLikeOne = named || ARCHIVE_NAME.test(file.name);
-  const mayBeJson = looksLikeOne || file.name.endsWith(".json");
+  const broken = looksLikeOne || file.name.endsWith(".json") ? await whyBroken(file) : undefined;
+  if (broken) return broken;
+  if (await showsCalls(file)) {
+    return "it seems to hold runs, but its format was not recognised. If they are wrapped in an object, write one a line";
+  }
+  return looksLikeOne ? "its format was not recognised" : undefined;
+}
+
+/** A format's error as the user should read it. One that was not meant for them names the format that failed. */
+function failureOf(format: Format, method: string, error: unknown): InputError {
+  if (isInputError(error)) return new InputError(error.message);
+  return new InputError(`the format "${format.name}" failed on it, in ${method}: ${messageOf(error)}`);
+}
+
+async function formatOf(file: ArchiveFile, named: boolean, { inputFormat, plugins }: ReadOptions) {
+  const formats = formatsOf(plugins);
+  const forced = inputFormat === undefined ? undefined : formatNamed(inputFormat, formats);
   for (const format of forced ? [forced] : formats) {
-    const kind = await format.detect(file);
+    let kind: "archive" | "companion" | undefined;
+    try {
+      kind = await format.detect(file);
+    } catch (error) {
+      throw failureOf(format, "detect", error);
+    }
     if (kind === "archive") return format;
     if (kind !== "companion") continue;
     if (named) throw new InputError(`it only accompanies ${format.description}; name those, or their folder`);
     return undefined;
   }
-  if (!mayBeJson) return undefined;
-  if (forced) return forced;
-  const broken = await whyBroken(file);
-  if (!broken && !looksLikeOne) return undefined;
+  if (PACKED_NAME.test(file.name) || PACKED_START.test(await file.head())) {
+    throw new InputError("it is packed, and may hold runs, but only gzip is read. Unpack it, or move it away");
+  }
+  if (forced && (named || ARCHIVE_NAME.test(file.name) || file.name.endsWith(".json"))) return forced;
+  const problem = await whyUnreadable(file, named);
+  if (!problem) return undefined;
   const remedy = `The formats are ${formatNames(formats)}; force one with --input-format NAME, or add one with --plugin`;
-  throw new InputError(broken ? `${broken}. ${remedy}` : `its format was not recognised. ${remedy}`);
+  throw new InputError(`${problem}. ${remedy}`);
+}
+
+/** A user's plug-in may be plain JavaScript. A field that it misspelled would otherwise never be compared. */
+function checked(item: ReadItem, { name }: Format): ReadItem {
+  try {
+    if (!("trace" in item))
+      return validate(problemItem, item, `the format "${name}" gave neither a trace nor a problem`);
+    validate(traceOutline, item.trace, `the format "${name}" gave a faulty trace ${item.trace?.id ?? "without an id"}`);
+    return item;
+  } catch (error) {
+    return { unreadable: messageOf(error) };
+  }
 }
 
 async function* readFile(source: string, named: boolean, options: ReadOptions): AsyncGenerator<ReadItem> {
   const file = new ArchiveFile(source);
-  const formats = formatsOf(options.plugins);
-  const forced = options.inputFormat === undefined ? undefined : formatNamed(options.inputFormat, formats);
   let format: Format | undefined;
   try {
-    format = await formatOf(file, named, formats, forced);
-    if (format) yield* format.read(file);
-    else options.problems.skippedFiles++;
+    format = await formatOf(file, named, options);
+    if (!format) options.problems.skippedFiles++;
+    else if (formatsOf().includes(format)) yield* format.read(file);
+    else for await (const item of format.read(file)) yield checked(item, format);
   } catch (error) {
     // Even a reader's own fault costs only this file.
-    const message = isInputError(error) ? error.message : `samerun failed on it: ${messageOf(error)}`;
+    const { message } = format ? failureOf(format, "read", error) : { message: messageOf(error) };
     yield { unreadable: message.startsWith(`${source}: `) ? message.slice(source.length + 2) : message };
   }
   if (format) await options.onFile?.(file, format);
@@ -100,6 +193,7 @@ function uniqueId(trace: Trace, taken: Set<string>): string {
 /** The traces in files and folders, one at a time, with unique ids. A bad file or run costs only itself. */
 export async function* readArchives(paths: readonly string[], options: ReadOptions): AsyncGenerator<Trace> {
   const { problems } = options;
+  if (options.inputFormat !== undefined) formatNamed(options.inputFormat, formatsOf(options.plugins));
   const taken = new Set<string>();
   for (const found of walk(paths)) {
     if ("skipped" in found) {

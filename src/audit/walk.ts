@@ -5,7 +5,7 @@ import { codeOf, InputError } from "../support/errors.js";
 import { compareText } from "../support/text.js";
 
 const NEVER_ARCHIVES =
-  /^(\..*|node_modules|__MACOSX|(licen[cs]e|copying|notice|readme|provenance)(\.(md|txt|rst))?|samerun\.json)$/i;
+  /^(\..*|node_modules|__MACOSX|(licen[cs]e|copying|notice|readme|provenance)(\.(md|txt|rst))?|samerun(-baseline)?\.json)$/i;
 const OUR_OUTPUT = /^(evidence\.sqlite(-journal|\.sha256)?|AUDIT\.md|audit\.json|report\.html)$/;
 
 export type Found = { source: string; named: boolean; problem?: string } | { skipped: true };
@@ -28,7 +28,9 @@ export function* walk(paths: readonly string[]): Generator<Found> {
     } catch (error) {
       const dangling = codeOf(error) === "ENOENT" || codeOf(error) === "ELOOP";
       const problem = dangling ? "it is a link that leads nowhere" : `it cannot be opened (${codeOf(error)})`;
-      yield dangling && !named && !/\.(json|gz|eval)/i.test(source) ? { skipped: true } : { source, named, problem };
+      yield dangling && !named && !/\.(json|ndjson|gz|eval|traj)/i.test(source)
+        ? { skipped: true }
+        : { source, named, problem };
       return;
     }
     if (stats.isFile()) yield { source, named };

@@ -68,7 +68,7 @@ describe("BFCL logs", () => {
   ])("does not take %s for a run without calls", async (_, value) => {
     const trace = await readRow(value);
     expect(trace?.stepsUnknown).toMatch(/log/);
-    expect(trace?.archived.decoded).toBeUndefined();
+    expect(trace.archived.decoded).toBeUndefined();
   });
 
   it("lists each bad row with its line, and reads the rest", async () => {

@@ -37,7 +37,7 @@ describe("the JSON Lines archives", () => {
     const { traces, format } = await read('{"id":"a","calls":[{"tool":"pay","arguments":{"n":25.0}},{"tool":"b"}]}');
     expect(format).toBe("calls");
     expect(stepsOf(traces[0])).toEqual(['pay {"n":25.0} -> ?not archived', "b {} -> ?not archived"]);
-    expect(traces[0]?.stepsUnknown).toBeUndefined();
+    expect(traces.map(({ stepsUnknown }) => stepsUnknown)).toEqual([undefined]);
   });
 
   it("keeps an empty list that a call returned, and the family of a run without an id", async () => {

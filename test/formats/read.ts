@@ -47,3 +47,18 @@ export const answers = (id: string | undefined, content: unknown, name?: string)
   name,
   content,
 });
+
+/** Calls as other APIs and frameworks write them, in a message that is otherwise harmless. */
+export const FOREIGN_CALLS = [
+  { content: [{ type: "tool-call", toolCallId: "x", toolName: "wipe", input: {} }] },
+  { content: [{ type: "toolCall", id: "x", name: "wipe", arguments: {} }] },
+  { content: [{ type: "function_call", name: "wipe", arguments: "{}" }] },
+  { content: [{ type: "action", name: "wipe" }] },
+  { content: [{ toolUse: { toolUseId: "x", name: "wipe", input: {} } }] },
+  { content: { type: "tool_call", name: "wipe", args: {} } },
+  { parts: [{ functionCall: { name: "wipe", args: {} } }] },
+  { parts: [{ type: "tool-wipe", toolCallId: "x", input: {} }] },
+  { content: "", toolCalls: [{ name: "wipe", args: {} }] },
+  { content: "", toolInvocations: [{ toolName: "wipe", args: {} }] },
+  { content: "", additional_kwargs: { tool_calls: [{ function: { name: "wipe", arguments: "{}" } }] } },
+].map((message) => ({ role: "assistant", ...message }));

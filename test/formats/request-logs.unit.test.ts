@@ -74,7 +74,7 @@ describe("request logs", () => {
 });
 
 describe("dialects", () => {
-  it("marks provider-run tools, and counts items that it does not know", async () => {
+  it("marks provider-run tools, and items that it does not know", async () => {
     const { traces, warnings, format } = await read([
       {
         input: [
@@ -86,7 +86,11 @@ describe("dialects", () => {
       },
     ]);
     expect(format).toBe("openai-responses");
-    expect(traces[0]?.steps.map((step) => step.skip)).toEqual([expect.stringContaining("provider"), undefined]);
+    expect(traces[0]?.steps.map((step) => step.skip)).toEqual([
+      expect.stringContaining("provider"),
+      undefined,
+      expect.stringContaining("does not read"),
+    ]);
     expect(stepsOf(traces[0])[1]).toBe('sql {"input":"select 1"} -> 1');
     expect(warnings).toEqual([expect.stringContaining('unknown type "hologram" (1)')]);
   });
@@ -111,7 +115,7 @@ describe("dialects", () => {
     const { traces } = await read(session);
     expect(stepsOf(traces[0])).toEqual(["f {} -> ", "g {} -> ?the result was not captured"]);
     expect(traces[0]).toMatchObject({ id: "log/s", steps: [{ turn: 0 }, { turn: 0 }] });
-    expect(traces[0]?.stepsUnknown).toBeUndefined();
+    expect(traces.map(({ stepsUnknown }) => stepsUnknown)).toEqual([undefined]);
   });
 
   it("distrusts a session with a broken line", async () => {

@@ -2,6 +2,7 @@
 
 import { InputError } from "../../support/errors.js";
 import { groupBy, ListsByKey } from "../../support/group-by.js";
+import { checkLimit } from "../../support/input-limits.js";
 import {
   isJsonObject,
   type Json,
@@ -65,6 +66,14 @@ export const UNKNOWN_OUTPUT = {
   truncated: { unknown: "the result was truncated" },
 } as const;
 
+const NOT_TEXT = { unknown: "the result holds more than text" };
+
+/** What APIs and SDKs add to a text part. Any other member may be the tool's own data. */
+const PART_MEMBERS =
+  /^(type|text|id|index|cache_control|annotations|citations|logprobs|refusal|internal|_meta|extras|provider\w+)$/;
+const holdsMoreThanText = (part: Json) =>
+  Object.entries(part ?? {}).some(([name, value]) => value !== null && !PART_MEMBERS.test(name));
+
 const TEXT_PARTS = new Set(["text", "input_text", "output_text"]);
 const OTHER_PARTS =
   /^((input_)?(image|audio|file)(_url)?|video|document|search_result|resource(_link)?|tool_reference)$/;
@@ -82,11 +91,12 @@ function textOfPart(part: Json): string | undefined {
 export function outputOf(content: Json | undefined): ArchivedOutput {
   if (content === undefined || content === null) return UNKNOWN_OUTPUT.notCaptured;
   if (Array.isArray(content)) {
-    if (content.every((part) => textOfPart(part) !== undefined)) return outputOf(content.map(textOfPart).join("\n"));
+    if (content.every((part) => textOfPart(part) !== undefined)) {
+      return content.some(holdsMoreThanText) ? NOT_TEXT : outputOf(content.map(textOfPart).join("\n"));
+    }
     if (content.some((part) => stringAt(part, "type") === "text" && textOfPart(part) === undefined))
       return UNKNOWN_OUTPUT.notCaptured;
-    if (content.some((part) => OTHER_PARTS.test(stringAt(part, "type") ?? "")))
-      return { unknown: "the result holds more than text" };
+    if (content.some((part) => OTHER_PARTS.test(stringAt(part, "type") ?? ""))) return NOT_TEXT;
   }
   if (typeof content !== "string") return { text: stringifyJson(content) };
   if (WITHHELD.test(content)) return UNKNOWN_OUTPUT.notCaptured;
@@ -150,6 +160,7 @@ class Pairing {
 
   add(event: LogEvent): void {
     if (event.kind === "call") {
+      checkLimit("steps", this.calls.length + 1, "the run is over");
       this.settle();
       if (event.opensTurn || !this.inTurn) this.turn++;
       const call = { ...event, turn: this.turn };
@@ -237,6 +248,47 @@ export function openAiChatEvents(message: JsonObject, role: string): LogEvent[] 
   }
   const calls = message.tool_calls ?? [];
   if (!Array.isArray(calls)) throw new InputError('"tool_calls" must be a list');
-  if (calls.length === 0 && message.function_call) return [toolCall(message.function_call, '"function_call"')];
-  return calls.map((call, index) => toolCall(call, `"tool_calls"[${index}]`));
+  checkLimit("steps", calls.length, "the run is over");
+  const events = calls.map((call, index) => toolCall(call, `"tool_calls"[${index}]`));
+  if (!message.function_call) return events;
+  // Some clients fill in the legacy member too, with a copy of one of the calls.
+  const legacy = toolCall(message.function_call, '"function_call"');
+  const isCopy = events.some((call) => call.tool === legacy.tool && call.arguments === legacy.arguments);
+  return isCopy ? events : [legacy, ...events];
+}
+
+const CALL_MEMBER = /^((tool|function)_?(call|invocation|use|result|response)s?|calls|executable_?code)$/i;
+const CALL_BLOCK = /tool|function|call/i;
+const HARMLESS_BLOCK =
+  /^((in|out)put_)?(text|image|audio|video|file|document|data|refusal|(redacted_)?thinking|reasoning|citation|search_result|source|step-start|compaction|container_upload)([-_](url|content|plain|document))?$/;
+
+/**
+ * Names a call or a result that a message holds in some other form than OpenAI's and Anthropic's, if it holds one.
+ * Any block from the model that is not known to be harmless counts, since a run that loses a call may match falsely.
+ */
+export function foreignCallIn(message: Json): string | undefined {
+  const role = stringAt(message, "role")?.toLowerCase();
+  // The content of a result is the tool's own, and may look like anything.
+  if (role === "tool" || role === "function") return undefined;
+  const callMemberOf = (value: Json | undefined, ...read: string[]) =>
+    Object.entries(isJsonObject(value) ? value : {}).find(
+      ([name, member]) => CALL_MEMBER.test(name) && !read.includes(name) && Object.keys(member ?? {}).length > 0,
+    )?.[0];
+  // LangChain repeats the calls of `tool_calls` in its blocks and in `additional_kwargs`.
+  const readIds = new Set(listAt(message, "tool_calls").map((call) => memberOf(call, "id")));
+  const member =
+    callMemberOf(message, "tool_calls", "function_call") ??
+    (readIds.size === 0 ? callMemberOf(memberOf(message, "additional_kwargs")) : undefined);
+  if (member) return member;
+  for (const field of ["content", "parts"]) {
+    for (const block of [memberOf(message, field)].flat().filter(isJsonObject)) {
+      const type = stringAt(block, "type") ?? stringAt(block, "part_kind");
+      const id = block.call_id ?? block.id;
+      if ((id && readIds.has(id)) || (field === "content" && /tool_(use|result)$/.test(type ?? ""))) continue;
+      const isForeign = (name: string) => (role === "assistant" ? !HARMLESS_BLOCK.test(name) : CALL_BLOCK.test(name));
+      const found = type !== undefined && isForeign(type) ? type : callMemberOf(block);
+      if (found !== undefined) return found;
+    }
+  }
+  return undefined;
 }

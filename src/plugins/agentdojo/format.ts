@@ -2,11 +2,15 @@ import { basename, dirname, resolve } from "node:path";
 import {
   type Archived,
   type ArchiveFile,
+  checkLimit,
   type Format,
+  foreignCallIn,
   InputError,
   isJsonObject,
   type Json,
+  listAt,
   type ReadItem,
+  stringAt,
   stringifyJson,
   type Trace,
   validate,
@@ -72,6 +76,12 @@ function gapsOf(run: Run): Pick<Trace, "stepsUnknown" | "gapAfter" | "incomplete
 }
 
 function traceOf(file: ArchiveFile, value: Json, where: string): Trace {
+  const messages = listAt(value, "messages");
+  const results = messages.filter((message) => stringAt(message, "role") === "tool");
+  checkLimit("steps", results.length, `${where}: the run is over`);
+  const foreign = messages.map(foreignCallIn).find(Boolean);
+  if (foreign)
+    throw new InputError(`${where}: a message has "${foreign.slice(0, 60)}", which is no call of AgentDojo's`);
   const run = validate(runSchema, value, where);
   const { steps, unrunCalls } = readSteps(run, where);
   const folder = pipelineFolder(file, run);

@@ -1,5 +1,7 @@
 /** Reads `environment_io.md`. Nothing in it is escaped, so an entry ends only where the next one's whole header starts. */
 
+import { checkLimit } from "../../plugin.js";
+
 export interface Interaction {
   code: string;
   output: string;
@@ -69,6 +71,7 @@ export function parseInteractionLog(raw: string): InteractionLog {
     const split = entry.indexOf(SEPARATOR);
     if (split < 0) return stop("has no output block");
     if (split !== entry.lastIndexOf(SEPARATOR)) return stop("can be split into code and output in two ways");
+    checkLimit("steps", interactions.length + 1, "the run is over");
     interactions.push({ code: entry.slice(0, split), output: entry.slice(split + SEPARATOR.length) });
     if (!next) return { interactions };
     [number, start] = [next.number, next.end];

@@ -85,7 +85,8 @@ async function readArchived(folder: TaskFolder, verdict: Part<Verdict>): Promise
 }
 
 async function readRun(folder: TaskFolder, file: ArchiveFile, warn: (text: string) => void): Promise<Trace> {
-  const log = await folder.read(INTERACTION_LOG, async (each) => parseInteractionLog(await each.text()));
+  const text = await folder.read(INTERACTION_LOG, (each) => each.text());
+  const log = text.value === undefined ? undefined : parseInteractionLog(text.value);
   const archived = await readArchived(folder, await readVerdict(folder, file, warn));
   const urls = new Set(archived.requests?.map((request) => /"url": *"\/(\w+)/.exec(request)?.[1]));
   return {
@@ -97,8 +98,8 @@ async function readRun(folder: TaskFolder, file: ArchiveFile, warn: (text: strin
     task: JSON.stringify({ id: folder.id, data_version: await readVersion(folder, "data") }),
     settings: {},
     assumptions: ASSUMPTIONS,
-    steps: log.value?.interactions.map(stepOf) ?? [],
-    stepsUnknown: log.absent ?? (log.value.problem && `${INTERACTION_LOG}: ${log.value.problem}`),
+    steps: log?.interactions.map(stepOf) ?? [],
+    stepsUnknown: text.absent ?? (log?.problem && `${INTERACTION_LOG}: ${log.problem}`),
     archived,
     apps: APPS.filter((app) => urls.has(app)),
     restricted: true,

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import {
   type ArchivedState,
+  checkLimit,
   isJsonObject,
   type Json,
   type JsonObject,
   keysOf,
+  listAt,
   type Step,
   schemas,
   stringifyJson,
@@ -79,6 +81,8 @@ export function readInferenceLog(entries: Json[], where: string): InferenceLog |
     }
     const turn: (string[] | null)[] = [];
     for (const key of replyKeys(entry)) {
+      const decoded = listAt(entry, key).flatMap((each) => listAt(each, "model_response_decoded"));
+      checkLimit("steps", log.steps.length + decoded.filter(Boolean).length, `${where}: the run is over`);
       const reply = readReply(entry[key], `${place}.${key}`);
       if (typeof reply === "string") return reply;
       turn.push(reply.calls);

@@ -11,7 +11,7 @@ import {
   stringAt,
   tryParseJson,
 } from "../../plugin.js";
-import { type Run, RunBuilder } from "./runs.js";
+import { orUnreadable, type Run, RunBuilder } from "./runs.js";
 
 const WRAPPERS = ["interactions", "request", "response", "message", "parsed_body", "body", "string", "data", "payload"];
 const MCP_METHOD = /\\?"method\\?"\s*:\s*\\?"(initialize|tools\\*\/(call|list))\\?"/;
@@ -53,7 +53,17 @@ async function* readMcpLog(file: ArchiveFile): AsyncGenerator<ReadItem> {
   let session = new McpSession();
   let lostLine: Pick<Run, "gap" | "gapAfter"> | undefined;
   let [runs, idle] = [0, 0];
-  const finish = (): Run => ({ id: String(runs + 1), ...lostLine, settings: session.settings, ...session.take() });
+  const finish = (evenIfIdle = false) =>
+    orUnreadable(`session ${runs + 1}`, () => {
+      const id = String(++runs);
+      const paired = session.take();
+      if (paired.steps.length + paired.orphans > 0 || evenIfIdle) {
+        return builder.trace({ id, ...lostLine, settings: session.settings, ...paired });
+      }
+      runs--;
+      idle++;
+      return undefined;
+    });
   const isJson = /^\s*(\{|\[\s*[[{\]])/.test(await file.head());
   for await (const record of isJson ? file.records() : textRecords(file)) {
     if ("error" in record) {
@@ -63,18 +73,13 @@ async function* readMcpLog(file: ArchiveFile): AsyncGenerator<ReadItem> {
     }
     for (const message of messagesIn(record.value)) {
       if (stringAt(message, "method") === "initialize") {
-        const run = finish();
-        if (run.steps.length + run.orphans > 0) {
-          yield builder.trace(run);
-          runs++;
-        } else idle++;
+        yield* finish();
         [session, lostLine] = [new McpSession(), undefined];
       }
       session.add(message);
     }
   }
-  const last = finish();
-  if (last.steps.length + last.orphans > 0 || (runs === 0 && (idle > 0 || !lostLine))) yield builder.trace(last);
+  yield* finish(runs === 0 && (idle > 0 || !lostLine));
   yield* builder.warnings();
 }
 

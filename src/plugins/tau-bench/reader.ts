@@ -2,10 +2,13 @@ import { z } from "zod";
 import {
   type Archived,
   type ArchiveFile,
+  checkLimit,
   type Format,
+  foreignCallIn,
   InputError,
   isJsonObject,
   type Json,
+  listAt,
   type ReadItem,
   schemas,
   stringifyJson,
@@ -86,6 +89,12 @@ function traceOf(file: ArchiveFile, run: Run, domain: string | undefined): Trace
 
 function parseRun(value: Json, place: string): Run | string {
   try {
+    const messages = listAt(value, "traj");
+    const withCalls = messages.filter((each) => listAt(each, "tool_calls").length > 0);
+    checkLimit("steps", withCalls.length, `${place} is over`);
+    const foreign = messages.map(foreignCallIn).find(Boolean);
+    if (foreign)
+      throw new InputError(`${place}: a message has "${foreign.slice(0, 60)}", which is no call of tau-bench's`);
     return validate(runSchema, value, place);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

@@ -75,12 +75,12 @@ describe("the tau-bench reader", () => {
       verdict: { success: false },
       absent: { state: expect.stringMatching(/missed/) },
     });
-    expect(missed?.archived.states).toBeUndefined();
+    expect(missed.archived.states).toBeUndefined();
   });
 
   it("gives no verdict for a run that was never graded", async () => {
     const { archived } = (await traceOf(run([says("Hi")], null, 0))) ?? {};
-    expect(archived?.verdict).toBeUndefined();
+    expect(archived.verdict).toBeUndefined();
     expect(archived?.absent?.verdict).toMatch(/never graded/);
   });
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import {
   type ArchiveFile,
   InputError,
@@ -7,11 +8,13 @@ import {
   type LogEvent,
   listAt,
   memberOf,
+  type Paired,
   pairCalls,
   type ReadItem,
+  type Step,
   stringAt,
 } from "../../../plugin.js";
-import { RunBuilder } from "../runs.js";
+import { orUnreadable, RunBuilder } from "../runs.js";
 import { type Exchange, exchangeOf, type Messages } from "./bodies.js";
 import { declaredRun, eventsOfCalls } from "./declared-run.js";
 import { eventsOfMessage, eventsOfMessages, isMessage } from "./messages.js";
@@ -21,7 +24,30 @@ import { type Conversation, RequestLog } from "./request-log.js";
 function isWholeRun(row: JsonObject, { request, history, response }: Exchange): boolean {
   if (!history) return "calls" in row;
   const hasOwnId = "id" in row && (response === undefined || response === row);
-  return request === row && (hasOwnId || ["family", "task", "settings", "verdict"].some((field) => field in row));
+  return (
+    request === row &&
+    (hasOwnId || Array.isArray(row.calls) || ["family", "task", "settings", "verdict"].some((field) => field in row))
+  );
+}
+
+/** A run may give its calls in its messages, in a list, or in both if the two say the same. */
+function agreed(said: Paired, listed: Paired): Paired {
+  if (said.steps.length + said.orphans === 0) return listed;
+  const agrees = ({ action, output }: Step, index: number) =>
+    isDeepStrictEqual(action, said.steps[index]?.action) &&
+    ("unknown" in output || isDeepStrictEqual(output, said.steps[index]?.output));
+  if (listed.steps.length === 0 || (listed.steps.length === said.steps.length && listed.steps.every(agrees)))
+    return said;
+  throw new InputError('its "calls" are not those in its messages; keep one of the two');
+}
+
+/** Whether a line that is no message is itself a call or a result, of some dialect that is not read. */
+function isForeignCall(row: Json): boolean {
+  return [row, memberOf(row, "payload")].some(
+    (line) =>
+      /^(tool|function)[-_]?(use|call|result|response)$/i.test(stringAt(line, "type") ?? "") ||
+      ["functionCall", "toolUse", "toolCall", "tool_call", "tool_calls"].some((name) => memberOf(line, name)),
+  );
 }
 
 /** The rows that a top-level value stands for: itself, or the items of a list that is not one of messages. */
@@ -73,15 +99,12 @@ class ChatLog {
   *finish(): Generator<ReadItem> {
     for (const conversation of this.requests.conversations) {
       const { id, events } = conversation;
-      yield this.builder.trace({ id, ...this.requests.gapIn(conversation), ...pairCalls(events) });
+      const gap = this.requests.gapIn(conversation);
+      yield* orUnreadable(`run ${id}`, () => this.builder.trace({ id, ...gap, ...pairCalls(events) }));
     }
     for (const { id, events } of this.sessions.values()) {
-      yield this.builder.trace({
-        id,
-        gap: this.damage?.reason,
-        gapAfter: this.damage?.calls.get(id),
-        ...pairCalls(events),
-      });
+      const gap = { gap: this.damage?.reason, gapAfter: this.damage?.calls.get(id) };
+      yield* orUnreadable(`run ${id}`, () => this.builder.trace({ id, ...gap, ...pairCalls(events) }));
     }
     // In a file of runs, any other line is a run lost. Sessions and traffic hold much besides messages.
     const isMixed = this.sessions.size > 0 || this.isTraffic;
@@ -108,7 +131,10 @@ class ChatLog {
     // An assistant's message is a response if a request is waiting for one.
     const message = exchange.history || (exchange.reply && this.requests.awaitsReply) ? undefined : messageOfRow(row);
     if (message) this.message(row, message);
-    else if (!this.traffic(exchange, id)) this.strangers.push(place);
+    else if (!this.traffic(exchange, id)) {
+      if (isForeignCall(row)) throw new InputError("it holds a call or a result in a form that samerun does not read");
+      this.strangers.push(place);
+    }
     return undefined;
   }
 
@@ -117,8 +143,14 @@ class ChatLog {
   }
 
   private wholeRun(row: JsonObject, { history, reply }: Exchange, id: string, place: string): ReadItem {
-    const events = history ? [...this.events(history), ...this.events(reply)] : eventsOfCalls(row, place);
-    return this.builder.trace({ id, ...declaredRun(row, place), ...pairCalls(events) });
+    const said = pairCalls([...this.events(history), ...this.events(reply)]);
+    const listed = pairCalls(!history || Array.isArray(row.calls) ? eventsOfCalls(row, place) : []);
+    if (said.steps.length < Math.max(listAt(row, "tool_calls").length, listAt(row, "toolCalls").length)) {
+      throw new InputError(
+        'its tool calls are more than its messages hold; give them as "calls": [{"tool", "arguments"}]',
+      );
+    }
+    return this.builder.trace({ id, ...declaredRun(row, place), ...agreed(said, listed) });
   }
 
   /** False if the row is neither a request nor the answer to one. */

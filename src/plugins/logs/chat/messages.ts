@@ -3,6 +3,8 @@
 import {
   type CallEvent,
   callEvent,
+  checkLimit,
+  foreignCallIn,
   InputError,
   isJsonObject,
   type Json,
@@ -98,26 +100,50 @@ function messageEvents(role: string, text: string, events: LogEvent[]): LogEvent
   return [{ kind: "speech", role, text: text.trim() }];
 }
 
+/** Stands for what may be a call in a form that is not read. It cannot be replayed, so the run has a gap there. */
+function unreadCall(form: string): LogEvent[] {
+  const [id, skip] = ["unread call", "the log holds it in a form that samerun does not read"];
+  return [
+    { kind: "call", id, tool: form.slice(0, 60), arguments: "{}", skip },
+    { kind: "result", id, output: { unknown: skip } },
+  ];
+}
+
 /** Every dialect is tried on every message: they cannot be mistaken for each other, and real files mix them. */
 export function eventsOfMessage(message: Json, builder: RunBuilder): LogEvent[] {
   const role = stringAt(message, "role")?.toLowerCase();
   const type = stringAt(message, "type");
   if (isJsonObject(message) && role !== undefined) {
     const blocks = anthropicEvents(message);
+    const own =
+      blocks.length > 0 && !message.tool_calls && !message.function_call ? [] : openAiChatEvents(message, role);
     // LangChain repeats a message's tool_use blocks in its tool_calls.
-    const events = blocks.length > 0 && !message.tool_calls ? blocks : openAiChatEvents(message, role);
-    return messageEvents(role, wordsOf(message.content), events.length > 0 ? events : blocks);
+    const ownIds = new Set(own.map((event) => "id" in event && event.id));
+    const events = [...blocks.filter((event) => "id" in event && !ownIds.has(event.id)), ...own];
+    const foreign = foreignCallIn(message);
+    return messageEvents(
+      role,
+      wordsOf(message.content),
+      foreign === undefined ? events : [...unreadCall(foreign), ...events],
+    );
   }
   if (!isJsonObject(message) || type === undefined) throw new InputError('expected an object with a "role"');
   const events = responsesEvents(message, type);
   if (!events) builder.leaveOut(`item of unknown type ${JSON.stringify(type.slice(0, 60))}`);
-  return events ?? [];
+  // LangChain's messages have a type in place of a role. Those that are only words hide no call.
+  const body = message.data ?? message;
+  const isSpeech = /^(human|ai|system)$/.test(type) && listAt(body, "tool_calls").length === 0 && !foreignCallIn(body);
+  return events ?? (isSpeech ? [] : unreadCall(type));
 }
 
 export function eventsOfMessages(messages: Json[], field: string, builder: RunBuilder): LogEvent[] {
+  let calls = 0;
   return messages.flatMap((message, index) => {
     try {
-      return eventsOfMessage(message, builder);
+      const events = eventsOfMessage(message, builder);
+      calls += events.filter(({ kind }) => kind === "call").length;
+      checkLimit("steps", calls, "the run is over");
+      return events;
     } catch (error) {
       throw error instanceof InputError ? new InputError(`field "${field}[${index}]": ${error.message}`) : error;
     }

@@ -157,6 +157,7 @@ export function stepsOfSample(sample: Json, builder: RunBuilder): Paired {
   const calls = said.filter((event): event is CallEvent => event.kind === "call");
   const { steps: paired, orphans } = pairCalls(said);
   const events = [...toolEvents([...listAt(sample, "events"), ...listAt(sample, "transcript", "events")])];
+  checkLimit("steps", events.length, "the run is over");
   const views = merge(
     paired.map((step, index) => ({ id: scalarText(calls[index]?.id), step })),
     events.map((event) => viewOfEvent(event, attachments)),

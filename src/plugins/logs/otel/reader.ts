@@ -1,6 +1,6 @@
 import { type ArchiveFile, type Format, type JsonRecord, type ReadItem, scalarText } from "../../../plugin.js";
-import { ListsByKey, RunBuilder } from "../runs.js";
-import { stepsOfSpans } from "./span-steps.js";
+import { ListsByKey, orUnreadable, RunBuilder } from "../runs.js";
+import { foreignCallOf, stepsOfSpans } from "./span-steps.js";
 import { type Span, spansIn } from "./spans.js";
 
 type Broken = Extract<JsonRecord, { error: string }>;
@@ -66,11 +66,14 @@ async function* readSpans(file: ArchiveFile): AsyncGenerator<ReadItem> {
       builder.leaveOut("trace without GenAI spans");
       continue;
     }
-    const run = stepsOfSpans(ofRun.sort(byStart), builder);
     const isDamaged =
       damaged === "any" || ofRun.some((span) => damaged.has(span.traceId)) || (damaged.size > 0 && lacksParent(ofRun));
-    const damage = isDamaged && { gap: "an unreadable line may hold its spans", gapAfter: 0 };
-    yield builder.trace({ id, orphans: 0, ...run, ...damage });
+    const foreign = ofRun.some(foreignCallOf) && "a model's span has a call in a form that samerun does not read";
+    const gap = isDamaged ? "an unreadable line may hold its spans" : foreign;
+    const damage = gap && { gap, gapAfter: 0 };
+    yield* orUnreadable(`run ${id}`, () =>
+      builder.trace({ id, orphans: 0, ...stepsOfSpans(ofRun.sort(byStart), builder), ...damage }),
+    );
     runs++;
   }
   if (runs === 0 && broken.length === 0) {

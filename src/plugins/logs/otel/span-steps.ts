@@ -1,5 +1,7 @@
 import {
   callEvent,
+  checkLimit,
+  foreignCallIn,
   type Json,
   listAt,
   memberOf,
@@ -22,20 +24,29 @@ interface Mention {
 
 const MAX_DEPTH = 200;
 
+function partsOf(span: Span, key: string): Json[] {
+  const value = span.attributes[key];
+  return listAt(typeof value === "string" ? tryParseJson(value) : value).flatMap((message) => listAt(message, "parts"));
+}
+
+/** A call that a model's span shows in another form than the conventions' `tool_call`. It may have no span of its own. */
+export function foreignCallOf(span: Span): string | undefined {
+  const parts = partsOf(span, "gen_ai.output.messages").filter(
+    (part) => !/^tool_call(_response)?$/.test(stringAt(part, "type") ?? ""),
+  );
+  return foreignCallIn({ parts });
+}
+
 /** The calls that the model made in these spans, by id. An id that two calls share says nothing. */
 function mentionsIn(spans: Span[]): Map<string, Mention | undefined> {
   const mentions = new Map<string, Mention | undefined>();
-  const partsOf = (span: Span, key: string, type: string) => {
-    const value = span.attributes[key];
-    const parts = listAt(typeof value === "string" ? tryParseJson(value) : value).flatMap((m) => listAt(m, "parts"));
-    return parts.filter((part) => stringAt(part, "type") === type);
-  };
+  const ofType = (type: string, parts: Json[]) => parts.filter((part) => stringAt(part, "type") === type);
   for (const span of spans.filter((each) => each.attributes["gen_ai.operation.name"] !== "invoke_agent")) {
-    for (const part of partsOf(span, "gen_ai.input.messages", "tool_call_response")) {
+    for (const part of ofType("tool_call_response", partsOf(span, "gen_ai.input.messages"))) {
       const mention = mentions.get(scalarText(memberOf(part, "id")));
       if (mention) mention.response ??= memberOf(part, "response") ?? memberOf(part, "result");
     }
-    for (const part of partsOf(span, "gen_ai.output.messages", "tool_call")) {
+    for (const part of ofType("tool_call", partsOf(span, "gen_ai.output.messages"))) {
       const id = scalarText(memberOf(part, "id"));
       const mention = { tool: stringAt(part, "name"), arguments: memberOf(part, "arguments") };
       mentions.set(id, id && !mentions.has(id) ? mention : undefined);
@@ -89,6 +100,7 @@ export function stepsOfSpans(spans: Span[], builder: RunBuilder): Pick<Run, "ste
   const steps: Step[] = [];
   let [turn, busyUntil] = [-1, -1n];
   const outer = tools.filter((each) => !inner.has(each));
+  checkLimit("steps", outer.length, "the run is over");
   for (const span of outer) {
     const mention = mentions.get(scalarText(attribute(span, "id")));
     const own = outputOfSpan(span, limit);
