@@ -3,6 +3,8 @@ import { differingNames } from "../core/contract/compare-observations.js";
 import type { Evidence, Snapshot } from "../core/environment/evidence.js";
 import type { Censor, Conditions, Opened, StepResult } from "../core/environment/protocol.js";
 import { Censored, type Session } from "../core/environment/session.js";
+import type { EnvironmentSpec } from "../core/environment/spec.js";
+import { quiet } from "./host-session.js";
 import type { JsonText } from "../core/trace/json.js";
 import type { Action, Settings } from "../core/trace/trace.js";
 import { limitOf, theLimit } from "../support/input-limits.js";
@@ -18,14 +20,8 @@ export interface Script {
   actions: (Action | null)[];
   /** After how many steps to take a snapshot; 0 is right after the constructor. */
   snapshotsAfter: ReadonlySet<number>;
-  /** Asks the oracle for its verdict. */
-  grade?: {
-    decode: boolean;
-    /** The oracle may change the instance. By default it runs on a copy, and the instance is checked for changes. */
-    inPlace?: boolean;
-    /** Only the oracle runs in this instance, and no step. The runner sets this for a separate oracle. */
-    apart?: boolean;
-  };
+  /** Asks for the verdict. Unless `inPlace`, the oracle runs on a copy, and the instance is then checked for changes. */
+  grade?: { decode: boolean; inPlace?: boolean };
   /**
    * Lets the caller end the attempt at a step (counted from 0). With the ending `stopped` the step's result is kept;
    * with any other it is no observation, and is dropped.
@@ -42,10 +38,14 @@ export interface Script {
 
 /** An instance of an environment whose constructor has been sent. */
 export interface Instance {
+  spec: EnvironmentSpec;
   session: Session;
   started: Promise<Opened>;
   blameSandbox: SandboxBlame;
 }
+
+/** An instance runs a script's steps and its oracle, or only the oracle if that is a separate one. */
+export type Part = "steps" | "separate oracle";
 
 export function emptyEvidence(conditions: Conditions): Evidence {
   return { conditions, ending: "complete", steps: [], snapshots: [], deviations: [], seconds: 0 };
@@ -56,22 +56,14 @@ export function unmadeAttempt(conditions: Conditions, censor: Censor): Evidence 
   return { ...emptyEvidence(conditions), ...censor };
 }
 
-/** Sends a request, and gives a function that waits for the reply and writes it into the evidence. */
-type Exchange = () => () => Promise<void>;
+/** Has `keep` called with a reply, after all earlier replies. It waits for that only in a step-by-step script. */
+type Expect = <Reply>(reply: Promise<Reply>, keep: (reply: Reply) => void) => Promise<void> | undefined;
 
-function exchange<Reply>(send: () => Promise<Reply>, keep: (reply: Reply) => void = () => {}): Exchange {
-  return () => {
-    const reply = send();
-    return async () => keep(await reply);
-  };
-}
-
-/** The constructor, the steps and the snapshots. */
-function* stepExchanges({ session, started, blameSandbox }: Instance, script: Script, evidence: Evidence) {
-  const intervention = (step: number) => exchange(async () => script.intervene?.(session, step));
-  function* snapshotIfDue(after: number) {
-    const keep = (snapshot: Snapshot) => evidence.snapshots.push({ after, ...snapshot });
-    if (script.snapshotsAfter.has(after)) yield exchange(() => session.snapshot(), keep);
+async function sendSteps(instance: Instance, script: Script, evidence: Evidence, expect: Expect): Promise<void> {
+  const { session, started, blameSandbox } = instance;
+  function snapshotIfDue(after: number) {
+    if (!script.snapshotsAfter.has(after)) return undefined;
+    return expect(session.snapshot(), (snapshot) => evidence.snapshots.push({ after, ...snapshot }));
   }
   function keepStep(result: StepResult, index: number): void {
     if (result.output.length > limitOf("output")) {
@@ -82,75 +74,60 @@ function* stepExchanges({ session, started, blameSandbox }: Instance, script: Sc
     if (censor) throw new Censored(censor);
   }
 
-  yield exchange(
-    () => started,
-    ({ reads, rng, deviations = [] }) => {
-      evidence.start = { reads, rng };
-      evidence.deviations.push(...deviations);
-    },
-  );
-  yield* snapshotIfDue(0);
+  await expect(started, ({ reads, rng, deviations = [] }) => {
+    evidence.start = { reads, rng };
+    evidence.deviations.push(...deviations);
+  });
+  await snapshotIfDue(0);
   for (const [index, action] of script.actions.entries()) {
-    yield intervention(index + 1);
-    yield exchange(
-      () => (action ? session.step(action) : Promise.resolve(null)),
-      (result) => (result ? keepStep(result, index) : evidence.steps.push(null)),
-    );
-    yield* snapshotIfDue(index + 1);
+    script.intervene?.(session, index + 1);
+    if (action) await expect(session.step(action), (result) => keepStep(result, index));
+    else await expect(Promise.resolve(), () => evidence.steps.push(null));
+    await snapshotIfDue(index + 1);
   }
-  yield intervention(script.actions.length + 1);
+  script.intervene?.(session, script.actions.length + 1);
 }
 
-/** The decoder and the oracle. */
-function* oracleExchanges(session: Session, { grade }: Script, evidence: Evidence) {
+async function sendOracle({ spec, session }: Instance, { grade }: Script, evidence: Evidence, expect: Expect) {
   if (!grade) return;
-  const { decode, inPlace = false } = grade;
+  const inPlace = Boolean(grade.inPlace || spec.stateInMemory || spec.separateOracle);
   const unavailable = (what: "decode" | "verdict", reason: string | undefined) => {
     if (reason !== undefined) evidence.unavailable = { ...evidence.unavailable, [what]: reason };
   };
-  if (decode) {
-    yield exchange(
-      () => session.decode(),
-      ({ decoded, unknown }) => {
-        evidence.decoded = decoded;
-        unavailable("decode", unknown);
-      },
-    );
+  if (grade.decode) {
+    await expect(session.decode(), ({ decoded, unknown }) => {
+      evidence.decoded = decoded;
+      unavailable("decode", unknown);
+    });
   }
-  yield exchange(
-    () => session.verdict({ inPlace }),
-    ({ verdict, unknown }) => {
-      evidence.verdict = verdict;
-      if (grade.apart) evidence.oracleApart = true;
-      unavailable("verdict", unknown);
-    },
-  );
+  await expect(session.verdict({ inPlace }), ({ verdict, unknown }) => {
+    evidence.verdict = verdict;
+    if (spec.separateOracle) evidence.oracleApart = true;
+    unavailable("verdict", unknown);
+  });
   if (inPlace || !session.methods.includes("verdict")) return;
-  yield exchange(
-    () => session.snapshot(),
-    (after) => {
-      evidence.oracleChanged = changes(evidence.snapshots.at(-1) ?? {}, after);
-      if (evidence.oracleChanged.length === 0) return;
-      evidence.deviations.push(`the oracle changed ${evidence.oracleChanged.join(" and ")}, after the snapshot`);
-    },
-  );
+  await expect(session.snapshot(), (after) => {
+    const changed = changes(evidence.snapshots.at(-1) ?? {}, after);
+    evidence.oracleChanged = changed;
+    if (changed.length > 0) evidence.deviations.push(`the oracle changed ${changed.join(" and ")}, after the snapshot`);
+  });
 }
 
 /**
  * Runs a script on an instance, and writes what it observes into `evidence`. Throws Censored at the first request that
- * did not finish. `onceSent` is called if all requests are sent before their replies are read.
+ * did not finish. `onceSent` is called after the last request has been sent.
  */
-export async function runScript(instance: Instance, script: Script, evidence: Evidence, onceSent?: () => void) {
-  const steps = script.grade?.apart ? [] : stepExchanges(instance, script, evidence);
-  const exchanges = [...steps, ...oracleExchanges(instance.session, script, evidence)];
+export async function runScript(instance: Instance, script: Script, evidence: Evidence, part: Part, onceSent?: () => void) {
+  let kept = Promise.resolve();
+  const expect: Expect = (reply, keep) => {
+    kept = quiet(kept.then(() => reply).then(keep));
+    return script.stepByStep ? kept : undefined;
+  };
   script.intervene?.(instance.session, 0);
-  if (script.stepByStep) {
-    for (const send of exchanges) await send()();
-    return;
-  }
-  const replies = exchanges.map((send) => send());
+  if (part === "steps") await sendSteps(instance, script, evidence, expect);
+  if (part !== "steps" || !instance.spec.separateOracle) await sendOracle(instance, script, evidence, expect);
   onceSent?.();
-  for (const reply of replies) await reply();
+  await kept;
 }
 
 function changes(before: Snapshot, after: Snapshot): string[] {

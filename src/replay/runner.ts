@@ -4,7 +4,7 @@ import type { Evidence } from "../core/environment/evidence.js";
 import { Censored, type Session } from "../core/environment/session.js";
 import type { EnvironmentSpec, Limits, Runtime } from "../core/environment/spec.js";
 import { NoSandboxError } from "../support/errors.js";
-import { emptyEvidence, type Instance, runScript, type Script } from "./attempt.js";
+import { emptyEvidence, type Instance, type Part, runScript, type Script } from "./attempt.js";
 import { type Host, HostPool, type HostRequest } from "./host.js";
 import { HostSession } from "./host-session.js";
 import { defaultJobs, limitsFor } from "./limits.js";
@@ -89,7 +89,7 @@ export class Runner {
     const instance = await this.open({ ...request, task: script.task, settings: script.settings });
     const evidence = emptyEvidence(request.conditions);
     try {
-      await runScript(instance, { ...script, grade: undefined }, evidence);
+      await runScript(instance, { ...script, grade: undefined }, evidence, "steps");
       return { session: instance.session, evidence };
     } catch (error) {
       await instance.session.end();
@@ -113,16 +113,12 @@ export class Runner {
         script,
         evidence: { ...emptyEvidence(request.conditions), deviations: [...this.deviations] },
       }));
-      const { separateOracle, stateInMemory } = request.spec;
-      const inSession = ({ grade, ...script }: Script): Script => ({
-        ...script,
-        grade: grade && !separateOracle ? { ...grade, inPlace: grade.inPlace || stateInMemory } : undefined,
-      });
-      await this.runInOneSession(
-        request,
-        attempts.map(({ script, evidence }) => ({ script: inSession(script), evidence })),
-      );
-      if (separateOracle) for (const attempt of attempts) await this.gradeApart(request, attempt);
+      await this.runInOneSession(request, attempts, "steps");
+      // A separate oracle runs the task's calls itself, so it gets an instance in which no step has run.
+      for (const attempt of request.spec.separateOracle ? attempts : []) {
+        const isDue = attempt.script.grade && attempt.evidence.ending === "complete";
+        if (isDue) await this.runInOneSession(request, [attempt], "separate oracle");
+      }
       const seconds = Math.round(performance.now() - began) / 1000;
       return attempts.map(({ evidence }) => ({ ...evidence, seconds }));
     });
@@ -154,10 +150,10 @@ export class Runner {
     const host = await this.host(request, limits);
     const direct = new HostSession(host, limits, request, (spent) => this.pool.release(spent));
     const session = watchingDatabases(direct);
-    return { session, started: session.started, blameSandbox: (text) => host.blame(text), direct };
+    return { spec: request.spec, session, started: session.started, blameSandbox: (text) => host.blame(text), direct };
   }
 
-  private async runInOneSession(request: AttemptRequest, attempts: Attempt[]): Promise<void> {
+  private async runInOneSession(request: AttemptRequest, attempts: Attempt[], part: Part): Promise<void> {
     const { spec, conditions } = request;
     let opened: Awaited<ReturnType<Runner["open"]>> | undefined;
     let finished = 0;
@@ -170,26 +166,19 @@ export class Runner {
         evidence.runtime = { name: spec.name, hash: direct.host.runtime.hash };
         // Sending the end along with the last requests saves a round trip.
         const onceSent = finished === attempts.length - 1 ? () => void session.end() : undefined;
-        await runScript({ ...opened, started: reopened ?? started }, script, evidence, onceSent);
+        await runScript({ ...opened, started: reopened ?? started }, script, evidence, part, onceSent);
         finished++;
       }
     } catch (error) {
       if (!(error instanceof Censored)) throw error;
       const { ending, reason, setup } = error.censor;
-      for (const { evidence } of attempts.slice(finished))
-        Object.assign(evidence, { ending, reason }, setup && { setup });
+      const censor = { ending, reason, ...(setup && { setup }) };
+      for (const { evidence } of attempts.slice(finished)) Object.assign(evidence, censor);
       return;
     } finally {
       await opened?.session.end();
     }
     const failure = opened?.direct.censor;
     if (failure) attempts.at(-1)?.evidence.deviations.push(`closing failed: ${failure.reason}`);
-  }
-
-  /** A separate oracle runs the task's calls itself, so it gets an instance in which no step has run. */
-  private async gradeApart(request: AttemptRequest, { script, evidence }: Attempt): Promise<void> {
-    if (!script.grade || evidence.ending !== "complete") return;
-    const oracleOnly = { ...script, grade: { ...script.grade, inPlace: true, apart: true } };
-    await this.runInOneSession(request, [{ script: oracleOnly, evidence }]);
   }
 }
