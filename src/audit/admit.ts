@@ -4,7 +4,7 @@ import type { Selection } from "../core/store/plan.js";
 import type { Listing, StoredAudit } from "../core/store/stored-audit.js";
 import type { Trace } from "../core/trace/trace.js";
 import { repetitionsOf } from "./results.js";
-import { caseMatcher, sampled, traceFilter } from "./select.js";
+import { caseMatcher, selectTraces } from "./select.js";
 
 /** What `admit --json` prints. */
 export interface GateResult {
@@ -58,11 +58,7 @@ export async function admitCases(
     masks,
     unreadable,
   };
-  const isSelected = traceFilter(options);
-  async function* selected() {
-    for (const trace of audit.traces()) if (isSelected(trace)) yield trace;
-  }
-  for await (const trace of options.sample ? sampled(selected(), options.sample) : selected()) {
+  for await (const trace of selectTraces(audit.traces(), options)) {
     // A run whose steps are unknown may be long, so --min-steps must not leave it out.
     if (trace.steps.length < (options.minSteps ?? 0) && trace.stepsUnknown === undefined) continue;
     gate.unselected--;

@@ -3,7 +3,7 @@ import { existsSync, statSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import type { ArchiveFile } from "../core/archive/archive-file.js";
 import { conditionsFor } from "../core/control.js";
-import { type HostProvider, isReservedSetting } from "../core/environment/spec.js";
+import { isReservedSetting } from "../core/environment/spec.js";
 import type { Plan } from "../core/store/plan.js";
 import type { Input } from "../core/store/stored-audit.js";
 import type { Trace } from "../core/trace/trace.js";
@@ -12,7 +12,7 @@ import { sha256OfFile } from "../support/hash.js";
 import { limitOf } from "../support/input-limits.js";
 import type { Environments } from "./environments.js";
 import { noCasesError, type Problems, readArchives } from "./read-archives.js";
-import { sampled, traceFilter } from "./select.js";
+import { selectTraces } from "./select.js";
 import { settingsResolver } from "./settings.js";
 
 /** Reading asks only which plug-ins there are, and which settings each provider reserves. */
@@ -29,22 +29,16 @@ export interface Reading {
  * Replaces the runtime settings that an archive may not give with the user's, which `withSettings` adds. Paths among
  * those become absolute, so that later commands work from any folder.
  */
-function withTrustedSettings(
-  trace: Trace,
-  provider: HostProvider | undefined,
-  withSettings: (trace: Trace) => Trace,
-): Trace {
+function withTrustedSettings(trace: Trace, providers: Providers, withSettings: (trace: Trace) => Trace): Trace {
+  const provider = providers.providerFor(trace);
+  const isReserved = (key: string, value: unknown): value is string => isReservedSetting(provider, key, value);
   const trusted = withSettings({
     ...trace,
-    settings: Object.fromEntries(
-      Object.entries(trace.settings).filter(([key, value]) => !isReservedSetting(provider, key, value)),
-    ),
-    assumptions: trace.assumptions?.filter(
-      ({ setting }) => !setting || !isReservedSetting(provider, setting.key, setting.value),
-    ),
+    settings: Object.fromEntries(Object.entries(trace.settings).filter(([key, value]) => !isReserved(key, value))),
+    assumptions: trace.assumptions?.filter(({ setting }) => !setting || !isReserved(setting.key, setting.value)),
   });
   for (const [key, value] of Object.entries(trusted.settings)) {
-    if (isReservedSetting(provider, key, value) && existsSync(value)) trusted.settings[key] = resolve(value);
+    if (isReserved(key, value) && existsSync(value)) trusted.settings[key] = resolve(value);
   }
   return trusted;
 }
@@ -54,13 +48,9 @@ async function hashOf(path: string): Promise<string | undefined> {
   return statSync(path).size > limitOf("file") ? undefined : sha256OfFile(path);
 }
 
-async function* selectedTraces(
-  { selection, controls }: Plan,
-  providers: Providers,
-  reading: Reading,
-): AsyncGenerator<Trace> {
+async function* validTraces({ selection, controls }: Plan, providers: Providers, reading: Reading) {
   const { problems, inputs } = reading;
-  const [isSelected, withSettings] = [traceFilter(selection), settingsResolver(selection)];
+  const withSettings = settingsResolver(selection);
   const onFile = async (file: ArchiveFile) => {
     for (const path of [file.path, ...file.companions]) {
       const hash = inputs.has(path) ? undefined : await hashOf(path).catch(() => undefined);
@@ -69,7 +59,7 @@ async function* selectedTraces(
   };
   const options = { inputFormat: selection.inputFormat, plugins: providers.options.plugins, problems, onFile };
   for await (const read of readArchives(selection.archives, options)) {
-    const trace = withTrustedSettings(read, providers.providerFor(read), withSettings);
+    const trace = withTrustedSettings(read, providers, withSettings);
     try {
       for (const control of controls) conditionsFor(control, trace.settings, 1);
     } catch (error) {
@@ -78,7 +68,7 @@ async function* selectedTraces(
       continue;
     }
     reading.found++;
-    if (isSelected(trace)) yield trace;
+    yield trace;
   }
 }
 
@@ -86,9 +76,8 @@ async function* selectedTraces(
 export async function* readCases(plan: Plan, providers: Providers, reading: Reading): AsyncGenerator<Trace> {
   const { selection, controls } = plan;
   for (const control of controls) conditionsFor(control, selection.settings ?? {}, 1);
-  const selected = selectedTraces(plan, providers, reading);
   let isEmpty = true;
-  for await (const trace of selection.sample ? sampled(selected, selection.sample) : selected) {
+  for await (const trace of selectTraces(validTraces(plan, providers, reading), selection)) {
     isEmpty = false;
     yield trace;
   }

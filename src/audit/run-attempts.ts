@@ -16,7 +16,7 @@ export interface Watcher {
   signal?: AbortSignal;
 }
 
-/** Whether to try a repetition again: not if it is complete, nor if the same cap or rule would only end it again. */
+/** A repetition is tried again unless it is complete, or the same cap or rule would only end it again. */
 function worthTrying(tries: StoredAttempt[], limits: Limits | undefined, stopEarly: boolean): boolean {
   const raised = (before?: Limits) =>
     !before ||
@@ -80,7 +80,7 @@ export async function runAttempts(
     await Promise.all(
       wanted.map(async ({ control, repetition }) => {
         const evidence = await attempt(trace, spec, control, repetition);
-        // What we cut short ourselves is not an observation; --resume makes it again.
+        // An attempt that was interrupted is not stored, so that --resume makes it again.
         if (halted()) return;
         keepRuntime(evidence);
         const made = { control: control.name, repetition, limits, stopEarly, evidence };

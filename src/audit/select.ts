@@ -14,10 +14,17 @@ export function caseMatcher(globs: readonly string[]): (id: string) => boolean {
   };
 }
 
-/** Applies `--case` and `--only`, which need only the trace itself. */
-export function traceFilter({ cases, only }: Pick<Selection, "cases" | "only">): (trace: Trace) => boolean {
+type Choice = Pick<Selection, "cases" | "only" | "sample">;
+
+/** The traces that `--case`, `--only` and `--sample` choose, in their first order. */
+export function selectTraces(traces: AsyncIterable<Trace> | Iterable<Trace>, { cases, only, sample }: Choice) {
   const matches = cases?.length ? caseMatcher(cases) : () => true;
-  return (trace) => matches(trace.id) && (only !== "failed" || trace.archived.verdict?.success === false);
+  async function* filtered(): AsyncGenerator<Trace> {
+    for await (const trace of traces) {
+      if (matches(trace.id) && (only !== "failed" || trace.archived.verdict?.success === false)) yield trace;
+    }
+  }
+  return sample ? sampled(filtered(), sample) : filtered();
 }
 
 /** A hash of the id picks the shard, so all machines agree wherever their copy of the archive lies. */
@@ -26,7 +33,7 @@ export function inShard(id: string, shard: Selection["shard"]): boolean {
 }
 
 /** The `size` traces whose ids hash lowest, in their first order: the same sample on every machine. */
-export async function* sampled(traces: AsyncIterable<Trace>, size: number): AsyncGenerator<Trace> {
+async function* sampled(traces: AsyncIterable<Trace>, size: number): AsyncGenerator<Trace> {
   let kept: { trace: Trace; rank: string; position: number }[] = [];
   const trim = () => {
     kept = kept.sort((left, right) => compareText(left.rank, right.rank)).slice(0, size);

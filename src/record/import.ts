@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { noCasesError, noProblems, type Problems, readArchives } from "../audit/read-archives.js";
-import { sampled, traceFilter } from "../audit/select.js";
+import { selectTraces } from "../audit/select.js";
 import type { Selection } from "../core/store/plan.js";
 import type { Trace } from "../core/trace/trace.js";
 import { isTraceFileName, TraceFile, traceFileName } from "../core/trace-format/trace-file.js";
@@ -92,16 +92,15 @@ export async function convertArchives(selection: Selection, out: string): Promis
     ...{ unknownResults: noCounts(), notReplayable: noCounts(), stepsUnknown: noCounts(), ...noProblems() },
   };
   let found = 0;
-  async function* selected(): AsyncGenerator<Trace> {
-    const isSelected = traceFilter(selection);
+  async function* counted(): AsyncGenerator<Trace> {
     const onFile = (_: unknown, { name }: { name: string }) => count(summary.files, name);
     for await (const trace of readArchives(selection.archives, { ...selection, problems: summary, onFile })) {
       found++;
-      if (isSelected(trace)) yield trace;
+      yield trace;
     }
   }
   async function* tallied(): AsyncGenerator<Trace> {
-    for await (const trace of selection.sample ? sampled(selected(), selection.sample) : selected()) {
+    for await (const trace of selectTraces(counted(), selection)) {
       tally(summary, trace);
       yield trace;
     }

@@ -4,10 +4,10 @@ import type { Evidence, Snapshot } from "../core/environment/evidence.js";
 import type { Censor, Conditions, Opened, StepResult } from "../core/environment/protocol.js";
 import { Censored, type Session } from "../core/environment/session.js";
 import type { EnvironmentSpec } from "../core/environment/spec.js";
-import { quiet } from "./host-session.js";
 import type { JsonText } from "../core/trace/json.js";
 import type { Action, Settings } from "../core/trace/trace.js";
 import { limitOf, theLimit } from "../support/input-limits.js";
+import { quiet } from "./host-session.js";
 
 /** Says why a text looks like an error that our sandbox caused, if it does. */
 export type SandboxBlame = (text: string) => string | undefined;
@@ -117,7 +117,13 @@ async function sendOracle({ spec, session }: Instance, { grade }: Script, eviden
  * Runs a script on an instance, and writes what it observes into `evidence`. Throws Censored at the first request that
  * did not finish. `onceSent` is called after the last request has been sent.
  */
-export async function runScript(instance: Instance, script: Script, evidence: Evidence, part: Part, onceSent?: () => void) {
+export async function runScript(
+  instance: Instance,
+  script: Script,
+  evidence: Evidence,
+  part: Part,
+  onceSent?: () => void,
+) {
   let kept = Promise.resolve();
   const expect: Expect = (reply, keep) => {
     kept = quiet(kept.then(() => reply).then(keep));

@@ -9,7 +9,7 @@ const STDERR_TAIL = 2000;
 
 export interface HostListener {
   reply(reply: Reply): void;
-  /** The host can no longer be believed, or is gone. */
+  /** The host has exited, or has sent something that makes its replies unreliable. */
   broken(censor: Censor): void;
 }
 
@@ -45,7 +45,7 @@ export class HostProcess {
     this.exited = new Promise((done) => {
       const gone = (how: string) => {
         this.running = false;
-        this.fail({ ending: "infrastructure", reason: `the environment's process ${how}${this.lastWords()}` });
+        this.fail({ ending: "infrastructure", reason: `the environment's process ${how}${this.lastErrorLine()}` });
         for (const stream of [stderr, requests, replies]) stream.destroy();
         done();
       };
@@ -72,7 +72,7 @@ export class HostProcess {
   }
 
   /** The last line that it wrote to stderr, to explain a crash. */
-  lastWords(): string {
+  lastErrorLine(): string {
     const line = this.stderr.trim().split("\n").at(-1)?.trim();
     return line ? `: ${line.slice(0, 300)}` : "";
   }

@@ -132,12 +132,12 @@ export class HostSession implements Session {
   private receive(reply: Reply): void {
     if ("idle" in reply) {
       if (this.pending.length > 0 || this.endId === undefined) {
-        const reason = `the environment's process ended with ${reply.idle}${this.host.process.lastWords()}`;
+        const reason = `the environment's process ended with ${reply.idle}${this.host.process.lastErrorLine()}`;
         this.cut({ ending: "infrastructure", reason });
       }
       this.finish();
     } else if (this.censor) {
-      // Whatever comes after the end of an attempt is no observation.
+      // A reply that arrives after the attempt was censored is ignored.
     } else if (reply.id !== this.pending[0]?.id) {
       this.abort({ ending: "infrastructure", reason: "the environment's process answered out of turn" });
     } else if ("censor" in reply) {

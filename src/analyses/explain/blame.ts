@@ -32,10 +32,8 @@ export interface Attribution {
 const MOST_FITS = 40;
 
 /** Repeats an experiment and its base, since noise that we do not control could have changed the value once. */
-async function isReproducible(
-  { investigation, difference, hunks }: Sensitivity,
-  experiment: Experiment,
-): Promise<boolean> {
+async function isReproducible(sensitivity: Sensitivity, experiment: Experiment): Promise<boolean> {
+  const { investigation, difference, hunks } = sensitivity;
   const { expectation, base } = difference;
   const valueIn = (each: Experiment) =>
     JSON.stringify(
@@ -51,12 +49,8 @@ async function isReproducible(
   return true;
 }
 
-async function sensitivityTo(
-  factor: Factor,
-  { investigation, archived }: Search,
-  difference: TextDifference,
-  open: Hunk[],
-) {
+async function sensitivityTo(factor: Factor, search: Search, difference: TextDifference, open: Hunk[]) {
+  const { investigation, archived } = search;
   const variations: Experiment[] = [];
   let hunks: Hunk[] = [];
   for await (const setup of factor.variations(investigation, difference, open)) {
@@ -98,21 +92,10 @@ export async function blameFactors(search: Search): Promise<{ difference: TextDi
     if (!sensitivity) continue;
     const fit = archived && fits < MOST_FITS ? await factor.fit?.(sensitivity) : undefined;
     if (fit && (await isReproducible(sensitivity, fit.experiment))) {
-      found({
-        factor,
-        grade: "restores",
-        description: fit.description,
-        difference,
-        hunks: fit.hunks,
-        experiment: fit.experiment,
-      });
+      found({ factor, grade: "restores", difference, ...fit });
       // The fit may have changed the remaining hunks, so the search starts again from the first factor.
-      [difference, sensitivities, settled, next] = [
-        new TextDifference(expectation, fit.experiment, wanted),
-        [],
-        [],
-        -1,
-      ];
+      difference = new TextDifference(expectation, fit.experiment, wanted);
+      [sensitivities, settled, next] = [[], [], -1];
       fits++;
     } else {
       sensitivities.push([factor, sensitivity]);
@@ -122,16 +105,13 @@ export async function blameFactors(search: Search): Promise<{ difference: TextDi
 
   const explained = new Set<Hunk>();
   for (const [factor, sensitivity] of sensitivities) {
-    const moving = sensitivity.variations.find(
-      (experiment) => difference.changedBy(experiment, sensitivity.hunks).length > 0,
-    );
-    const description =
-      factor.describe && moving && (await isReproducible(sensitivity, moving))
-        ? await factor.describe(sensitivity)
-        : undefined;
-    if (!description || !moving) continue;
-    found({ factor, grade: "sensitive", description, difference, hunks: sensitivity.hunks, experiment: moving });
-    for (const hunk of sensitivity.hunks) explained.add(hunk);
+    const { variations, hunks } = sensitivity;
+    const experiment = variations.find((each) => difference.changedBy(each, hunks).length > 0);
+    if (!factor.describe || !experiment || !(await isReproducible(sensitivity, experiment))) continue;
+    const description = await factor.describe(sensitivity);
+    if (!description) continue;
+    found({ factor, grade: "sensitive", description, difference, hunks, experiment });
+    for (const hunk of hunks) explained.add(hunk);
   }
   return { difference, left: difference.hunks.filter((hunk) => !explained.has(hunk)) };
 }

@@ -63,7 +63,7 @@ export class Diagnosis {
         await this.explain(expectation);
       } catch (error) {
         if (!(error instanceof BudgetSpent)) throw error;
-        const detail = `The budget of ${this.investigation.budget} experiments was spent before this was explained.`;
+        const detail = `The budget of ${this.investigation.lab.budget} experiments was spent before this was explained.`;
         this.list.addUnexamined(this.expectations.slice(index), { detail, remedy: "Raise --budget." });
         return;
       }

@@ -63,15 +63,10 @@ export class Downstream {
   }
 
   /**
-   * The agent went on to use an id as the archive has it, which the replay does not know. Giving later calls the
-   * replay's own id shows which of their differences are only that.
+   * The agent's later calls use ids from the archived outputs, which the replay does not know. Giving those calls the
+   * replay's own ids shows which of their differences have no other cause.
    */
-  async tryRenaming(
-    cause: Cause,
-    { expectation, base }: TextDifference,
-    hunks: Hunk[],
-    later: Expectation[],
-  ): Promise<void> {
+  async tryRenaming(cause: Cause, { expectation, base }: TextDifference, hunks: Hunk[], later: Expectation[]) {
     const renames = hunks.filter(isSwap).map(({ left, right }): [string, string] => [left.text, right.text]);
     if (renames.length === 0 || later.length === 0 || expectation.site.check !== "output") return;
     const before = this.latest ?? base;

@@ -9,7 +9,8 @@ import { withoutRepeats } from "./cause-list.js";
 import { type Expectation, unmetByRepetitions, unmetByReplay } from "./compare/expectations.js";
 import { Diagnosis, type Leftover } from "./diagnosis.js";
 import { EXPLANATION, type Explanation } from "./findings.js";
-import { type CaseUnderControl, Investigation } from "./lab/investigation.js";
+import type { Depth, Experiment } from "./lab/experiment.js";
+import { Investigation } from "./lab/investigation.js";
 import { Lab } from "./lab/lab.js";
 import { SimilarDifferences } from "./similar-differences.js";
 import { compareVersions } from "./versions/history.js";
@@ -28,13 +29,11 @@ function* differingControls({ trace, attempts }: StoredCase, audit: StoredAudit,
     const repetitions = repetitionsOf(attempts, control, audit.plan.repeat);
     const results = Object.entries(judge(trace, repetitions, []).checks);
     const checks = new Set(results.flatMap(([name, { outcome }]) => (outcome === "difference" ? [name] : [])));
-    const [first, ...others] = repetitions.flat();
-    if (first && checks.size > 0)
-      yield { control, checks, attempts: [first, ...others] as CaseUnderControl["attempts"] };
+    if (checks.size > 0) yield { control, checks, attempts: repetitions.flat() };
   }
 }
 
-function depthFor(expectations: Expectation[]): CaseUnderControl["depth"] {
+function depthFor(expectations: Expectation[]): Depth {
   if (expectations.some(({ graded }) => graded)) return "verdict";
   return expectations.some(({ site }) => site.check === "state" || site.check === "delta") ? "state" : "outputs";
 }
@@ -42,16 +41,10 @@ function depthFor(expectations: Expectation[]): CaseUnderControl["depth"] {
 const keyOf = ({ site }: Expectation) => JSON.stringify(site);
 
 /** Explains a case under each control where it differs. A later search of versions may rewrite the causes. */
-async function explainCase(
-  lab: Lab,
-  kinds: SimilarDifferences,
-  stored: StoredCase,
-  controls: string[],
-  budget: number,
-) {
+async function explainCase(lab: Lab, kinds: SimilarDifferences, stored: StoredCase, controls: string[]) {
   const { trace } = stored;
   const spec = await lab.replayer.environments.specFor(trace);
-  const experiments: CaseUnderControl["experiments"] = new Map();
+  const experiments = new Map<string, Promise<Experiment>>();
   const explained: { explanation: Explanation; leftovers: Leftover[] }[] = [];
   for (const { control, checks, attempts } of differingControls(stored, lab.audit, controls)) {
     const archived = unmetByReplay(trace, attempts, checks);
@@ -59,7 +52,7 @@ async function explainCase(
     const unrepeatable = checks.has("repeatable") ? unmetByRepetitions(trace, attempts) : [];
     const between = unrepeatable.filter((expectation) => !known.has(keyOf(expectation)));
     const depth = depthFor([...archived, ...between]);
-    const investigation = new Investigation(lab, { trace, spec, attempts, depth, experiments }, budget);
+    const investigation = new Investigation(lab, trace, spec, attempts, depth, experiments);
     const diagnoses = [
       new Diagnosis(investigation, archived, true, kinds),
       new Diagnosis(investigation, between, false, kinds),
@@ -106,7 +99,7 @@ export interface Explained {
 
 async function explainAll(lab: Lab, options: ExplainOptions): Promise<Explained> {
   const { audit } = lab;
-  const { controls = audit.plan.controls.map(({ name }) => name), budget = DEFAULT_BUDGET } = options;
+  const { controls = audit.plan.controls.map(({ name }) => name) } = options;
   const load = (id: string) => audit.case(id) as StoredCase;
   const ids = (options.ids ?? audit.caseIds()).filter(
     (id) => !differingControls(load(id), audit, controls).next().done,
@@ -118,7 +111,7 @@ async function explainAll(lab: Lab, options: ExplainOptions): Promise<Explained>
   for (let start = 0; start < ids.length; start += BATCH) {
     const batch = ids
       .slice(start, start + BATCH)
-      .map((id) => explainCase(lab, kinds, load(id), controls, budget).finally(options.onCase));
+      .map((id) => explainCase(lab, kinds, load(id), controls).finally(options.onCase));
     const results = (await Promise.all(batch)).flat();
     if (options.versions) await search.explain(results.flatMap(({ leftovers }) => leftovers));
     for (const { explanation } of results) {
@@ -142,7 +135,7 @@ export async function explainAudit(audit: StoredAudit, options: ExplainOptions =
   };
   options.signal?.addEventListener("abort", stop);
   try {
-    return await explainAll(new Lab(audit, replayer, failure.signal), options);
+    return await explainAll(new Lab(audit, replayer, options.budget ?? DEFAULT_BUDGET, failure.signal), options);
   } finally {
     options.signal?.removeEventListener("abort", stop);
     await stop();

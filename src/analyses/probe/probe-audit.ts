@@ -1,7 +1,6 @@
 /** A probe is a planner: an ordinary audit qualifies the cases, and the same runner then makes further attempts. */
 
 import { join } from "node:path";
-import { Readable } from "node:stream";
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import type { AuditRequest } from "../../audit/audit.js";
@@ -10,7 +9,7 @@ import { loadPlugins } from "../../audit/plugins.js";
 import { type Replayer, replayerFor } from "../../audit/prepare.js";
 import { noProblems, readArchives } from "../../audit/read-archives.js";
 import { repetitionsOf } from "../../audit/results.js";
-import { sampled, traceFilter } from "../../audit/select.js";
+import { selectTraces } from "../../audit/select.js";
 import { judge } from "../../core/contract/judge.js";
 import { loadControl } from "../../core/control.js";
 import type { Execution, Selection } from "../../core/store/plan.js";
@@ -51,17 +50,11 @@ async function qualifyCase(probe: Probe, audit: StoredAudit, trace: Trace, repla
   return { trace, spec, program, contract, controls, runner: replayer.runner, repeat } satisfies Subject;
 }
 
-function* selected(audit: StoredAudit, selection: Choice): Generator<Trace> {
-  const isSelected = traceFilter(selection);
-  for (const trace of audit.traces()) if (isSelected(trace)) yield trace;
-}
-
 /** Sorts the selected cases of an audit by whether their stored evidence meets the probe's contract on every side. */
 async function qualify(probe: Probe, audit: StoredAudit, replayer: Replayer, selection: Choice) {
   const subjects: Subject[] = [];
   const leftOut: ProbeResult["leftOut"] = [];
-  const traces = Readable.from(selected(audit, selection)) as AsyncIterable<Trace>;
-  for await (const trace of selection.sample ? sampled(traces, selection.sample) : traces) {
+  for await (const trace of selectTraces(audit.traces(), selection)) {
     const outcome = await qualifyCase(probe, audit, trace, replayer);
     if (typeof outcome === "string") leftOut.push({ id: trace.id, reason: outcome });
     else subjects.push(outcome);

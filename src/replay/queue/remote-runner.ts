@@ -1,5 +1,6 @@
 /** The audit's side of the queue. */
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Evidence } from "../../core/environment/evidence.js";
@@ -101,10 +102,10 @@ class Dispatch {
     await this.redis.del(refusalsKey(this.runtimeHash));
     while (!this.closed && !this.failure) {
       if (performance.now() - this.lastCheck > CHECK_MS || this.lastCheck === 0) await this.check();
-      // Asking, where BullMQ's events could tell, cannot miss a result.
+      // Polling cannot miss a result, whereas BullMQ's events can.
       const finished = await this.queue.getRanges(["completed", "failed"], 0, -1);
       await Promise.all(finished.map((id) => this.take(id)));
-      await new Promise((done) => setTimeout(done, COLLECT_MS));
+      await sleep(COLLECT_MS);
     }
   }
 
@@ -118,7 +119,7 @@ class Dispatch {
 
   private async check(): Promise<void> {
     this.lastCheck = performance.now();
-    // Again and again, since another audit on the same runtime withdraws it when it ends.
+    // The offer is renewed each time, since another audit on the same runtime withdraws it when that ends.
     await this.redis.hset(OFFERS, this.runtimeHash, JSON.stringify(this.offer));
     const [oldest] = this.waiting.keys();
     if (oldest !== undefined && !(await this.queue.getJob(oldest))) throw new Error("work has vanished from it");

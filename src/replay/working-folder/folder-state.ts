@@ -49,7 +49,7 @@ export function listFolder(folder: string): Entry[] {
       bytes += stats.size;
       entries.push({ path, kind });
       const passed = entries.length > limitOf("entries") ? "entries" : bytes > limitOf("folder") ? "folder" : undefined;
-      if (passed) throw new InputError(`the MCP server's folder is over ${theLimit(passed)}; give it only its data`);
+      if (passed) throw new InputError(`the working folder is over ${theLimit(passed)}; give it only its data`);
       if (kind === "folder") visit(path);
     }
   };

@@ -63,7 +63,7 @@ export const leakedState: Factor = {
       for (const shared of seen.slice(0, MOST_SUSPECTS)) yield asking(investigation, setup, "plant", shared);
     }
     yield { ...setup, after: [id] };
-    const after = await investigation.lab.neighbours.disturbing(investigation, await investigation.pinned());
+    const after = await investigation.lab.neighbours.interfering(investigation, await investigation.pinned());
     if (after) yield { ...setup, after };
   },
 

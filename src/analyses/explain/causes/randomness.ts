@@ -29,12 +29,8 @@ function* candidates({ investigation, difference }: Sensitivity, step: number): 
   );
   for (const other of new Set([...named.slice(0, 3), ...USUAL_SEEDS])) {
     const remedy = `If the harness seeded with ${other}, declare that with --set seed=${other}.`;
-    yield {
-      setup: withConditions(setup, { seed: other }),
-      change: "another seed is used",
-      fitted: `seed ${other}`,
-      remedy,
-    };
+    const change = "another seed is used";
+    yield { setup: withConditions(setup, { seed: other }), change, fitted: `seed ${other}`, remedy };
   }
   if (reseedEachStep || step === 0) return;
   for (let distance = 1; distance <= FARTHEST_SHIFT; distance++) {
@@ -63,13 +59,9 @@ async function fit(sensitivity: Sensitivity): Promise<Fit | undefined> {
   const isLongEnough = hunks.reduce((sum, { left }) => sum + left.text.length, 0) >= 4;
   for (const { setup, change, fitted, remedy } of candidates(sensitivity, drawn.step)) {
     const experiment = await firstToRestore(sensitivity, [setup]);
-    if (
-      !experiment ||
-      (fitted &&
-        !isLongEnough &&
-        !(investigation.printsAsArchived(experiment) && readsOf(experiment, "rng").length >= 4))
-    )
-      continue;
+    if (!experiment) continue;
+    const matchesManyDraws = () => investigation.printsAsArchived(experiment) && readsOf(experiment, "rng").length >= 4;
+    if (fitted && !isLongEnough && !matchesManyDraws()) continue;
     const diverged = firstDivergence(difference.base, experiment);
     const origin = diverged && diverged.step < drawn.step ? diverged : drawn;
     const earlier = origin === drawn ? "" : ` The generator's state first differs earlier, at ${describeRead(origin)}.`;

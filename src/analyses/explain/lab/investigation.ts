@@ -14,45 +14,35 @@ export class BudgetSpent extends Error {}
 /** No harness is likely to have used this seed, so pinning to it does not restore a value by accident. */
 export const ARBITRARY_SEED = 741_103_597;
 
-export interface CaseUnderControl {
-  trace: Trace;
-  spec: EnvironmentSpec;
-  /** The audit's attempts under one control. */
-  attempts: [Evidence, ...Evidence[]];
-  /** How much each experiment must observe to see every difference. */
-  depth: Depth;
-  /** The case's experiments so far, which its controls share. */
-  experiments: Map<string, Promise<Experiment>>;
-}
-
 /** The experiments on one case under one control, within a budget. */
 export class Investigation {
-  readonly trace: Trace;
-  readonly spec: EnvironmentSpec;
-  readonly attempts: Evidence[];
   /** The conditions of the audit's first attempt. A field is null if the control did not pin it. */
   readonly declared: Conditions;
   readonly outputs: Expectation[];
-  readonly depth: Depth;
   private readonly asked = new Set<string>();
 
   constructor(
     readonly lab: Lab,
-    private readonly subject: CaseUnderControl,
-    readonly budget: number,
+    readonly trace: Trace,
+    readonly spec: EnvironmentSpec,
+    /** The audit's attempts under this control, of which there is at least one. */
+    readonly attempts: Evidence[],
+    /** How much each experiment must observe to see every difference. */
+    readonly depth: Depth,
+    /** The case's experiments so far, which its controls share. */
+    private readonly experiments: Map<string, Promise<Experiment>>,
   ) {
-    ({ trace: this.trace, spec: this.spec, attempts: this.attempts, depth: this.depth } = subject);
-    this.declared = subject.attempts[0].conditions;
-    this.outputs = this.trace.steps.flatMap(({ output, skip }, index) =>
+    this.declared = (attempts[0] as Evidence).conditions;
+    this.outputs = trace.steps.flatMap(({ output, skip }, index) =>
       skip === undefined && "text" in output ? [expectedOutput(index + 1, output.text, output.isError)] : [],
     );
   }
 
   /** Runs an experiment, unless the same setup was run before. Throws BudgetSpent when the budget is used up. */
   async run(setup: Setup, spec = this.spec): Promise<Experiment> {
-    const { depth, experiments } = this.subject;
+    const { depth, experiments } = this;
     const key = stableStringify([setup, depth]);
-    if (!this.asked.has(key) && this.asked.size >= this.budget) throw new BudgetSpent();
+    if (!this.asked.has(key) && this.asked.size >= this.lab.budget) throw new BudgetSpent();
     this.asked.add(key);
     const experiment = experiments.get(key) ?? this.lab.run(spec, this.trace, setup, depth);
     experiments.set(key, experiment);

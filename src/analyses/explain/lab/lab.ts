@@ -4,6 +4,7 @@ import type { Evidence } from "../../../core/environment/evidence.js";
 import type { EnvironmentSpec } from "../../../core/environment/spec.js";
 import type { StoredAudit } from "../../../core/store/stored-audit.js";
 import type { Trace } from "../../../core/trace/trace.js";
+import { groupBy } from "../../../support/group-by.js";
 import { sha256 } from "../../../support/hash.js";
 import {
   type Depth,
@@ -36,6 +37,8 @@ export class Lab {
   constructor(
     readonly audit: StoredAudit,
     readonly replayer: Replayer,
+    /** The most experiments on one case under one control. */
+    readonly budget: number,
     readonly signal?: AbortSignal,
   ) {}
 
@@ -114,7 +117,7 @@ class Neighbours {
    * The cases that change this one's behaviour by running before it, if any do. One pass through a block answers
    * that for all of its cases, whereas an experiment for each case would take quadratic time.
    */
-  async disturbing(subject: CaseUnderTest, alone: Experiment): Promise<string[] | undefined> {
+  async interfering(subject: CaseUnderTest, alone: Experiment): Promise<string[] | undefined> {
     const { id } = subject.trace;
     const block = this.blockOf(id);
     if (block.length < 2) return undefined;
@@ -143,23 +146,18 @@ class Neighbours {
   }
 
   private listBlocks(): Map<string, string[]> {
-    const traces = Array.from(this.lab.audit.traces(), ({ id, source, environment }: Trace) => ({
-      id,
-      source,
-      environment,
-    }));
-    const inFile = new Map<string, number>();
-    for (const { source } of traces) inFile.set(source, (inFile.get(source) ?? 0) + 1);
-    const open = new Map<string, string[]>();
-    return new Map(
-      traces.map(({ id, source, environment }) => {
-        const key = `${environment} ${inFile.get(source) === 1 ? dirname(source) : source}`;
-        const last = open.get(key);
-        const block = last && last.length < BLOCK ? last : [];
-        block.push(id);
-        open.set(key, block);
-        return [id, block];
-      }),
-    );
+    const traces = Array.from(this.lab.audit.traces(), ({ id, source, environment }) => ({ id, source, environment }));
+    const byFile = groupBy(traces, ({ source }) => source);
+    const groups = groupBy(traces, ({ source, environment }) => {
+      return `${environment} ${byFile.get(source)?.length === 1 ? dirname(source) : source}`;
+    });
+    const blocks = new Map<string, string[]>();
+    for (const group of groups.values()) {
+      for (let start = 0; start < group.length; start += BLOCK) {
+        const block = group.slice(start, start + BLOCK).map(({ id }) => id);
+        for (const id of block) blocks.set(id, block);
+      }
+    }
+    return blocks;
   }
 }

@@ -4,6 +4,7 @@ import pLimit from "p-limit";
 import type { EnvironmentSpec } from "../../../core/environment/spec.js";
 import type { Trace } from "../../../core/trace/trace.js";
 import { InputError } from "../../../support/errors.js";
+import { groupBy } from "../../../support/group-by.js";
 import type { Leftover } from "../diagnosis.js";
 import type { Cause } from "../findings.js";
 import { BudgetSpent } from "../lab/investigation.js";
@@ -48,7 +49,7 @@ async function withinBudget({ cause, investigation }: Leftover, search: () => Pr
     return await search();
   } catch (error) {
     if (!(error instanceof BudgetSpent)) throw error;
-    cause.detail += ` The budget of ${investigation.budget} experiments was spent on the search of versions.`;
+    cause.detail += ` The budget of ${investigation.lab.budget} experiments was spent on the search of versions.`;
     cause.remedy = "Raise --budget.";
     return true;
   }
@@ -86,15 +87,13 @@ export class VersionSearch {
 
   /** Rewrites the cause of each difference that a version restores. Similar differences first try what one found. */
   async explain(leftovers: Leftover[]): Promise<void> {
-    const kinds = new Map<string, Leftover[]>();
-    for (const leftover of leftovers) {
-      const kind = kindOf(leftover.investigation, leftover.difference, leftover.hunks.slice(0, 1), withoutNumbers);
-      kinds.set(kind, [...(kinds.get(kind) ?? []), leftover]);
-    }
-    const searches = [...kinds].map(async ([kind, like]) => {
+    const kinds = groupBy(leftovers, ({ investigation, difference, hunks }) =>
+      kindOf(investigation, difference, hunks.slice(0, 1), withoutNumbers),
+    );
+    const searches = [...kinds].map(async ([kind, similar]) => {
       const precedent = this.precedents.get(kind) ?? { findings: [], failures: 0 };
       this.precedents.set(kind, precedent);
-      let waiting = like;
+      let waiting: Leftover[] = similar;
       for (let applied = 0; waiting[0]; ) {
         const finding = precedent.findings[applied];
         if (finding) {
@@ -105,7 +104,7 @@ export class VersionSearch {
           const next = waiting.shift() as Leftover;
           if (precedent.failures < FAILURES_OF_A_KIND)
             await withinBudget(next, () => this.searchInFull(next, precedent));
-          else giveUp(next.cause, "No version that was tried restores others like it.");
+          else giveUp(next.cause, "No version that was tried restores the similar differences of other cases.");
         }
       }
     });
@@ -138,13 +137,8 @@ export class VersionSearch {
   private search(leftover: Leftover, history: History, hints?: number[]): Promise<Boundary | undefined> {
     const { versions, current, mostTries } = history;
     const thorough = history.cause === "environment-version" && leftover.standsAlone;
-    const range = {
-      length: versions.length,
-      current: { index: current, seen: leftover.difference.text },
-      hints,
-      mostTries,
-      thorough,
-    };
+    const seen = leftover.difference.text;
+    const range = { length: versions.length, current: { index: current, seen }, hints, mostTries, thorough };
     return findBoundary(range, (index) => this.probe(leftover, versions[index] as Version));
   }
 
@@ -173,10 +167,8 @@ export class VersionSearch {
     if (!start && !this.skipped.has(version.label)) this.skipped.set(version.label, reason);
     const seen = difference.expectation.observe(experiment.evidence);
     if (seen === undefined) return undefined;
-    return {
-      restores: difference.isRestoredBy(experiment, hunks) && investigation.keeps(difference, experiment),
-      seen,
-    };
+    const restores = difference.isRestoredBy(experiment, hunks) && investigation.keeps(difference, experiment);
+    return { restores, seen };
   }
 
   /** Each version's spec is made once, since only attempts with the same spec object share hosts. */
