@@ -3,6 +3,7 @@ import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { type JSONRPCMessage, JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
 import type { JsonText } from "../../core/trace/json.js";
 import { linesOf } from "../../support/lines.js";
+import { signalQuietly } from "../process-tree.js";
 import { Fault } from "../javascript/faults.js";
 
 const STDERR_TAIL = 2000;
@@ -28,7 +29,7 @@ function messageOfLine(line: string): JSONRPCMessage | undefined {
 export class ServerProcess implements Transport {
   onmessage?: (message: JSONRPCMessage) => void;
   onclose?: () => void;
-  /** Rejects once the server can no longer be believed. */
+  /** Rejects once the server has exited, or has broken the protocol. */
   readonly failure: Promise<never>;
   /** Set once it has answered `initialize`. Dying before that is most likely a fault in the user's command. */
   ready = false;
@@ -54,7 +55,7 @@ export class ServerProcess implements Transport {
     this.child.on("exit", () => this.kill());
     this.exited = new Promise((done) => {
       this.child.on("close", (code, signal) => {
-        this.fail(`exited with ${signal ? `signal ${signal}` : `code ${code}`}${this.lastWords()}`, !this.ready);
+        this.fail(`exited with ${signal ? `signal ${signal}` : `code ${code}`}${this.errorLine()}`, !this.ready);
         done();
       });
     });
@@ -88,11 +89,7 @@ export class ServerProcess implements Transport {
   }
 
   kill(): void {
-    try {
-      if (this.group) process.kill(-this.group, "SIGKILL");
-    } catch {
-      // It has already gone.
-    }
+    if (this.group) signalQuietly(-this.group, "SIGKILL");
   }
 
   private receive(line: string): void {
@@ -108,7 +105,7 @@ export class ServerProcess implements Transport {
   }
 
   /** The line that names the error: Python ends with it, and Node follows it with a stack. */
-  private lastWords(): string {
+  private errorLine(): string {
     const lines = this.stderr.trim().split("\n");
     const line = (lines.findLast((each) => /^[\w.]*(Error|Exception)\b/.test(each)) ?? lines.at(-1))?.trim();
     return line ? `: ${line.slice(0, 300)}` : "";

@@ -3,8 +3,8 @@
 import { Redis } from "ioredis";
 import { z } from "zod";
 import type { Evidence } from "../../core/environment/evidence.js";
-import type { Conditions } from "../../core/environment/protocol.js";
-import type { EnvironmentOptions, EnvironmentSpec, HostProvider, Limits } from "../../core/environment/spec.js";
+import type { ReplayRequest } from "../replay-trace.js";
+import type { EnvironmentOptions, EnvironmentSpec, HostProvider } from "../../core/environment/spec.js";
 import type { Trace } from "../../core/trace/trace.js";
 import { InputError, messageOf } from "../../support/errors.js";
 import { withoutPassword } from "../../support/text.js";
@@ -46,13 +46,8 @@ export const offer = z.object({
 
 export type Offer = z.output<typeof offer>;
 
-export interface Work {
-  trace: Trace;
-  conditions: Conditions;
-  repetition: number;
-  stopEarly?: boolean;
-  limits: Limits;
-}
+/** A worker finds the environment for itself, so it is sent none. */
+export type Work = Omit<ReplayRequest, "spec">;
 
 /** The outline of a worker's evidence. What lies deeper is its environment's own text. */
 const evidenceOutline = z.looseObject({

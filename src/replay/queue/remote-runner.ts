@@ -160,20 +160,15 @@ export class RemoteRunner implements Attempts {
   }
 
   async replay(request: ReplayRequest): Promise<Evidence> {
-    const { spec, trace, conditions, repetition, stopEarly } = request;
+    const { spec, ...work } = request;
+    const { conditions } = work;
     const route = this.routes.get(spec) ?? this.openRoute(request);
     this.routes.set(spec, route);
     const fault = (reason: string) => unmadeAttempt(conditions, { ending: "infrastructure", reason });
     try {
       const { hash, dispatch } = await route;
-      const limits = limitsFor(spec, request.limits);
-      const delivery = await dispatch.send({
-        trace: { ...trace, annotations: undefined },
-        conditions,
-        repetition,
-        stopEarly,
-        limits,
-      });
+      const limits = limitsFor(spec, work.limits);
+      const delivery = await dispatch.send({ ...work, trace: { ...work.trace, annotations: undefined }, limits });
       if ("failure" in delivery) return fault(`a worker failed: ${delivery.failure}`);
       const evidence = delivery.result;
       if (!isEvidence(evidence)) return fault("a worker sent something other than evidence");
