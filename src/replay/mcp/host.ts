@@ -13,9 +13,9 @@ import { setLimit } from "../../support/input-limits.js";
 import { Channel } from "../javascript/channel.js";
 import { censorOf } from "../javascript/faults.js";
 import { WorkingCopy } from "../working-folder/working-copy.js";
-import { OrphanGuard } from "./orphan-guard.js";
 import type { ServerPlan } from "./plan.js";
 import { Server } from "./server.js";
+import { OrphanGuard } from "./server-process.js";
 
 const plan = JSON.parse(process.argv[2] ?? "") as ServerPlan;
 for (const [name, value] of Object.entries(plan.limits)) setLimit(name, value);

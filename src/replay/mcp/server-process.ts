@@ -3,8 +3,8 @@ import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { type JSONRPCMessage, JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
 import type { JsonText } from "../../core/trace/json.js";
 import { linesOf } from "../../support/lines.js";
-import { signalQuietly } from "../process-tree.js";
 import { Fault } from "../javascript/faults.js";
+import { signalQuietly } from "../process-tree.js";
 
 const STDERR_TAIL = 2000;
 
@@ -113,5 +113,20 @@ export class ServerProcess implements Transport {
 
   private fail(what: string, setup = false): void {
     this.reject(new Fault({ ending: "infrastructure", reason: `the MCP server ${what}`, ...(setup && { setup }) }));
+  }
+}
+
+/** Keeps the last line that it read. If that names a process group when the pipe closes, it kills the group. */
+const SCRIPT = 'while read -r line; do group=$line; done; [ -z "$group" ] || kill -s KILL -- "-$group"';
+
+/** Ends the running server if the host dies. A sandbox sees to that itself, so there it does nothing. */
+export class OrphanGuard {
+  private readonly pipe = process.env.SAMERUN_SANDBOX
+    ? undefined
+    : spawn("/bin/sh", ["-c", SCRIPT], { cwd: "/", stdio: ["pipe", "ignore", "ignore"] }).stdin.on("error", () => {});
+
+  /** Names the server's process group, or none. */
+  watch(group?: number): void {
+    this.pipe?.write(`${group ?? ""}\n`);
   }
 }

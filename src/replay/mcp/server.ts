@@ -11,9 +11,8 @@ import { Fault, setupFault } from "../javascript/faults.js";
 import { folderState } from "../working-folder/folder-state.js";
 import type { WorkingCopy } from "../working-folder/working-copy.js";
 import { ControlLink } from "./control-link.js";
-import type { OrphanGuard } from "./orphan-guard.js";
 import type { ServerPlan } from "./plan.js";
-import { ServerProcess } from "./server-process.js";
+import { type OrphanGuard, ServerProcess } from "./server-process.js";
 
 /** The runner's watchdog decides when a server has taken too long. */
 const NO_TIMEOUT = { timeout: 2 ** 31 - 1 };

@@ -3,11 +3,11 @@
 import { Redis } from "ioredis";
 import { z } from "zod";
 import type { Evidence } from "../../core/environment/evidence.js";
-import type { ReplayRequest } from "../replay-trace.js";
 import type { EnvironmentOptions, EnvironmentSpec, HostProvider } from "../../core/environment/spec.js";
 import type { Trace } from "../../core/trace/trace.js";
 import { InputError, messageOf } from "../../support/errors.js";
 import { withoutPassword } from "../../support/text.js";
+import type { ReplayRequest } from "../replay-trace.js";
 import type { Runner } from "../runner.js";
 
 /** What each side has on its own machine. */
