@@ -3,11 +3,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, it } from "vitest";
-import { installRuntime } from "../../src/replay/python/install.js";
-import { findInterpreter } from "../../src/replay/python/spec.js";
 import { auditJson, samerun } from "../helpers/cli.js";
 import { jsonLines, tempFolder } from "../helpers/files.js";
 import { hasPython } from "../helpers/machine.js";
+import { pythonForScript } from "../helpers/python.js";
 import { checksOf, QUICK } from "../mcp/helpers.js";
 import { agent, otlp, tool } from "./otel-sdk.js";
 import { answers, asks, read, stepsOf, user } from "./read.js";
@@ -138,8 +137,7 @@ describe("samerun import", () => {
 
 describe.skipIf(!hasPython)("logs that the real Inspect wrote (needs python3)", () => {
   it("match their tools, except where Inspect cut an output, and a changed tool is caught", async () => {
-    const install = { label: "inspect-ai", requirements: ["inspect-ai==0.3.298"], withDependencies: true };
-    const { executable } = await installRuntime(await findInterpreter(), install);
+    const executable = await pythonForScript(["inspect-ai==0.3.298"], { withDependencies: true });
     const [out, shop] = [tempFolder(), join(import.meta.dirname, "inspect/shop.py")];
     const env = { PATH: process.env.PATH, HOME: tempFolder() };
     await promisify(execFile)(executable, ["-B", join(import.meta.dirname, "inspect/write_logs.py"), out], {

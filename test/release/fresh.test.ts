@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { describe, it } from "vitest";
 import { projectRoot, shared } from "../helpers/files.js";
+import { unpackSource } from "../helpers/sources.js";
 import { expectFreshToAgree } from "../scale/fresh.js";
 
-const checkout = process.env.SAMERUN_TAU_BENCH;
 const sampleOf = (name: string, size: number) => [
   join(shared, "archives", name),
   "--sample",
@@ -21,7 +21,7 @@ describe("--fresh gives the default's result for every check", () => {
     ["agentdojo", 20],
   ])("on a sample of %s (needs SAMERUN_ARCHIVES)", (name, size) => expectFreshToAgree(sampleOf(name, size)));
 
-  it.skipIf(!shared || !checkout)("on a sample of tau-bench (needs SAMERUN_ARCHIVES and SAMERUN_TAU_BENCH)", () =>
-    expectFreshToAgree([...sampleOf("tau-bench", 5), "--runtime", checkout as string]),
+  it.skipIf(!shared)("on a sample of tau-bench (needs SAMERUN_ARCHIVES)", () =>
+    expectFreshToAgree([...sampleOf("tau-bench", 5), "--runtime", unpackSource("tau-bench-7362a17")]),
   );
 });

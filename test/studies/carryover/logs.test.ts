@@ -3,11 +3,10 @@ import { cpSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { beforeAll, describe, expect, test } from "vitest";
-import { installRuntime } from "../../../src/replay/python/install.js";
-import { findInterpreter } from "../../../src/replay/python/spec.js";
 import { sqliteDriver } from "../../../src/support/sqlite.js";
 import { jsonLines, tempFolder } from "../../helpers/files.js";
 import { hasPython } from "../../helpers/machine.js";
+import { pythonForScript } from "../../helpers/python.js";
 import { rowsOf } from "../report.js";
 import { carryover, jsonFile, markerFile } from "./support.js";
 
@@ -22,8 +21,7 @@ const OLD_NANOBOT = "nanobot-ai==0.1.4 loguru==0.8.0";
 const HERMES = "hermes-agent==0.19.0 pyyaml==6.0.5";
 
 async function writtenBy(packages: string, script: string): Promise<string> {
-  const requirements = packages.split(" ");
-  const { executable } = await installRuntime(await findInterpreter(), { label: requirements[0], requirements });
+  const executable = await pythonForScript(packages.split(" "));
   const home = tempFolder();
   const env = { HOME: home, HERMES_HOME: home };
   await promisify(execFile)(executable, ["-B", join(import.meta.dirname, script)], { cwd: home, env });
