@@ -19,7 +19,8 @@ const COMPILER = "make, Python and a C++ compiler";
 
 const RELEASE_13: Release = {
   packageName: "better-sqlite3-13",
-  install: "run: npm install --include=optional",
+  // From a lock file, npm 11 runs node-gyp for it all the same, which builds nothing but fails without make.
+  install: "run: npm install --include=optional --ignore-scripts",
   build: `with ${COMPILER} at hand, run: npm explore better-sqlite3-13 -- npm run build-release`,
 };
 

@@ -45,7 +45,7 @@ const TEXT = "line\u2028and paragraph\u2029separators";
 const MACHINES: Record<string, Wanted> = {
   "Node 20 with its npm": { node: 20, compiler: true },
   "Node 24 with npm 12 and no compiler": { node: 24, npm: 12, compiler: false },
-  "Node 26 with its npm and no compiler": { node: 26, compiler: false },
+  "Node 26 with its npm": { node: 26, compiler: true },
 };
 
 const readme = readFileSync(join(projectRoot, "README.md"), "utf8");
