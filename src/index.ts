@@ -1,7 +1,7 @@
 /** The library. Whatever is exported here keeps working in every later release, so it stays small. */
 
 export { Branch, type BranchOptions, type Fidelity } from "./analyses/probe/branch.js";
-export type { CheckName } from "./core/contract/checks/index.js";
+export type { CheckName } from "./core/contract/checks.js";
 export type { Outcome } from "./core/contract/outcome.js";
 export { Censored } from "./core/environment/session.js";
 export { type AuditOptions, type AuditResult, audit, type JudgeOptions, readAudit } from "./library/audit.js";

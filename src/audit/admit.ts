@@ -1,4 +1,4 @@
-import type { CheckName } from "../core/contract/checks/index.js";
+import type { CheckName } from "../core/contract/checks.js";
 import { type Contract, judge } from "../core/contract/judge.js";
 import type { Selection } from "../core/store/plan.js";
 import type { Listing, StoredAudit } from "../core/store/stored-audit.js";

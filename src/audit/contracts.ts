@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { readJsonFile } from "../core/archive/json-records.js";
-import { CHECK_NAMES } from "../core/contract/checks/index.js";
+import { CHECK_NAMES } from "../core/contract/checks.js";
 import type { Contract } from "../core/contract/judge.js";
 import { InputError } from "../support/errors.js";
 import { packagePath } from "../support/package.js";

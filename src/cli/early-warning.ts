@@ -1,4 +1,4 @@
-import { runCheck } from "../core/contract/checks/index.js";
+import { runCheck } from "../core/contract/checks.js";
 import { firstWitness } from "../core/contract/judge.js";
 import { Masking } from "../core/contract/masks.js";
 import type { Witness } from "../core/contract/outcome.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { auditRequestOf, runAudit } from "../audit/audit.js";
 import type { Rung } from "../core/contract/census.js";
-import type { CheckName } from "../core/contract/checks/index.js";
+import type { CheckName } from "../core/contract/checks.js";
 import type { Outcome } from "../core/contract/outcome.js";
 import type { Limits } from "../core/environment/spec.js";
 import { schemaOf } from "../core/option-schemas.js";

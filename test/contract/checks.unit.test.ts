@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { CHECK_NAMES, type CheckName, runCheck } from "../../src/core/contract/checks/index.js";
+import { CHECK_NAMES, type CheckName, runCheck } from "../../src/core/contract/checks.js";
 import { reduceExceptions } from "../../src/core/contract/exceptions.js";
 import { Masking } from "../../src/core/contract/masks.js";
 import type { Evidence } from "../../src/core/environment/evidence.js";

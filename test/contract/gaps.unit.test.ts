@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { type CheckName, runCheck } from "../../src/core/contract/checks/index.js";
+import { type CheckName, runCheck } from "../../src/core/contract/checks.js";
 import { judgeOutputs } from "../../src/core/contract/judge.js";
 import { Masking } from "../../src/core/contract/masks.js";
 import { firstGap } from "../../src/core/trace/gap.js";

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { runCheck } from "../../src/core/contract/checks/index.js";
+import { runCheck } from "../../src/core/contract/checks.js";
 import { differencesBetween } from "../../src/core/contract/compare-observations.js";
 import { firstWitness } from "../../src/core/contract/judge.js";
 import { Masking } from "../../src/core/contract/masks.js";

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { type CheckName, runCheck } from "../../src/core/contract/checks/index.js";
+import { type CheckName, runCheck } from "../../src/core/contract/checks.js";
 import { Masking } from "../../src/core/contract/masks.js";
 import type { Evidence } from "../../src/core/environment/evidence.js";
 import { fingerprintOf, type Table } from "../../src/core/trace/state.js";

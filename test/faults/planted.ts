@@ -3,7 +3,7 @@ import { join } from "node:path";
 import seedrandom from "seedrandom";
 import { expect } from "vitest";
 import { runAudit } from "../../src/audit/audit.js";
-import { CHECK_NAMES, type CheckName, runCheck } from "../../src/core/contract/checks/index.js";
+import { CHECK_NAMES, type CheckName, runCheck } from "../../src/core/contract/checks.js";
 import { Masking } from "../../src/core/contract/masks.js";
 import type { Evidence } from "../../src/core/environment/evidence.js";
 import type { Tables } from "../../src/core/trace/state.js";

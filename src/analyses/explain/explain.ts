@@ -1,6 +1,6 @@
 import { replayerFor } from "../../audit/prepare.js";
 import { repetitionsOf } from "../../audit/results.js";
-import type { CheckName } from "../../core/contract/checks/index.js";
+import type { CheckName } from "../../core/contract/checks.js";
 import { judge } from "../../core/contract/judge.js";
 import type { EnvironmentOptions } from "../../core/environment/spec.js";
 import type { Execution } from "../../core/store/plan.js";

@@ -1,5 +1,5 @@
 /** What `explain` keeps in an audit's store. Pure, so that reports can read it without loading the experiments. */
-import type { CheckName } from "../../core/contract/checks/index.js";
+import type { CheckName } from "../../core/contract/checks.js";
 import type { StoredAudit } from "../../core/store/stored-audit.js";
 import { compareText } from "../../support/text.js";
 

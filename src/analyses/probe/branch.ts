@@ -3,7 +3,7 @@
 import { restorePlugins } from "../../audit/plugins.js";
 import { replayerFor } from "../../audit/prepare.js";
 import { findCase, findControl } from "../../audit/results.js";
-import { type CheckName, runCheck } from "../../core/contract/checks/index.js";
+import { type CheckName, runCheck } from "../../core/contract/checks.js";
 import { Masking } from "../../core/contract/masks.js";
 import type { CheckResult } from "../../core/contract/outcome.js";
 import { type Control, conditionsFor } from "../../core/control.js";

@@ -1,6 +1,6 @@
 import type { Evidence } from "../environment/evidence.js";
 import type { Trace } from "../trace/trace.js";
-import { CHECK_NAMES, type CheckName, runCheck } from "./checks/index.js";
+import { CHECK_NAMES, type CheckName, runCheck } from "./checks.js";
 import { compareObservations } from "./compare-observations.js";
 import { type Mask, Masking } from "./masks.js";
 import { observeArchive, observeAttempt } from "./observation.js";

@@ -1,6 +1,6 @@
 /** One case, for `show` and for the page. */
 import { repetitionsOf } from "../../audit/results.js";
-import { CHECK_NAMES, type CheckName } from "../../core/contract/checks/index.js";
+import { CHECK_NAMES, type CheckName } from "../../core/contract/checks.js";
 import type { Plan } from "../../core/store/plan.js";
 import { listed, plural } from "../../support/text.js";
 import {

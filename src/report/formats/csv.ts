@@ -1,4 +1,4 @@
-import { CHECK_NAMES } from "../../core/contract/checks/index.js";
+import { CHECK_NAMES } from "../../core/contract/checks.js";
 import { type CsvValue, csvLine } from "../document/csv.js";
 import type { Result } from "../model/case-summary.js";
 import type { Report } from "../model/report.js";

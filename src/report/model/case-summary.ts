@@ -1,5 +1,5 @@
 import type { JudgedCase } from "../../audit/results.js";
-import type { CheckName } from "../../core/contract/checks/index.js";
+import type { CheckName } from "../../core/contract/checks.js";
 import { firstWitness, type Judgement } from "../../core/contract/judge.js";
 import { type CheckResult, MATCH, type UnknownKind } from "../../core/contract/outcome.js";
 import { isJsonObject } from "../../core/trace/json.js";

@@ -3,7 +3,7 @@ import type { Explanation } from "../../analyses/explain/findings.js";
 import type { ProbeResult } from "../../analyses/probe/result.js";
 import { type JudgedCase, judgeAudit } from "../../audit/results.js";
 import { type Census, census, Ladder, type Rung } from "../../core/contract/census.js";
-import { CHECK_NAMES, type CheckName } from "../../core/contract/checks/index.js";
+import { CHECK_NAMES, type CheckName } from "../../core/contract/checks.js";
 import { own } from "../../core/contract/compare.js";
 import type { Contract } from "../../core/contract/judge.js";
 import type { Runtime } from "../../core/environment/spec.js";

@@ -1,4 +1,4 @@
-import type { CheckName } from "../../core/contract/checks/index.js";
+import type { CheckName } from "../../core/contract/checks.js";
 import type { Witness } from "../../core/contract/outcome.js";
 import type { Trace } from "../../core/trace/trace.js";
 import type { Block } from "../document/document.js";

@@ -1,6 +1,6 @@
 import type { Counts } from "../../core/contract/census.js";
 import { noCounts } from "../../core/contract/census.js";
-import { CHECK_NAMES, type CheckName } from "../../core/contract/checks/index.js";
+import { CHECK_NAMES, type CheckName } from "../../core/contract/checks.js";
 import { listed, plural } from "../../support/text.js";
 import { type Block, code, paragraph, type Span, styled, type Table, table } from "../document/document.js";
 import type { Report } from "../model/report.js";

@@ -1,6 +1,6 @@
 /** What a reader must know before trusting the counts. */
 
-import { CHECK_NAMES, type CheckName } from "../../core/contract/checks/index.js";
+import { CHECK_NAMES, type CheckName } from "../../core/contract/checks.js";
 import { listed, plural } from "../../support/text.js";
 import { type Block, code, heading, type Span, styled, type Text, table } from "../document/document.js";
 import type { CaseSummary, Unknown } from "../model/case-summary.js";

@@ -1,10 +1,10 @@
 /** The checks. Each is the comparison of two observations in one channel, taken over every attempt. */
-import type { Evidence } from "../../environment/evidence.js";
-import { firstGap } from "../../trace/gap.js";
-import type { Trace } from "../../trace/trace.js";
-import { located, type OutputRule } from "../compare.js";
-import { compareObservations, differencesBetween, type Mismatch } from "../compare-observations.js";
-import type { Masking } from "../masks.js";
+import type { Evidence } from "../environment/evidence.js";
+import { firstGap } from "../trace/gap.js";
+import type { Trace } from "../trace/trace.js";
+import { located, type OutputRule } from "./compare.js";
+import { compareObservations, differencesBetween, type Mismatch } from "./compare-observations.js";
+import type { Masking } from "./masks.js";
 import {
   notSeen,
   type Observation,
@@ -12,8 +12,8 @@ import {
   observeArchive,
   observeAttempt,
   observeRepetition,
-} from "../observation.js";
-import { all, type CheckResult, ofTries, unknown } from "../outcome.js";
+} from "./observation.js";
+import { all, type CheckResult, ofTries, unknown } from "./outcome.js";
 
 /** The checks that compare one attempt with the archive. */
 const ARCHIVE_CHECKS = {
