@@ -1,8 +1,12 @@
 import stableStringify from "fast-json-stable-stringify";
+import { namesOf, OPTIONS } from "../core/options.js";
 import type { Plan } from "../core/store/plan.js";
 import { type Listing, StoredAudit } from "../core/store/stored-audit.js";
 import { InputError } from "../support/errors.js";
 import { compareText } from "../support/text.js";
+
+/** A path may differ between machines, so the options that take one are not compared. */
+const SAME_IN_SHARDS = namesOf(OPTIONS.selection).filter((name) => !("locate" in OPTIONS.selection[name]));
 
 /** What shards of one audit have in common, wherever each one ran. */
 function signature(shard: StoredAudit): Record<string, unknown> {
@@ -13,7 +17,7 @@ function signature(shard: StoredAudit): Record<string, unknown> {
     "number of shards": selection.shard?.count,
     controls,
     "--repeat": repeat,
-    "choice of cases": [selection.cases, selection.only, selection.sample, cases + unselected],
+    "choice of cases": [SAME_IN_SHARDS.map((name) => selection[name]), cases + unselected],
     settings: [selection.settings, (selection.settingsByPath ?? []).map(({ settings }) => settings)],
     "archive files": shard
       .inputs()

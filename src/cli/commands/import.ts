@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { loadPlugins } from "../../audit/plugins.js";
 import { convertArchives, type ImportSummary } from "../../record/import.js";
 import { plural } from "../../support/text.js";
-import { addPluginOption, addSelectionOptions, type Flags } from "../../terminal/flags.js";
+import { addPluginOption, addSelectionOptions, configured, type Flags } from "../../terminal/flags.js";
 import { printJson, printLines } from "../../terminal/output.js";
 
 const LINES_A_SECTION = 20;
@@ -47,7 +47,9 @@ function summaryLines(summary: ImportSummary): string[] {
 }
 
 async function importArchives(archives: string[], { out, json, ...flags }: ImportFlags): Promise<void> {
-  await loadPlugins(flags.plugins);
-  const summary = await convertArchives({ archives, ...flags }, out);
+  const { plugins } = await configured(flags);
+  await loadPlugins(plugins);
+  const selection = { archives, ...flags, plugins };
+  const summary = await convertArchives(selection, out);
   await (json ? printJson(summary) : printLines(summaryLines(summary)));
 }
