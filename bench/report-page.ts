@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { CONTROLS, conditionsFor } from "../src/core/control.js";
 import { StoredAudit } from "../src/core/store/stored-audit.js";
-import { emptyEvidence } from "../src/replay/runner.js";
+import { emptyEvidence } from "../src/replay/attempt.js";
 import { refreshReports } from "../src/report/render.js";
 import { sha256 } from "../src/support/hash.js";
 import { findProgram } from "../src/support/programs.js";
