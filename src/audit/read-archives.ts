@@ -15,12 +15,12 @@ import { walk } from "./walk.js";
 
 const ARCHIVE_NAME = /\.(jsonl|ndjson|jsonlines|eval|traj)$/;
 const LOG_NAME = /\.(log|txt|out|ya?ml|csv|tsv|json\w*\.\w+)$/;
-/** A name has already lost one `.gz`. */
+/** `ArchiveFile.name` leaves out one `.gz`, so a name that still ends in it was gzipped twice. */
 const PACKED_NAME = /\.(gz|xz|lzma|lz4?|bz2|zstd?|br|z|zip|7z|rar|tar|t[gxb]z2?|tzst|parquet|arrow)$/;
 /** How xz, bzip2, zstd and tar begin, as decoded text, in which a byte that is not UTF-8 takes three places. */
 const PACKED_START = /^(.{3}7zXZ\0|BZh\d1AY&SY|\(.{3}\/\udfff|.{257}ustar[\0 ])/s;
 
-/** Members that only runs have. Quotes are doubled in CSV, escaped in a string, and left out in YAML. */
+/** Members that only runs have. `~` stands for quotes and space, which JSON, CSV and YAML each write their own way. */
 const SIGN_OF_CALLS = new RegExp(
   [
     String.raw`["\s](tool_?calls|function_?call|tool_?use|traj|inference_log|resource_?spans)~:~[[{-]`,

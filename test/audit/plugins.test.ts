@@ -117,13 +117,13 @@ describe("a plug-in at fault", () => {
   });
 
   it("costs only the files and runs that it fails on, and is not imported for another user", async () => {
-    const { stdout, stderr } = await samerun(["audit", "runs", "--plugin", "odd.mjs", "--json", ...QUICK], own);
+    const { stdout } = await samerun(["audit", "runs", "--plugin", "odd.mjs", "--json", ...QUICK], own);
     const { cases, unreadable } = JSON.parse(stdout);
     expect(cases.map(({ id, controls }) => `${id} ${controls.N.checks.output}`).sort()).toEqual([
       "good match",
       "homeless unknown",
     ]);
-    expect(stdout + stderr).toContain("failed in resolve: no home");
+    expect(readFileSync(join(cwd, "audit/AUDIT.md"), "utf8")).toContain("failed in resolve: no home");
     expect(unreadable.map(({ message }) => message)).toEqual([
       expect.stringMatching(/faulty trace misspelled.*succes/),
       'the format "odd" failed on it, in read: no legs',

@@ -5,11 +5,16 @@ import { promisify } from "node:util";
 import { expect, it } from "vitest";
 import { projectRoot, tempFolder } from "../helpers/files.js";
 import { sandboxFlags } from "../helpers/machine.js";
+import { keepPrebuild, prebuilds } from "./toolchains.js";
 
 async function run(cwd: string, program: string, ...args: string[]): Promise<string> {
   // What `npm run` sets for this checkout must not steer an install elsewhere.
   const inherited = Object.entries(process.env).filter(([name]) => !/^npm_(package|config_local_prefix)/.test(name));
-  const env = { ...Object.fromEntries(inherited), SAMERUN_CACHE: join(cwd, "cache") };
+  const env = {
+    ...Object.fromEntries(inherited),
+    SAMERUN_CACHE: join(cwd, "cache"),
+    npm_config_better_sqlite3_local_prebuilds: prebuilds,
+  };
   const { stdout } = await promisify(execFile)(program, args, { cwd, env, maxBuffer: 2 ** 28 }).catch((error) => {
     throw new Error(`${error.message}\n${error.stdout}`);
   });
@@ -23,6 +28,7 @@ it("gives the example plug-in audit, explain and the report, installed beside th
     const printed = await run(folder, "npm", "pack", "--json", "--ignore-scripts", "--pack-destination", cwd);
     tarballs.push(join(cwd, /"filename": "(.*)"/.exec(printed)?.[1] ?? ""));
   }
+  await keepPrebuild(projectRoot, process.versions.modules);
   await run(cwd, "npm", "install", "--prefer-offline", "--no-audit", ...tarballs);
   const samerun = async (...args: string[]) => JSON.parse(await run(cwd, "npx", "--no", "samerun", ...args, "--json"));
   const plugin = "samerun-plugin-carpark";

@@ -36,7 +36,7 @@ function linkPrograms(folders: string[], withCompiler: boolean): string {
 }
 
 /** better-sqlite3 12's install script looks here before it downloads or compiles. */
-const prebuilds = join(tempFolder(), "prebuilds");
+export const prebuilds = join(tempFolder(), "prebuilds");
 
 /** Offers the binary of better-sqlite3 12 in `project`, if it has one for `abi`, to later installs. */
 export async function keepPrebuild(project: string, abi: string): Promise<void> {

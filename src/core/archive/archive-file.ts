@@ -27,7 +27,7 @@ const RECORDS_TO_TRY = 5;
 
 /** A file that may be an archive. Its readers see through gzip, byte order marks and UTF-16. */
 export class ArchiveFile {
-  /** Absolute. */
+  /** The absolute path. */
   readonly path: string;
   /** The file's name in lower case, without `.gz`. */
   readonly name: string;
@@ -56,7 +56,7 @@ export class ArchiveFile {
     return file;
   }
 
-  /** The first 64 KiB or so of text, or "" if there is none to be had. For recognising a broken file. */
+  /** The first 64 KiB or so of text, or "" if it cannot be read. It lets a format recognise a broken file. */
   head(): Promise<string> {
     this.headText ??= this.readHead();
     return this.headText;

@@ -4,7 +4,7 @@ import { JsonSyntaxError, parseJson, parseJsonSequence, tryParseJson } from "../
 import { NOT_UTF8, readLines, readText, UNDECODABLE } from "./text-stream.js";
 
 export interface BrokenRecord {
-  /** Starts with the place. */
+  /** The message, which starts with the line and column. */
   error: string;
   line: number;
   /** Outside JSON Lines there is no telling where the next value starts, so the rest of the file is not read. */

@@ -56,7 +56,7 @@ export function textOfReply(reply: Json, withStructured: boolean): string | unde
     : undefined;
 }
 
-/** A result without `isError` states that it is none: that is the protocol's default. */
+/** A result without `isError` states that it is no error: that is the protocol's default. */
 export function isErrorReply(reply: Json): boolean {
   return memberOf(reply, "error") != null || memberOf(reply, "result", "isError") === true;
 }

@@ -17,7 +17,7 @@ import {
 import { tryParseJson } from "../trace/parse-json.js";
 import type { ArchivedOutput, Step } from "../trace/trace.js";
 
-/** What every general log comes down to. An id is "" where the log has none, and is never trusted to be unique. */
+/** A conversation is read as a list of these. An id is "" where the log has none, and is never trusted to be unique. */
 export type LogEvent = CallEvent | ResultEvent | SpeechEvent;
 
 export interface CallEvent {
@@ -108,7 +108,7 @@ interface Call extends CallEvent {
   output?: ArchivedOutput;
 }
 
-/** Of calls that share an id and were passed over. It keeps pairing linear; a result for one beyond it has no call. */
+/** At most this many unanswered calls with one id keep waiting for a result, so that pairing takes linear time. */
 const MOST_KEPT_WAITING = 256;
 
 export interface Paired {
@@ -180,7 +180,7 @@ class Pairing {
     for (const { id, output, after } of this.strays) {
       const [call, ...others] = id ? (callsById.get(id)?.slice(0, 2) ?? []) : [];
       if (!call || others.length > 0) orphans.push(after);
-      // It was written before its call, or written twice.
+      // The result was written before its call, or written twice.
       else if (!call.output) call.output = output;
       else if (JSON.stringify(call.output) !== JSON.stringify(output)) {
         call.output = { unknown: "the log has two different results for this call" };

@@ -15,7 +15,7 @@ import { orUnreadable, type Run, RunBuilder } from "./runs.js";
 
 const WRAPPERS = ["interactions", "request", "response", "message", "parsed_body", "body", "string", "data", "payload"];
 const MCP_METHOD = /\\?"method\\?"\s*:\s*\\?"(initialize|tools\\*\/(call|list))\\?"/;
-/** An event stream's line, an arrow, or Claude Desktop's prefix. */
+/** A message in a text log, which follows an event stream's `data:`, an arrow or Claude Desktop's prefix. */
 const LOGGED_MESSAGE = /^(?:data:|[<>-]+|.{0,200}?Message from (?:client|server):)\s*([[{].*)/s;
 
 function isMessage(value: Json): boolean {
@@ -25,7 +25,7 @@ function isMessage(value: Json): boolean {
   );
 }
 
-/** In a batch, a pair of request and response, a logger's envelope, an HTTP body or an event stream. */
+/** Finds the messages in a batch, a request and response pair, a logger's envelope, an HTTP body or an event stream. */
 function* messagesIn(value: Json | undefined, depth = 0): Generator<Json> {
   if (value === undefined || depth > 8) return;
   if (isMessage(value)) yield value;

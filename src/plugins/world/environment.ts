@@ -2,8 +2,7 @@
 import stringify from "fast-json-stable-stringify";
 import { ApiError } from "./apps/api.js";
 import { CATALOG } from "./apps/catalog.js";
-import { Interpreter } from "./cells/interpreter.js";
-import { renderError } from "./cells/render-error.js";
+import { Interpreter, renderError } from "./cells/interpreter.js";
 import { Credentials } from "./credentials.js";
 import { Databases } from "./databases.js";
 import { readTask, readVariant, type Task, type Variant } from "./options.js";

@@ -20,7 +20,7 @@ import { declaredRun, eventsOfCalls } from "./declared-run.js";
 import { eventsOfMessage, eventsOfMessages, isMessage } from "./messages.js";
 import { type Conversation, RequestLog } from "./request-log.js";
 
-/** A row written as a run. An id beside a response is only that of a request. */
+/** Whether a row is a whole run, and not one request of it. An id beside a response names only that request. */
 function isWholeRun(row: JsonObject, { request, history, response }: Exchange): boolean {
   if (!history) return "calls" in row;
   const hasOwnId = "id" in row && (response === undefined || response === row);
@@ -106,7 +106,7 @@ class ChatLog {
       const gap = { gap: this.damage?.reason, gapAfter: this.damage?.calls.get(id) };
       yield* orUnreadable(`run ${id}`, () => this.builder.trace({ id, ...gap, ...pairCalls(events) }));
     }
-    // In a file of runs, any other line is a run lost. Sessions and traffic hold much besides messages.
+    // In a file of whole runs, a line of another kind may be a lost run. Sessions and request logs have many such lines.
     const isMixed = this.sessions.size > 0 || this.isTraffic;
     if (isMixed) this.builder.leaveOut("line without messages", this.strangers.length);
     for (const place of isMixed ? [] : this.strangers) {

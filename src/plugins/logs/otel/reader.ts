@@ -6,7 +6,7 @@ import { type Span, spansIn } from "./spans.js";
 type Broken = Extract<JsonRecord, { error: string }>;
 
 const TRACE_ID = /"trace_?id"\s*:\s*"(?:0x)?([\da-f]{32})"/gi;
-/** Any other line is something that the program printed among its spans. */
+/** A broken line that does not look like JSON is only something that the program printed among its spans. */
 const PIECE_OF_JSON = /^\s*[[{]|[\]}]\s*$/;
 const OF_AN_AGENT = /^(gen_ai|openinference|ai)\./;
 

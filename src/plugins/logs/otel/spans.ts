@@ -57,7 +57,7 @@ function attributesOf(attributes: Json | undefined): JsonObject {
   );
 }
 
-/** From a count, JavaScript's pair of seconds and nanoseconds, or an ISO time. */
+/** A time in nanoseconds, from a count, JavaScript's pair of seconds and nanoseconds, or an ISO time. */
 function nanoseconds(time: Json | undefined): bigint {
   if (Array.isArray(time)) return nanoseconds(time[0]) * 1_000_000_000n + nanoseconds(time[1]);
   const text = scalarText(time);
