@@ -16,7 +16,7 @@ export interface HostListener {
 /** A host's operating-system process, and the lines to and from it. */
 export class HostProcess {
   listener?: HostListener;
-  /** It has neither been told to stop nor gone wrong. */
+  /** It has not been told to stop, gone wrong or said that it is spent. */
   healthy = true;
   readonly exited: Promise<void>;
   readonly pid?: number;
@@ -130,7 +130,11 @@ export class HostProcess {
   }
 
   private deliver(message: unknown): void {
-    if (typeof message === "object" && message !== null) this.listener?.reply(message as Reply);
-    else this.fail({ ending: "infrastructure", reason: "the environment's process sent a damaged message" });
+    if (typeof message !== "object" || message === null) {
+      this.fail({ ending: "infrastructure", reason: "the environment's process sent a damaged message" });
+      return;
+    }
+    if ("spent" in message) this.healthy = false;
+    this.listener?.reply(message as Reply);
   }
 }

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
+import { lstatSync, lutimesSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, type Stats } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { isRunning } from "./process-tree.js";
@@ -10,6 +10,7 @@ const FOLDERS = ["work", "tmp", "shm"];
 export class Scratch {
   readonly root = mkdtempSync(join(realpathSync(tmpdir()), `${PREFIX}${process.pid}-`));
   private readonly kept = new Set(FOLDERS);
+  private settled = new Map<string, Stats | undefined>();
 
   constructor() {
     for (const folder of FOLDERS) mkdirSync(join(this.root, folder));
@@ -26,14 +27,16 @@ export class Scratch {
       if (!entry.isFolder) return false;
       this.kept.add(entry.path);
     }
+    const paths = ["", ...this.kept].map((path) => join(this.root, path));
+    this.settled = new Map(paths.map((path) => [path, lstatSync(path, { throwIfNoEntry: false })]));
     return true;
   }
 
-  /** False if something could not be removed, or if a folder that loading made is gone. */
+  /** False if something could not be removed, or if a folder that loading made is gone or has another mode. */
   wipe(): boolean {
     try {
       for (const { path } of this.strays("")) rmSync(join(this.root, path), { recursive: true });
-      return [...this.kept].every((path) => existsSync(join(this.root, path)));
+      return [...this.settled].every(([path, before]) => restore(path, before));
     } catch {
       return false;
     }
@@ -50,6 +53,14 @@ export class Scratch {
       if (entry.isDirectory() && this.kept.has(path)) yield* this.strays(path);
     }
   }
+}
+
+/** Gives a kept folder the times of a new one, if an attempt changed them. False if more than that changed. */
+function restore(path: string, before: Stats | undefined): boolean {
+  const now = lstatSync(path);
+  if (now.ino !== before?.ino || now.mode !== before.mode || now.gid !== before.gid) return false;
+  if (now.ctimeMs !== before.ctimeMs) lutimesSync(path, new Date(), new Date());
+  return true;
 }
 
 function removeQuietly(path: string): void {

@@ -31,6 +31,7 @@ test("values that look alike in JSON all differ", () => {
     ...[{ $bigint: "0" }, { $$bigint: "0" }, { $undefined: true }, [{ $hole: true }], { $map: [] }],
     ...[Buffer.from([1]), Uint8Array.of(1), Int8Array.of(1), Uint8Array.of(1).buffer, [1], { 0: 1 }],
     ...[new Error("a"), new Error("b"), new TypeError("a"), /a/, /a/g, new URL("x:a"), new URL("x:b")],
+    ...[new Secret(1), new Secret(2)],
     ...[JSON.parse('{"__proto__": 1}'), "\ud800", "\ufffd", Object.assign(new Map(), { x: 1 })],
   ];
   expect(new Set(alike.map(fingerprint)).size).toBe(alike.length);
@@ -61,7 +62,7 @@ test("what cannot be seen whole is refused", () => {
     () => 1,
     Symbol(),
     circular,
-    new Secret(1),
+    new Proxy({}, { get: () => 1 }),
     new WeakMap(),
     Promise.resolve(),
     [1].values(),

@@ -23,9 +23,9 @@ export function spelledChat(id: string, ...calls: [string, string, string?][]) {
   return { id, messages };
 }
 
-/** The interpreter of a cached virtualenv that has `requirement`. */
-export async function pythonWith(requirement: string): Promise<string> {
-  const install = { label: requirement, requirements: [requirement], withDependencies: true };
+/** The interpreter of a cached virtualenv that has `requirements`. */
+export async function pythonWith(...requirements: string[]): Promise<string> {
+  const install = { label: requirements[0], requirements, withDependencies: true };
   return (await installRuntime(await findInterpreter(), install)).executable;
 }
 

@@ -87,6 +87,8 @@ def _result_formatter(settings: Settings) -> object:
 
 
 class Environment:
+    prepare_is_pure = True
+
     @staticmethod
     def prepare_key(task: Task, settings: Settings) -> str:
         # Benchmark versions that read the same files into the same class share a starting state.

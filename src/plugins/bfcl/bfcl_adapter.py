@@ -52,6 +52,8 @@ def _held_backends() -> dict[str, object]:
 
 
 class Environment:
+    prepare_is_pure = True
+
     @staticmethod
     def prepare_key(task: Task, settings: Mapping[str, object]) -> str:
         return _category(task)

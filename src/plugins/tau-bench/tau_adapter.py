@@ -44,6 +44,8 @@ class SilentUser:
 
 
 class Environment:
+    prepare_is_pure = True
+
     @staticmethod
     def prepare_key(task: Task, settings: Settings) -> str:
         return f"{settings.get('domain')}/{settings.get('task_split', 'test')}"

@@ -2,8 +2,7 @@
 import type { Operations } from "../../core/environment/protocol.js";
 import type { Controls } from "./controls/controls.js";
 import type { EnvironmentClass } from "./instance.js";
-import { lastingSlots } from "./lasting.js";
-import { LEAK_INSPECTIONS } from "./leaks.js";
+import { LEAK_INSPECTIONS, lastingSlots } from "./leaks.js";
 import { toJson } from "./values.js";
 
 export interface Inspected {
@@ -24,7 +23,7 @@ interface Given {
   name?: string;
 }
 
-/** Seeds a source anew in the middle of a step, once it has been read so often. */
+/** Seeds a source anew in the middle of a step, after it has been read `afterReads` times. */
 function switchSource(controls: Controls, { source, afterReads = 0, seed }: Given): void {
   const note = controls.note.bind(controls);
   let left = afterReads;

@@ -1,4 +1,4 @@
-/** Checks what an environment's methods return. By hand, since every attempt's thread would have to load zod. */
+/** Checks that what an environment's methods return can be sent as JSON without loss. The runner checks the rest. */
 
 import type { SnapshotResult, StepResult } from "../../core/environment/protocol.js";
 import type { Table, Tables } from "../../core/trace/state.js";

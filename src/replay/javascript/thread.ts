@@ -5,8 +5,7 @@ import type { Piscina as Pool } from "piscina";
 import type { Censor } from "../../core/environment/protocol.js";
 import { codeOf, messageOf } from "../../support/errors.js";
 import { censorOf, describeWithPlace } from "./faults.js";
-import type { Notice } from "./share-process.js";
-import type { Outcome, Task } from "./worker.js";
+import type { Notice, Outcome, Task } from "./worker.js";
 
 const { Piscina } = createRequire(import.meta.url)("piscina") as { Piscina: typeof Pool };
 const WORKER = fileURLToPath(new URL("worker.js", import.meta.url));
@@ -52,7 +51,7 @@ export class Thread {
   private crash: Censor | undefined;
 
   constructor() {
-    this.pool.on("message", (notice: Notice) => this.heed(notice));
+    this.pool.on("message", (notice: Notice) => this.handleNotice(notice));
     // The pool replaces a thread that dies between tasks, and the new one must never be taken for it.
     this.pool.on("error", (error) => {
       this.crash ??= censorOfCrash(error);
@@ -85,7 +84,7 @@ export class Thread {
     restoreProcess();
   }
 
-  private heed(notice: Notice): void {
+  private handleNotice(notice: Notice): void {
     if (typeof notice !== "object" || notice === null) return;
     if ("childStarted" in notice) this.children.add(notice.childStarted);
     if ("childEnded" in notice) this.children.delete(notice.childEnded);

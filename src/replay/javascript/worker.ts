@@ -1,4 +1,5 @@
 /** The piscina worker. It imports the environment and serves the operations of an attempt. */
+import type { ChildProcess } from "node:child_process";
 import type {
   Censor,
   Conditions,
@@ -8,13 +9,43 @@ import type {
   Request,
   SnapshotResult,
 } from "../../core/environment/protocol.js";
+import { fs } from "./builtins.js";
 import { Controls } from "./controls/controls.js";
+import { watchWeakMaps } from "./encode-state.js";
 import { censorOf, describeWithPlace } from "./faults.js";
 import { Instance } from "./instance.js";
 import { type Imported, importEnvironment, methodsOf } from "./load.js";
-import { shareProcess } from "./share-process.js";
 import type { Compiled } from "./typescript/compile.js";
 import { fromJson } from "./values.js";
+
+/** What a thread cannot do or undo by itself, and therefore asks of the host's main thread. */
+export type Notice = { chdir: string; done: Int32Array } | { childStarted: number } | { childEnded: number };
+
+const { parentPort } = process.getBuiltinModule("node:worker_threads");
+
+function tell(notice: Notice): void {
+  parentPort?.postMessage(notice);
+}
+
+/** Lets the environment change its working folder, and reports its child processes so that none outlasts it. */
+function shareProcess(): void {
+  process.chdir = (folder) => {
+    // Throws as chdir would, if it is not a folder.
+    fs.opendirSync(folder).closeSync();
+    const done = new Int32Array(new SharedArrayBuffer(4));
+    tell({ chdir: folder, done });
+    Atomics.wait(done, 0, 0);
+  };
+  process.getBuiltinModule("node:diagnostics_channel").subscribe("child_process", (message) => {
+    const child = (message as { process: ChildProcess }).process;
+    child.once("spawn", () => {
+      const { pid } = child;
+      if (pid === undefined) return;
+      tell({ childStarted: pid });
+      child.once("exit", () => tell({ childEnded: pid }));
+    });
+  });
+}
 
 export type Task =
   Request | { op: "import"; file: string; conditions: Conditions; compiled?: Compiled; describe?: boolean };
@@ -49,6 +80,7 @@ async function perform(task: Task): Promise<unknown> {
   if (task.op === "import") {
     file = task.file;
     shareProcess();
+    watchWeakMaps();
     const controls = new Controls(task.conditions, "import");
     controls.activate();
     imported = await importEnvironment(file, task.compiled);

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import inspect
 import json
 import os
@@ -14,8 +15,7 @@ from . import clock, controls, entropy, generators, processes, provenance, reads
 from .endings import CapReached, SetupError
 from .inspection import inspect_process
 from .loader import place_of
-from .prepared import NOTHING
-from .values import as_output, describe
+from .results import as_output, describe
 from .wire import Request
 
 if TYPE_CHECKING:
@@ -31,7 +31,35 @@ class Blueprint:
         self.environment = environment
         self.file = file
         self.parameters = frozenset(inspect.signature(environment.__init__).parameters)  # type: ignore[misc]
+        self.takes_prepared = "prepared" in self.parameters
         self.is_async = any(inspect.iscoroutinefunction(member) for _, member in inspect.getmembers(environment))
+
+    def prepare(self, request: Request) -> object:
+        """`prepare` gets a task and settings of its own, since the constructor may run in another process."""
+        return self.environment.prepare(json.loads(request["task"]), copy.deepcopy(request["settings"]))  # type: ignore[attr-defined]
+
+
+class Preparation:
+    """Runs `prepare` for an `open` that is still to be performed, and keeps what came of it."""
+
+    def __init__(self, blueprint: Blueprint, request: Request) -> None:
+        self.module_count = len(sys.modules)
+        self._state: object = None
+        self._error: BaseException | None = None
+        before = processes.Footprint()
+        controls.apply(request["conditions"], "attempt")
+        try:
+            self._state = blueprint.prepare(request)
+        except BaseException as error:
+            self._error = error
+        self.reads = reads.take()
+        # A state that depends on a draw or the clock belongs to this one attempt.
+        self.can_be_shared = self._error is None and not self.reads and not before.has_grown()
+
+    def state(self) -> object:
+        if self._error is not None:
+            raise self._error
+        return self._state
 
 
 def _value_or_unknown(value: object, key: str, text: Callable[[object], object]) -> Result:
@@ -39,15 +67,19 @@ def _value_or_unknown(value: object, key: str, text: Callable[[object], object])
 
 
 class Attempt:
-    def __init__(self, blueprint: Blueprint, prepared: object) -> None:
+    def __init__(self, blueprint: Blueprint) -> None:
         self._blueprint = blueprint
-        self._prepared = prepared
+        self._preparation: Preparation | None = None
         self._instance: object = None
         self._loop: EventLoop | None = None
         self._seed: int | None = None
         self._reseed = False
         self._sent_tables: Mapping[str, object] = {}
         self._module_count = len(sys.modules)
+
+    def start_from(self, preparation: Preparation) -> Attempt:
+        self._preparation, self._module_count = preparation, preparation.module_count
+        return self
 
     def perform(self, request: Request) -> Result:
         try:
@@ -109,17 +141,23 @@ class Attempt:
         self.close()
         blueprint, conditions, task = self._blueprint, request["conditions"], json.loads(request["task"])
         self._seed, self._reseed, self._sent_tables = conditions["seed"], conditions["reseedEachStep"], {}
-        controls.apply(conditions, "attempt")
+        preparation, self._preparation = self._preparation, None
+        earlier_reads = preparation.reads if preparation else []
+        # After a `prepare` that drew, the generators must go on from where it left them.
+        if not earlier_reads:
+            controls.apply(conditions, "attempt")
         extras: Result = {"settings": request["settings"]} if "settings" in blueprint.parameters else {}
-        prepared, self._prepared = self._prepared, NOTHING
-        if "prepared" in blueprint.parameters:
-            prepare = blueprint.environment.prepare  # type: ignore[attr-defined]
-            extras["prepared"] = prepare(task, request["settings"]) if prepared is NOTHING else prepared
+        if blueprint.takes_prepared:
+            extras["prepared"] = preparation.state() if preparation else blueprint.prepare(request)
         self._instance = self._construct(task, extras)
-        if not self._has("databases"):
-            return controls.usage()
-        files = cast(Mapping[str, str], self._call("databases"))
-        return {**controls.usage(), "databases": {name: os.path.abspath(path) for name, path in files.items()}}
+        opened: Result = {}
+        if self._has("databases"):
+            files = cast(Mapping[str, str], self._call("databases"))
+            opened["databases"] = {name: os.path.abspath(path) for name, path in files.items()}
+        opened.update(controls.usage())
+        if earlier_reads:
+            opened["reads"] = [*earlier_reads, *cast(list[object], opened.get("reads", []))]
+        return opened
 
     def _step(self, request: Request) -> Result:
         action = request["action"]
@@ -160,7 +198,8 @@ class Attempt:
         if "tables" in snapshot:
             tables, before = cast(Mapping[str, object], snapshot["tables"]), self._sent_tables
             snapshot["tables"] = {name: None if before.get(name) == table else table for name, table in tables.items()}
-            self._sent_tables = dict(tables)
+            # The environment may hand over the same dicts again, changed in place.
+            self._sent_tables = copy.deepcopy(dict(tables))
         return {**snapshot, "rng": position}
 
     def _grade(self) -> Result:

@@ -14,7 +14,7 @@ _entered: dict[str, None] = {}
 
 
 def _switch(source: str, after_reads: int, seed: int) -> None:
-    """Seeds a source anew in the middle of a step, once it has been read so often."""
+    """Seeds a source anew in the middle of a step, after it has been read `after_reads` times."""
     note = reads.note
 
     def counting(read_source: str, api: str) -> None:
@@ -52,7 +52,7 @@ def _watch() -> None:
 
 
 def _distributions_that_ran() -> list[str]:
-    """The last to be entered first, since that is the likeliest to have made the result."""
+    """The packages whose code ran. The latest comes first, since it is the likeliest to have made the result."""
     sys.setprofile(None)
     import importlib.metadata
 
@@ -78,9 +78,9 @@ def inspect_process(name: str, arguments: object, instance: object) -> object:
     if name == "ran":
         return _distributions_that_ran()
     # Imported late, so that attempts which count never pay for it.
-    from . import lasting, leaks
+    from . import leaks
 
     if name not in leaks.INSPECTIONS:
         return {"unknown": f"this host cannot inspect {name}"}
-    slots = lasting.lasting_slots(instance, cast(list[str], given.get("packages", [])))
+    slots = leaks.lasting_slots(instance, cast(list[str], given.get("packages", [])))
     return leaks.INSPECTIONS[name](slots, cast("str | None", given.get("name")))

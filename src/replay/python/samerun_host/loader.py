@@ -10,7 +10,7 @@ import traceback
 
 from . import controls, processes, provenance, reads, wire
 from .endings import SetupError
-from .values import describe
+from .results import describe
 
 _METHODS = {"step_details": "stepDetails"} | {
     name: name for name in ("call", "execute", "state", "snapshot", "verdict", "decode", "invoke", "databases", "close")
@@ -63,8 +63,7 @@ def load(request: wire.Request) -> tuple[type, dict[str, object]]:
     if request["version"] != wire.VERSION:
         raise SetupError(f"this host speaks protocol {wire.VERSION}, not {request['version']}; reinstall samerun")
     sys.path[:0] = request["importPaths"]
-    files_before, modules_before = processes.open_files(), set(sys.modules)
-    shared_before = processes.shared_memory()
+    footprint, modules_before = processes.Footprint(), set(sys.modules)
     controls.install()
     controls.apply(request["conditions"], "import")
     environment = _environment_class(request["file"])
@@ -80,8 +79,6 @@ def load(request: wire.Request) -> tuple[type, dict[str, object]]:
         "importDrew": "rng" in used,
         "importReadClock": "clock" in used,
         "importUsedEntropy": "entropy" in used,
-        "reusable": not processes.has_threads()
-        and not processes.has_children()
-        and processes.open_files().keys() <= files_before.keys()
-        and processes.shared_memory() <= shared_before,
+        # The runner looks at the scratch folder itself, and keeps folders that the import made.
+        "reusable": not footprint.has_grown(on_disk=False),
     }

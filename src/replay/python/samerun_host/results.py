@@ -1,10 +1,25 @@
-"""Checks the shape of what an environment's `state` and `verdict` return. A ValueError says what is wrong."""
+"""Turns what an environment's methods return or raise into replies. A ValueError says what is wrong with a shape."""
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 
-from .values import exact_json
+from .state import exact_json
+
+
+def _printable(value: object) -> object:
+    """What stands in JSON for a value that has no form there. NumPy's own text leaves out an array's middle."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def as_output(value: object) -> str:
+    """A tool's result as the text that an agent would have seen."""
+    return value if isinstance(value, str) else json.dumps(value, default=_printable)
+
+
+def describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
 
 
 def _flag(value: object, what: str) -> bool:
@@ -23,7 +38,8 @@ def tables_of(state: object) -> dict[str, object]:
         try:
             tables[name] = {"form": "rows", "json": exact_json(rows)}
         except (TypeError, RecursionError) as error:
-            raise ValueError(f"state()[{name!r}]: {error}; return plain values, lists and dicts") from None
+            cause = error if isinstance(error, TypeError) else "it holds itself, or is nested too deeply"
+            raise ValueError(f"state()[{name!r}]: {cause}; return plain values, lists and dicts") from None
     return tables
 
 
@@ -36,6 +52,8 @@ def verdict_reply(value: object) -> dict[str, object]:
         raise ValueError('verdict() must return a dict like {"success": True, "tests": {"name": True}}')
     verdict = {key: value[key] for key in ("passed", "failed", "total", "parts", "diagnostics") if key in value}
     verdict["success"] = _flag(value["success"], 'verdict()["success"]')
+    if not isinstance(verdict.get("diagnostics"), (str, type(None))):
+        verdict["diagnostics"] = exact_json(verdict["diagnostics"])
     tests = value.get("tests")
     if tests is not None:
         if not isinstance(tests, (Mapping, list)):

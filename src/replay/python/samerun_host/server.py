@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import gc
+import json
 import os
 import signal
 from typing import NoReturn
 
 from . import generators, loader, processes, wire
-from .attempt import Attempt, Blueprint
+from .attempt import Attempt, Blueprint, Preparation
 from .endings import CapReached, Censor
-from .prepared import NOTHING, PreparedStates
-from .values import describe
+from .results import describe
+from .state import exact_json
+
+_MOST_PURE_STATES = 32
+_RUNNER_GONE = b"gone"
 
 
 def _stop(*_: object) -> NoReturn:
@@ -51,25 +56,118 @@ def _next_attempt(inbox: wire.Inbox) -> wire.Request:
             return request
 
 
-def _fork_attempt(attempt: Attempt, inbox: wire.Inbox, first: wire.Request, saved: generators.Saved | None) -> str:
-    # The child's collector then leaves the parent's pages alone, which saves copying them.
-    gc.freeze()
-    child = processes.fork()
-    if child == 0:
-        code = 1
+class _Parent:
+    """Serves attempts, each in a fork of this process."""
+
+    def __init__(self, blueprint: Blueprint, inbox: wire.Inbox, import_drew: bool) -> None:
+        self._blueprint = blueprint
+        self._inbox = inbox
+        # An unseeded attempt starts where the import left the generators, if it touched them.
+        self._generators = generators.Saved() if import_drew else None
+        self._folders = processes.scratch_paths()
+        self._attributes = processes.extended_attributes(self._folders)
+
+    def serve(self, loaded: dict[str, object]) -> NoReturn:
+        environment = self._blueprint.environment
+        prepares = self._blueprint.takes_prepared and hasattr(environment, "prepare_key")
+        if prepares and not getattr(environment, "prepare_is_pure", False):
+            self._serve_through_holders(loaded)
+        wire.send({"id": 0, "result": loaded})
+        preparations: dict[bytes, Preparation | None] = {}
+        while True:
+            first, attempt = _next_attempt(self._inbox), Attempt(self._blueprint)
+            if prepares and (preparation := self._pure_preparation(first, preparations)):
+                attempt.start_from(preparation)
+            self._say_idle(self._fork_attempt(attempt, first))
+
+    def _key_of(self, request: wire.Request) -> bytes:
+        """Empty if the attempt is to prepare its own state."""
         try:
-            os.setpgid(0, 0)
-            if saved is not None:
-                saved.restore()
-            _run_attempt(attempt, inbox, first)
-            code = 0
-        finally:
-            processes.leave(code)
-    inbox.forget()
-    status = processes.wait(child, 0)[1]
-    with contextlib.suppress(OSError):
-        os.killpg(child, signal.SIGKILL)
-    return processes.how_it_ended(status)
+            key = self._blueprint.environment.prepare_key(json.loads(request["task"]), request["settings"])  # type: ignore[attr-defined]
+            return b"" if key is None else exact_json(key).encode()
+        except (Exception, Censor):
+            return b""
+
+    def _pure_preparation(self, request: wire.Request, known: dict[bytes, Preparation | None]) -> Preparation | None:
+        """Prepares in this very process, and keeps the states that were used last."""
+        key = self._key_of(request)
+        if not key:
+            return None
+        if key not in known:
+            preparation = Preparation(self._blueprint, request)
+            known[key] = preparation if preparation.can_be_shared else None
+        known[key] = known.pop(key)
+        if len(known) > _MOST_PURE_STATES:
+            del known[next(iter(known))]
+        return known[key]
+
+    def _serve_through_holders(self, loaded: dict[str, object]) -> NoReturn:
+        """What `prepare` changes in a module must not reach the cases of another key, so it runs in a fork: a holder.
+
+        A holder serves attempts until the key changes, and hands that request back. There is always exactly one when
+        the runner hears from us, because the runner takes any further process for one that an attempt left.
+        """
+        greeting: dict[str, object] | None = {"id": 0, "result": loaded}
+        while True:
+            handed_back, ended = processes.run_forked(functools.partial(self._hold_until_gone, greeting))
+            if handed_back == _RUNNER_GONE:
+                raise EOFError
+            self._inbox.replace(handed_back)
+            greeting = None if handed_back else self._idle_message(ended)
+
+    def _hold_until_gone(self, greeting: dict[str, object] | None) -> bytes:
+        try:
+            return self._hold(greeting)
+        except (EOFError, ConnectionError):
+            return _RUNNER_GONE
+
+    def _hold(self, greeting: dict[str, object] | None) -> bytes:
+        """Gives the requests that are for the next holder. With none, it ended as an attempt's own process."""
+        if self._generators is not None:
+            self._generators.restore()
+        if greeting:
+            wire.send(greeting, new_line=True)
+        held: tuple[bytes, Preparation] | None = None
+        while True:
+            first, attempt = _next_attempt(self._inbox), Attempt(self._blueprint)
+            key, _ = processes.run_forked(functools.partial(self._key_of, first))
+            if held and held[0] != key:
+                return wire.line_of(first) + self._inbox.unread()
+            if key:
+                held = held or (key, Preparation(self._blueprint, first))
+                attempt.start_from(held[1])
+            if held and not held[1].can_be_shared:
+                _run_attempt(attempt, self._inbox, first)
+                return b""
+            self._say_idle(self._fork_attempt(attempt, first))
+
+    def _fork_attempt(self, attempt: Attempt, first: wire.Request) -> str:
+        # The child's collector then leaves the parent's pages alone, which saves copying them.
+        gc.freeze()
+        child = processes.fork()
+        if child == 0:
+            code = 1
+            try:
+                os.setpgid(0, 0)
+                if self._generators is not None:
+                    self._generators.restore()
+                _run_attempt(attempt, self._inbox, first)
+                code = 0
+            finally:
+                processes.leave(code)
+        self._inbox.replace(b"")
+        status = processes.wait(child, 0)[1]
+        with contextlib.suppress(OSError):
+            os.killpg(child, signal.SIGKILL)
+        return processes.how_it_ended(status)
+
+    def _idle_message(self, ended: str) -> dict[str, object]:
+        """The host is spent if the attempt left something that the runner can neither see nor wipe."""
+        is_spent = processes.ipc_objects() or processes.extended_attributes(self._folders) != self._attributes
+        return {"idle": ended, "spent": True} if is_spent else {"idle": ended}
+
+    def _say_idle(self, ended: str) -> None:
+        wire.send(self._idle_message(ended), new_line=True)
 
 
 def _serve(inbox: wire.Inbox) -> None:
@@ -81,20 +179,15 @@ def _serve(inbox: wire.Inbox) -> None:
     except Censor as censor:
         wire.send({"id": 0, "censor": censor.message()})
         return
-    # An unseeded attempt starts where the import left the generators, if it touched them.
-    saved = generators.Saved() if loaded["importDrew"] else None
-    blueprint, prepared = Blueprint(environment, load["file"]), PreparedStates(environment)
-    wire.send({"id": 0, "result": loaded})
+    blueprint = Blueprint(environment, load["file"])
     if load["once"] or not loaded["reusable"]:
-        _run_attempt(Attempt(blueprint, NOTHING), inbox, _next_attempt(inbox))
+        wire.send({"id": 0, "result": loaded})
+        _run_attempt(Attempt(blueprint), inbox, _next_attempt(inbox))
         wire.send({"idle": "exit code 0"}, new_line=True)
         return
     # The watchdog's request to stop is for the child, which the parent must outlive to clean up after it.
     signal.signal(signal.SIGTERM, lambda *_: None)
-    while True:
-        first = _next_attempt(inbox)
-        ended = _fork_attempt(Attempt(blueprint, prepared.get(first)), inbox, first, saved)
-        wire.send({"idle": ended}, new_line=True)
+    _Parent(blueprint, inbox, bool(loaded["importDrew"])).serve(loaded)
 
 
 def serve() -> NoReturn:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import zlib
+from collections.abc import Mapping
 from typing import TypedDict, cast
 
 VERSION = 1
@@ -59,10 +60,14 @@ def write_all(descriptor: int, data: bytes) -> None:
         rest = rest[_write(descriptor, rest) :]
 
 
+def line_of(message: Mapping[str, object]) -> bytes:
+    text = _dumps(message, separators=(",", ":")).encode()
+    return b'["%08x",%s]\n' % (zlib.crc32(text), text)
+
+
 def send(message: dict[str, object], *, new_line: bool = False) -> None:
     """`new_line` first ends whatever line a killed child left unfinished."""
-    text = _dumps(message, separators=(",", ":")).encode()
-    write_all(REPLIES, b'%s["%08x",%s]\n' % (b"\n" * new_line, zlib.crc32(text), text))
+    write_all(REPLIES, b"\n" * new_line + line_of(message))
 
 
 class Inbox:
@@ -78,9 +83,12 @@ class Inbox:
         text = line[12:-1]
         return cast(Request, _loads(text)) if line[:12] == b'["%08x",' % zlib.crc32(text) else None
 
-    def forget(self) -> None:
-        """Drops what was read ahead: a forked child has taken it over."""
-        self._buffer.clear()
+    def unread(self) -> bytes:
+        return bytes(self._buffer)
+
+    def replace(self, unread: bytes) -> None:
+        """Replaces what was read ahead, once a fork has taken that over."""
+        self._buffer[:] = unread
 
     def _line(self) -> bytes:
         searched = 0
