@@ -7,11 +7,13 @@ import type { Tables } from "../core/trace/state.js";
 import type { Action } from "../core/trace/trace.js";
 import type { Host } from "./host.js";
 import { Watchdog } from "./limits.js";
+import { checkResult } from "./replies.js";
 
 type Start = Omit<Operations["open"]["request"], "first">;
 
 interface Pending {
   id: number;
+  op: Operation;
   resolve(result: unknown): void;
   reject(error: Censored): void;
 }
@@ -124,7 +126,12 @@ export class HostSession implements Session {
     this.watchdog.resume();
     return quiet(
       new Promise((resolve, reject) => {
-        this.pending.push({ id, reject, resolve: (result) => resolve(convert(result as Operations[Op]["result"])) });
+        this.pending.push({
+          id,
+          op,
+          reject,
+          resolve: (result) => resolve(convert(result as Operations[Op]["result"])),
+        });
       }),
     );
   }
@@ -145,7 +152,9 @@ export class HostSession implements Session {
       this.cut(this.host.withRemedy(reply.censor));
     } else {
       this.watchdog.lap();
-      this.pending.shift()?.resolve(reply.result);
+      const checked = checkResult(this.pending[0].op, reply.result, this.host.request.spec.file);
+      if ("censor" in checked) this.abort(checked.censor);
+      else this.pending.shift()?.resolve(checked.result);
       // After `end`, the watchdog waits on for the process to go.
       if (this.pending.length === 0 && this.endId === undefined) this.watchdog.pause();
     }

@@ -13,8 +13,7 @@ import { sha256 } from "../support/hash.js";
 import { HostProcess } from "./host-process.js";
 import { Watchdog } from "./limits.js";
 import { killIfOrphaned } from "./process-tree.js";
-import { type Isolation, type Launch, launchFor } from "./sandbox.js";
-import { blameIsolation } from "./sandbox-errors.js";
+import { blameIsolation, type Isolation, type Launch, launchFor } from "./sandbox.js";
 import { Scratch } from "./scratch.js";
 
 /** An import is not a step, and may be slow the first time, whatever the user's caps. */

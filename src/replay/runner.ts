@@ -45,7 +45,8 @@ export class Runner {
   readonly runtimes = new Map<string, Runtime>();
   /** How this runner departs from full isolation. */
   readonly deviations: string[];
-  private readonly sandboxProblem?: string;
+  /** Why there is no sandbox, unless the user turned it off. */
+  private readonly sandboxFault?: { problem: string; remedy: string };
   private readonly pool: HostPool;
   private readonly limit: LimitFunction;
 
@@ -53,9 +54,9 @@ export class Runner {
     const { allowNetwork = false, passEnv = [], fresh = false } = options;
     const sandbox = options.sandbox === false ? { problem: "--no-sandbox" } : findBubblewrap();
     const isolation: Isolation = { allowNetwork, passEnv, bubblewrap: "path" in sandbox ? sandbox.path : undefined };
-    this.sandboxProblem = "problem" in sandbox ? sandbox.problem : undefined;
+    this.sandboxFault = "remedy" in sandbox ? sandbox : undefined;
     this.deviations = [
-      ...(this.sandboxProblem ? [`no sandbox: ${this.sandboxProblem}`] : []),
+      ...("problem" in sandbox ? [`no sandbox: ${sandbox.problem}`] : []),
       ...(allowNetwork ? ["network allowed"] : []),
       ...passEnv.map((name) => `variable ${name} passed in`),
     ];
@@ -67,10 +68,11 @@ export class Runner {
 
   /** Throws a NoSandboxError unless `spec` may run here. */
   permit(spec: EnvironmentSpec): void {
-    if (!spec.needsSandbox || !this.sandboxProblem || this.options.sandbox === false) return;
+    if (!spec.needsSandbox || !this.sandboxFault) return;
+    const { problem, remedy } = this.sandboxFault;
     throw new NoSandboxError(
-      `${spec.name} needs a sandbox, but ${this.sandboxProblem}. Replaying repeats side effects: every archived ` +
-        "call runs again, with your files and your network. Install bubblewrap, or accept that with --no-sandbox.",
+      `${spec.name} needs a sandbox, but ${problem}. Replaying repeats side effects: every archived ` +
+        `call runs again, with your files and your network. ${remedy}, or accept that with --no-sandbox.`,
     );
   }
 

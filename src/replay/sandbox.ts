@@ -1,3 +1,4 @@
+/** Starts a host in isolation, and recognises the errors that the isolation itself causes. */
 import { spawnSync } from "node:child_process";
 import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
@@ -39,15 +40,25 @@ function systemArguments(allowNetwork: boolean): string[] {
   ];
 }
 
-let trial: { path: string } | { problem: string } | undefined;
+type Bubblewrap = { path: string } | { problem: string; remedy: string };
+
+const INSTALL = "Install bubblewrap (on Debian or Ubuntu: apt-get install bubblewrap)";
+const PERMIT =
+  "Let it make user namespaces (on Ubuntu 24.04, where AppArmor forbids them: sudo sysctl -w " +
+  "kernel.apparmor_restrict_unprivileged_userns=0; for a container, see docs/isolation.md)";
+
+let trial: Bubblewrap | undefined;
 
 /** Bubblewrap counts as present only if a trial run succeeds: many containers have it, and forbid it. */
-export function findBubblewrap(): { path: string } | { problem: string } {
+export function findBubblewrap(): Bubblewrap {
   if (trial) return trial;
   const path = findProgram("bwrap");
-  if (!path) return { problem: "bubblewrap is not installed" };
+  if (!path) return { problem: "bubblewrap is not installed", remedy: INSTALL };
   const run = spawnSync(path, [...systemArguments(false), "/bin/sh", "-c", ":"], { encoding: "utf8", timeout: 30_000 });
-  trial = run.status === 0 ? { path } : { problem: `bubblewrap cannot run here (${run.stderr?.trim() || run.error})` };
+  trial =
+    run.status === 0
+      ? { path }
+      : { problem: `bubblewrap cannot run here (${run.stderr?.trim() || run.error})`, remedy: PERMIT };
   return trial;
 }
 
@@ -66,7 +77,7 @@ let nodeLibraries: string[] | undefined;
 function librariesOf(program: string): string[] {
   if (program !== process.execPath || SYSTEM.some((folder) => isInside(program, folder))) return [];
   if (!nodeLibraries) {
-    // Or the report would look up the name of every open socket's peer.
+    // Without this setting, Node's report looks up the name of every open socket's peer.
     Object.assign(process.report, { excludeNetwork: true });
     nodeLibraries = (process.report.getReport() as { sharedObjects: string[] }).sharedObjects.filter(isAbsolute);
   }
@@ -89,7 +100,7 @@ function mountsFor(paths: string[]): string[] {
   return mounts;
 }
 
-/** Whether the working folder can stand at `path`, which may come from an archive, and hide nothing of ours. */
+/** Whether the working folder can be mounted at `path`, which may come from an archive, without hiding a file we need. */
 function canStandAt(path: string, spec: EnvironmentSpec, mounts: string[]): boolean {
   const needed = ["/tmp", spec.command[0] ?? "", ...ownFolders().filter(existsSync)];
   if (needed.some((each) => isInside(each, path))) return false;
@@ -103,7 +114,7 @@ export interface Launch {
   command: string[];
   cwd: string;
   env: Record<string, string>;
-  /** Where a path that the environment names lies for us. */
+  /** Turns a path inside the sandbox into the same file's path outside it. */
   outsidePath(path: string): string;
   /** Whether the environment can see a path of ours. */
   shows(path: string): boolean;
@@ -170,4 +181,51 @@ export function launchFor(
     outsidePath,
     shows,
   };
+}
+
+const READ_ONLY = /Read-only file system|\bEROFS\b|attempt to write a readonly database/i;
+const DISK_FULL = /No space left on device|Disk quota exceeded|database or disk is full|\b(?:ENOSPC|EDQUOT)\b/i;
+const NO_NETWORK =
+  /Network is unreachable|Connection refused|name resolution|Name or service not known|connection attempts failed|Connect call failed|fetch failed|\b(?:ENETUNREACH|ECONNREFUSED|EAI_AGAIN|ENOTFOUND)\b/i;
+const MISSING_FILE = /no such file or directory[:,] (?:\w+ )?\\?['"]([^'"\\\n]{1,4096})/gi;
+
+/** A variable's name as an error gives it: in Python's KeyError, or as a word like DATABASE_URL. */
+const VARIABLE = /(?<=KeyError: ')[A-Z]+(?=')|\b[A-Z][A-Z\d]*_[A-Z\d_]+\b/g;
+
+function hiddenVariable(text: string, launch: Launch): string | undefined {
+  const name = text.match(VARIABLE)?.find((word) => word in process.env && !(word in launch.env));
+  return name && `attempts do not see your variable ${name}; --pass-env ${name} passes it in`;
+}
+
+function hiddenFile(text: string, spec: EnvironmentSpec, launch: Launch): string | undefined {
+  for (const [, path = ""] of text.matchAll(MISSING_FILE)) {
+    if (isAbsolute(path)) {
+      const isThere =
+        existsSync(path) || (dirname(path) !== "/tmp" && dirname(path) !== "/" && existsSync(dirname(path)));
+      if (isThere && !launch.shows(path)) return `the sandbox hides ${path}; --no-sandbox shows it`;
+    } else if (existsSync(resolve(path)) || existsSync(resolve(dirname(spec.file), path))) {
+      return `attempts run in a scratch folder, where ${path} is not; find it relative to the environment's file`;
+    }
+  }
+  return undefined;
+}
+
+/**
+ * Why an output looks like the work of our isolation and not of the environment, if it does. Tools often catch an
+ * error and print it, so its text is all there is to go by.
+ */
+export function blameIsolation(
+  text: string,
+  spec: EnvironmentSpec,
+  isolation: Isolation,
+  launch: Launch,
+): string | undefined {
+  if (DISK_FULL.test(text)) return "the disk of the scratch folder is full; make room, or name another with TMPDIR";
+  if (isolation.bubblewrap && READ_ONLY.test(text)) {
+    return "the sandbox refused a write; write in the working folder, or use --no-sandbox";
+  }
+  if (isolation.bubblewrap && !isolation.allowNetwork && NO_NETWORK.test(text)) {
+    return "the sandbox has no network; --allow-network opens it";
+  }
+  return spec.needsSandbox ? (hiddenFile(text, spec, launch) ?? hiddenVariable(text, launch)) : undefined;
 }

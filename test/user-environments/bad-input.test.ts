@@ -1,5 +1,7 @@
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { samerun } from "../helpers/cli.js";
+import { auditJson, samerun } from "../helpers/cli.js";
 import { jsonLines, tempFolder } from "../helpers/files.js";
 import { sandboxFlags } from "../helpers/machine.js";
 import { chat } from "../helpers/runs.js";
@@ -132,4 +134,42 @@ describe("one case is unknown and the next still matches, after", () => {
     const { stdout } = await audit(files, "--json", "--repeat", "1", ...limit);
     expect(JSON.parse(stdout).cases.map((each) => each.controls.N.checks.output)).toEqual(["unknown", "match"]);
   });
+});
+
+test("odd diagnostics, parts or tables, and very deep state, cost only their own run (needs Python)", async () => {
+  const members = `def __init__(self, task): self.kind = task["kind"]
+def snapshot(self):
+    text = {"deep": "[" * 420 + "]" * 420, "broken": "[1,", "unwritten": [1]}.get(self.kind, "[]")
+    return {"tables": {"rows": {"form": "rows", "json": text}}}
+def verdict(self):
+    diagnostics = {"dict": {"a": 1}, "text": "all good"}.get(self.kind, '{"a":1}')
+    return {"success": True, "diagnostics": diagnostics, "parts": {"a": [1]} if self.kind == "parts" else {}}`;
+  const expected = { deep: "unknown", broken: "unknown", unwritten: "unknown", parts: "unknown" };
+  Object.assign(expected, { dict: "match", text: "difference", fine: "match" });
+  const runs = Object.keys(expected).flatMap((kind) => [
+    { samerun: 1, type: "run", id: kind, task: { kind } },
+    { type: "step", step: 1, tool: "t", arguments: {}, output: "ok" },
+    { type: "end", steps: 1, verdict: { success: true, diagnostics: { a: 1 } } },
+  ]);
+  const cwd = tempFolder({ ...python("", 'return "ok"', members), "runs.jsonl": jsonLines(runs) });
+  const options = ["--env", "env.py", "--control", "N", "--repeat", "1", ...sandboxFlags];
+  const { cases, out } = await auditJson(["runs.jsonl", ...options], { cwd });
+  const results = cases.map(({ id, controls }) => [id.split("/").at(-1), controls.N.checks.tests]);
+  expect(Object.fromEntries(results)).toEqual(expected);
+  const { stdout } = await samerun(["report", out, "--format", "json"]);
+  expect(stdout).toMatch(/env\.py[^"]*tables\.rows\.json[^"]*limit of 400 levels/);
+});
+
+test("a bubblewrap that may not make namespaces gets advice on AppArmor, and not on installing it", async () => {
+  const cwd = tempFolder({
+    ...javascript("", 'return "ok";'),
+    "runs.jsonl": jsonLines([{ id: "a", calls: [{ tool: "t", arguments: {} }] }]),
+    "bin/bwrap": '#!/bin/sh\necho "bwrap: setting up uid map: Permission denied" >&2; exit 1\n',
+  });
+  chmodSync(join(cwd, "bin/bwrap"), 0o755);
+  for (const args of [["audit", "runs.jsonl", "--env", "env.mjs"], ["doctor"]]) {
+    const { stdout, stderr } = await samerun(args, { cwd, env: { PATH: `${cwd}/bin:${process.env.PATH}` } });
+    expect(stdout + stderr).toMatch(/uid map.*user namespaces.*AppArmor/s);
+    expect(stdout + stderr).not.toMatch(/install bubblewrap/i);
+  }
 });

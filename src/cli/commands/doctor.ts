@@ -73,10 +73,11 @@ function cache(): string {
   return `${cacheFolder()} (${plural(existsSync(runtimes) ? readdirSync(runtimes).length : 0, "runtime")})`;
 }
 
-function sandbox(): string {
+function sandbox(): Finding {
   const found = findBubblewrap();
-  if ("problem" in found) throw new Error(found.problem);
-  return `${found.path} works`;
+  if ("path" in found) return { name: "Sandbox", ok: true, detail: `${found.path} works` };
+  const remedy = `Your own environments and Python code cells need it, or --no-sandbox.\n${found.remedy}.`;
+  return { name: "Sandbox", ok: false, detail: found.problem, remedy };
 }
 
 async function doctor({ python, json }: DoctorFlags): Promise<number> {
@@ -95,11 +96,7 @@ async function doctor({ python, json }: DoctorFlags): Promise<number> {
       "The benchmarks' runtimes go there. Set SAMERUN_CACHE to a folder that you can write.",
       cache,
     ),
-    await examine(
-      "Sandbox",
-      "Your own environments and Python code cells need it, or --no-sandbox. On Debian: apt-get install bubblewrap.",
-      sandbox,
-    ),
+    sandbox(),
   ];
   const lines = findings.map(({ name, ok, detail, remedy }) => {
     const mark = ok ? colors.green("ok     ") : colors.red("missing");

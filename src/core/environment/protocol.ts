@@ -140,7 +140,8 @@ export interface Censor {
  * attempt's `open` with `first` set. A reply to `load` has id 0. A host is `spent` if the attempt left something
  * that only the host can see, and must then serve no other.
  */
-export type Reply = { id: number; result: unknown } | { id: number; censor: Censor } | { idle: string; spent?: boolean };
+export type Reply =
+  { id: number; result: unknown } | { id: number; censor: Censor } | { idle: string; spent?: boolean };
 
 /** A line is `["<CRC-32 of the message>",<message>]`, so that damage is never taken for an observation. */
 export function encodeLine(message: object): string {

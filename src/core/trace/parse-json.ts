@@ -22,6 +22,9 @@ export class JsonSyntaxError extends SyntaxError {
   }
 }
 
+/** The text may well be JSON, but is past the nesting limit. */
+export class NestingError extends JsonSyntaxError {}
+
 // Python's json writes NaN and Infinity, so real archives hold them.
 const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|NaN|-?Infinity/y;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: JSON forbids them inside strings
@@ -59,7 +62,7 @@ class Parser {
     if (next === '"') return this.string();
     if (next !== "{" && next !== "[") return this.scalar();
     if (depth >= this.deepest) {
-      throw new JsonSyntaxError(`nested deeper than ${theLimit("nesting")}`, this.text, this.at);
+      throw new NestingError(`nested deeper than ${theLimit("nesting")}`, this.text, this.at);
     }
     this.at++;
     return next === "{" ? this.object(depth + 1) : this.array(depth + 1);
