@@ -7,7 +7,7 @@ import datetime
 import gc
 import time
 
-from . import reads
+from . import reads, tape
 
 _real_nanoseconds = time.time_ns
 _datetime = datetime.datetime
@@ -17,17 +17,23 @@ _times: list[int] = []
 def set_times(microseconds: list[int]) -> None:
     """The times of the next reads; the last one stays. None at all is the real clock."""
     _times[:] = microseconds
+    tape.release_clock()
 
 
-def _nanoseconds(api: str) -> int:
+def read(api: str) -> int:
+    """The time in nanoseconds."""
     reads.note("clock", api)
+    return tape.instant(api, _pinned_time())
+
+
+def _pinned_time() -> int:
     if not _times:
         return _real_nanoseconds()
     return 1000 * (_times.pop(0) if len(_times) > 1 else _times[0])
 
 
 def _moment(cls: type[datetime.datetime], api: str, tz: datetime.tzinfo | None) -> datetime.datetime:
-    seconds, nanoseconds = divmod(_nanoseconds(api), 10**9)
+    seconds, nanoseconds = divmod(read(api), 10**9)
     return cls.fromtimestamp(seconds, tz).replace(microsecond=nanoseconds // 1000)
 
 
@@ -42,7 +48,7 @@ def _utcnow(cls: type[datetime.datetime]) -> datetime.datetime:
 def _today(cls: type[datetime.date]) -> datetime.date:
     if issubclass(cls, _datetime):
         return _moment(cls, "datetime.today", None)
-    return cls.fromtimestamp(_nanoseconds("date.today") // 10**9)
+    return cls.fromtimestamp(read("date.today") // 10**9)
 
 
 def _replace_class_method(cls: type, name: str, function: object) -> None:
@@ -58,7 +64,7 @@ def _default_to_now(name: str, position: int, *, as_struct: bool) -> None:
     def replacement(*args: object) -> object:
         if len(args) < position or (len(args) > position and args[position] is not None):
             return original(*args)
-        seconds = _nanoseconds(f"time.{name}") // 10**9
+        seconds = read(f"time.{name}") // 10**9
         return original(*args[:position], localtime(seconds) if as_struct else seconds)
 
     reads.StandIn(time, name, replacement)
@@ -70,15 +76,15 @@ def _cover_clock_gettime(name: str, unit: float) -> None:
     def replacement(which: int) -> object:
         if which != time.CLOCK_REALTIME:
             return original(which)
-        nanoseconds = _nanoseconds(f"time.{name}")
+        nanoseconds = read(f"time.{name}")
         return nanoseconds if unit == 1 else nanoseconds / unit
 
     reads.StandIn(time, name, replacement)
 
 
 def install() -> None:
-    reads.StandIn(time, "time", lambda: _nanoseconds("time.time") / 10**9)
-    reads.StandIn(time, "time_ns", lambda: _nanoseconds("time.time_ns"))
+    reads.StandIn(time, "time", lambda: read("time.time") / 10**9)
+    reads.StandIn(time, "time_ns", lambda: read("time.time_ns"))
     _cover_clock_gettime("clock_gettime", 10**9)
     _cover_clock_gettime("clock_gettime_ns", 1)
     _default_to_now("asctime", 0, as_struct=True)

@@ -9,21 +9,33 @@ import os
 import random
 import uuid
 
-from . import reads
+from . import reads, tape
 
 _real_urandom = os.urandom
 _stream: random.Random | None = None
+_stream_apart: random.Random | None = None
 
 
 def pin(seed: int | None, phase: str) -> None:
     """Each phase has its own stream, so that an id made at import is not made again by the first step."""
-    global _stream
+    global _stream, _stream_apart
     _stream = None if seed is None else random.Random(f"samerun entropy {seed} {phase}")
+    _stream_apart = None if seed is None else random.Random(f"samerun entropy apart {seed} {phase}")
 
 
 def _draw(api: str, size: int) -> bytes:
     reads.note("entropy", api)
     return _real_urandom(size) if _stream is None else _stream.randbytes(size)
+
+
+def _draw_bytes(api: str, size: int) -> bytes:
+    return tape.random_bytes("entropy", api, _draw(api, size))
+
+
+def draw_apart(api: str, size: int) -> bytes:
+    """For a source that only a tape controls. It has its own stream, so that other draws stay as they are without one."""
+    reads.note("entropy", api)
+    return _real_urandom(size) if _stream_apart is None else _stream_apart.randbytes(size)
 
 
 def install() -> None:
@@ -33,15 +45,17 @@ def install() -> None:
         seed_generator(self, int.from_bytes(_draw("random.Random", 32), "big") if a is None else a, version)
 
     def uuid1(node: int | None = None, clock_seq: int | None = None) -> uuid.UUID:
-        drawn = int.from_bytes(_draw("uuid.uuid1", 8), "big")
+        drawn = _draw("uuid.uuid1", 8)
         if node is None and _stream is not None:
-            node = drawn >> 16
+            node = int.from_bytes(tape.random_bytes("entropy", "uuid.uuid1", drawn[:6]), "big")
+        if clock_seq is None:
+            clock_seq = int.from_bytes(tape.random_bytes("entropy", "uuid.uuid1", drawn[6:]), "big") & 0x3FFF
         # With a sequence given, the library reads our clock, and leaves the global generator alone.
-        return make_uuid1(node, drawn & 0x3FFF if clock_seq is None else clock_seq)
+        return make_uuid1(node, clock_seq)
 
     random.Random.seed = seed  # type: ignore[assignment]
-    reads.StandIn(os, "urandom", lambda size: _draw("os.urandom", size))
-    reads.StandIn(random, "_urandom", lambda size: _draw("secrets", size))
+    reads.StandIn(os, "urandom", lambda size: _draw_bytes("os.urandom", size))
+    reads.StandIn(random, "_urandom", lambda size: _draw_bytes("secrets", size))
     reads.StandIn(uuid, "uuid1", uuid1)
     if hasattr(os, "getrandom"):
-        reads.StandIn(os, "getrandom", lambda size, flags=0: _draw("os.getrandom", size))
+        reads.StandIn(os, "getrandom", lambda size, flags=0: _draw_bytes("os.getrandom", size))

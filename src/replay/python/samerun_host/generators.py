@@ -6,7 +6,7 @@ import importlib.util
 import random
 import sys
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
@@ -15,14 +15,17 @@ from . import reads
 _NOT_DRAWS = {"getstate", "setstate", "get_state", "set_state"}
 
 _python: random.Random = random._inst
+# Bound now, so that a tape does not take our own seeding for the environment's.
+_seed_python, _restore_python = _python.seed, _python.setstate
 _numpy: ModuleType | None = None
+_on_numpy: list[Callable[[ModuleType], None]] = []
 _seed: int | None = None
 
 
 def seed(value: int) -> None:
     global _seed
     _seed = value
-    _python.seed(value)
+    _seed_python(value)
     if _numpy is not None:
         _numpy.mtrand._rand.seed(value % 2**32)
 
@@ -45,9 +48,9 @@ class Saved:
         self._numpy = _numpy and _numpy.get_state(legacy=False)
 
     def restore(self) -> None:
-        _python.setstate(self._python)
+        _restore_python(self._python)
         if _numpy is not None and self._numpy:
-            _numpy.set_state(self._numpy)
+            _numpy.mtrand._rand.set_state(self._numpy)
 
 
 def _watch(module: ModuleType, generator: object) -> None:
@@ -64,6 +67,8 @@ def _adopt_numpy(module: ModuleType) -> None:
     global _numpy
     _numpy = module
     _watch(module, module.mtrand._rand)
+    for adopt in _on_numpy:
+        adopt(module)
     if _seed is not None:
         module.mtrand._rand.seed(_seed % 2**32)
 
@@ -85,6 +90,11 @@ class _NumpyFinder:
 
             spec.loader.exec_module = execute_and_adopt  # type: ignore[method-assign]
         return spec
+
+
+def on_numpy(adopt: Callable[[ModuleType], None]) -> None:
+    """Has `adopt` called with `numpy.random`, once that is imported and watched. Call it before `install`."""
+    _on_numpy.append(adopt)
 
 
 def install() -> None:
