@@ -74,8 +74,8 @@ async function sendSteps(instance: Instance, script: Script, evidence: Evidence,
     if (censor) throw new Censored(censor);
   }
 
-  await expect(started, ({ reads, rng, deviations = [] }) => {
-    evidence.start = { reads, rng };
+  await expect(started, ({ reads, rng, draws, importDraws, deviations = [] }) => {
+    evidence.start = { reads, rng, ...(draws && { draws, importDraws }) };
     evidence.deviations.push(...deviations);
   });
   await snapshotIfDue(0);

@@ -1,7 +1,7 @@
 import type { JsonText } from "../trace/json.js";
 import type { Deltas, Tables } from "../trace/state.js";
 import type { Verdict } from "../trace/trace.js";
-import type { Conditions, Ending, StepResult, Usage } from "./protocol.js";
+import type { Conditions, Ending, Opened, StepResult, Usage } from "./protocol.js";
 
 export interface Snapshot {
   /** Absent if the environment shows no state. */
@@ -20,7 +20,7 @@ export interface Evidence {
   /** The reason is one that the user must mend. */
   setup?: boolean;
   /** What the constructor drew and read. Absent if it never finished. */
-  start?: Usage;
+  start?: Usage & Pick<Opened, "importDraws">;
   /** One for each step reached; null for one that cannot be replayed. */
   steps: (StepResult | null)[];
   /** Taken wherever the archive has a state, and after the last step, always before the oracle. */

@@ -1,5 +1,6 @@
 /** Controls reach a Node or Python server through a module preloaded into it, which connects back to the host. */
 import { once } from "node:events";
+import { writeFile } from "node:fs/promises";
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -14,6 +15,13 @@ export interface ControlRequest {
   set?: Operations["set"]["request"];
 }
 
+/** What SAMERUN_CONTROLS holds. A tape can be far larger than a variable may be, so it lies in a file. */
+export interface LinkAddress {
+  socket: string;
+  conditions: Conditions;
+  tapeFile?: string;
+}
+
 export class ControlLink {
   private readonly path = join(tmpdir(), "controls");
   private readonly sockets: Socket[] = [];
@@ -21,11 +29,13 @@ export class ControlLink {
   private server: { socket: Socket; replies: AsyncIterator<string> } | undefined;
 
   /** Starts listening, and gives the variables with which a server finds the link. */
-  async listen(conditions: Conditions, inherited: NodeJS.ProcessEnv): Promise<NodeJS.ProcessEnv> {
+  async listen({ tape, ...conditions }: Conditions, inherited: NodeJS.ProcessEnv): Promise<NodeJS.ProcessEnv> {
     await once(this.listener.listen(this.path), "listening");
+    const tapeFile = tape && `${this.path}-tape.json`;
+    if (tapeFile) await writeFile(tapeFile, JSON.stringify(tape));
     const preload = new URL("preload/node.js", import.meta.url).href;
     return {
-      SAMERUN_CONTROLS: JSON.stringify({ socket: this.path, conditions }),
+      SAMERUN_CONTROLS: JSON.stringify({ socket: this.path, conditions, tapeFile } satisfies LinkAddress),
       NODE_OPTIONS: `--import=${preload} ${inherited.NODE_OPTIONS ?? ""}`,
       PYTHONPATH: [packagePath("src/replay/mcp/preload"), inherited.PYTHONPATH ?? []].flat().join(delimiter),
       PYTHONDONTWRITEBYTECODE: "1",

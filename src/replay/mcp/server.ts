@@ -53,7 +53,8 @@ export class Server {
     );
     server.ready = true;
     const deviations = [...copy.deviations, ...(this.link.settle() ? [] : [UNCONTROLLED])];
-    return { ...(await this.controls()), deviations };
+    // A server's import cannot be told from the rest of its start, so all of that is phase "0".
+    return { ...(await this.controls()), ...(conditions.tape && { importDraws: [] }), deviations };
   }
 
   async step(action: Action): Promise<StepResult> {

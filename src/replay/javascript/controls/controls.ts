@@ -2,29 +2,42 @@
 import type { Conditions, Operations, Read, Usage } from "../../../core/environment/protocol.js";
 import { crypto, Module } from "../builtins.js";
 import { patchClock } from "./clock.js";
-import { patchEntropy } from "./entropy.js";
+import { type EntropySource, patchEntropy } from "./entropy.js";
 import { ReadLog } from "./reads.js";
+import { patchSqlite } from "./sqlite.js";
 import { Stream } from "./stream.js";
+import { type TapedCall, TapePlayer } from "./tape-player.js";
 
 const nativeRandom = Math.random;
+const nativeNow = Date.now;
 const { randomUUID: nativeUuid } = crypto;
 
-export type ControlledConditions = Pick<Conditions, "seed" | "reseedEachStep" | "clock" | "entropySeed">;
+export type ControlledConditions = Pick<Conditions, "seed" | "reseedEachStep" | "clock" | "entropySeed" | "tape">;
 
 let patched = false;
 let active: Controls | undefined;
+/** Once the environment has put a generator of its own in Math.random, its values were never free, so none is taped. */
+let wasReplaced = false;
 
 function random(): number {
   return active ? active.draw() : nativeRandom();
 }
 
+function reclaimRandom(): void {
+  wasReplaced ||= Math.random !== random;
+  Math.random = random;
+}
+
 /** The patches stay for good, since modules keep what they imported. With no controls active they change nothing. */
-function patchOnce(): void {
+function patchOnce(hasTape: boolean): void {
   if (patched) return;
   patched = true;
   Math.random = random;
   patchClock({ read: (api) => active?.readClock(api), note: (api) => active?.note("clock", api) });
   patchEntropy((api) => active?.drawEntropy(api));
+  if (hasTape) {
+    patchSqlite({ draw: (api, bytes) => active?.drawApart(api, bytes), now: (api) => active?.readClock(api) ?? nativeNow() });
+  }
   Module.syncBuiltinESMExports();
 }
 
@@ -35,20 +48,25 @@ export class Controls {
   /** Without a seed it starts from real entropy, as V8's does, and still has a position. */
   private generator: Stream;
   private entropy: Stream | undefined;
+  /** For SQLite, which only a tape controls, so that other draws stay as they are without one. */
+  private entropyApart: Stream;
   /** The times of the next reads, in microseconds; the last one stays. Empty for the real clock. */
   private times: number[];
+  private player: TapePlayer | undefined;
   private readonly log = new ReadLog();
 
   /** Each `phase` has its own entropy, so that a UUID drawn at import does not come again in the constructor. */
   constructor(conditions: ControlledConditions, phase: "import" | "run" = "run") {
-    patchOnce();
+    patchOnce(conditions.tape !== undefined);
     this.seed = conditions.seed;
     this.reseedEachStep = conditions.reseedEachStep;
     this.generator = new Stream(String(conditions.seed ?? nativeUuid()));
     this.entropy = conditions.entropySeed === null ? undefined : new Stream(`${phase}:${conditions.entropySeed}`);
+    this.entropyApart = new Stream(`apart:${phase}:${conditions.entropySeed}`);
+    this.player = conditions.tape && new TapePlayer(conditions.tape, phase === "import");
     this.times = conditions.clock === null ? [] : [conditions.clock];
     // A seed overrides a generator that the environment put there, as it would override the environment's own seed.
-    if (this.seed !== null) Math.random = random;
+    if (this.seed !== null) reclaimRandom();
   }
 
   /** Puts these controls in force for the whole thread. Gives the function that puts the earlier ones back. */
@@ -62,6 +80,7 @@ export class Controls {
 
   beforeStep(): void {
     if (this.reseedEachStep) this.reseed();
+    this.player?.beginStep();
   }
 
   set({ seed, reseedEachStep, clock, entropySeed }: Operations["set"]["request"]): void {
@@ -70,7 +89,10 @@ export class Controls {
       this.reseed();
     }
     this.reseedEachStep = reseedEachStep ?? this.reseedEachStep;
-    if (clock) this.times = [...clock];
+    if (clock) {
+ this.times = [...clock];
+ this.player?.releaseClock();
+}
     if (entropySeed !== undefined) this.entropy = new Stream(`run:${entropySeed}`);
   }
 
@@ -78,10 +100,11 @@ export class Controls {
     return this.generator.position;
   }
 
-  /** What was drawn and read since the last call, and where the generator stands. */
+  /** What was drawn and read since the last call, and where the generator stands. Ends the tape's phase. */
   takeUsage(): Usage {
     const reads = this.log.take();
-    return reads.length > 0 ? { reads, rng: this.position } : { rng: this.position };
+    const draws = this.player?.endPhase();
+    return { ...(reads.length > 0 && { reads }), rng: this.position, ...(draws && { draws }) };
   }
 
   /** Controls that go on from here without moving these, for an oracle or a look at the state. */
@@ -89,6 +112,8 @@ export class Controls {
     const copy = new Controls({ seed: null, reseedEachStep: false, clock: null, entropySeed: null });
     copy.generator = this.generator.copy();
     copy.entropy = this.entropy?.copy();
+    copy.entropyApart = this.entropyApart.copy();
+    copy.player = this.player?.stopped();
     copy.times = [...this.times];
     return copy;
   }
@@ -99,23 +124,32 @@ export class Controls {
 
   draw(): number {
     this.note("rng", "Math.random");
-    return this.generator.next();
+    const pinned = this.generator.next();
+    return wasReplaced ? pinned : (this.player?.call("rng", "Math.random")?.fraction(pinned) ?? pinned);
   }
 
   readClock(api: string): number | undefined {
     this.note("clock", api);
     const time = this.times.length > 1 ? this.times.shift() : this.times[0];
-    return time === undefined ? undefined : Math.floor(time / 1000);
+    if (!this.player) return time === undefined ? undefined : Math.floor(time / 1000);
+    const pinned = BigInt(Math.floor(time ?? nativeNow() * 1000)) * 1000n;
+    return Number(this.player.instant(api, pinned) / 1_000_000n);
   }
 
-  drawEntropy(api: string): Stream | undefined {
+  drawEntropy(api: string): ReturnType<EntropySource> {
     this.note("entropy", api);
-    return this.entropy;
+    return this.entropy && { stream: this.entropy, taped: this.player?.call("entropy", api) };
+  }
+
+  drawApart(api: string, bytes: Uint8Array): TapedCall | undefined {
+    this.note("entropy", api);
+    this.entropyApart.fill(bytes);
+    return this.player?.call("entropy", api);
   }
 
   private reseed(): void {
     if (this.seed === null) return;
     this.generator = new Stream(String(this.seed));
-    Math.random = random;
+    reclaimRandom();
   }
 }

@@ -5,6 +5,8 @@ import { isTypeScript } from "../typescript/is-typescript.js";
 
 const HOST_FOLDER = new URL("..", import.meta.url).href;
 const FRAMES = 14;
+/** A tape must tell a package's import from a call by the environment, however deep the package goes. */
+const FRAMES_UNDER_A_TAPE = 100;
 /** A stack costs far more than a draw, so in a long loop only every STRIDE-th call is located afresh. */
 const LOCATED_IN_FULL = 5000;
 const STRIDE = 997;
@@ -23,11 +25,11 @@ function shortName(path: string): string {
   return installed ?? (sourceFolder && isAbsolute(path) ? relative(sourceFolder, path) : path);
 }
 
-function callSites(): NodeJS.CallSite[] {
+function callSites(frames: number): NodeJS.CallSite[] {
   const { prepareStackTrace, stackTraceLimit } = Error;
   const holder: { stack?: NodeJS.CallSite[] } = {};
   Error.prepareStackTrace = (_, sites) => sites;
-  Error.stackTraceLimit = FRAMES;
+  Error.stackTraceLimit = frames;
   try {
     captureStackTrace(holder);
     return holder.stack ?? [];
@@ -48,12 +50,26 @@ function placeOf(site: NodeJS.CallSite, name: string): string {
 /** The environment's own line if the stack has one, else the installed package's. */
 function caller(): string {
   let installed: string | undefined;
-  for (const site of callSites()) {
+  for (const site of callSites(FRAMES)) {
     const name = site.getFileName();
     if (!name || name.startsWith("node:") || name.startsWith(HOST_FOLDER)) continue;
     if (!name.includes("/node_modules/")) return placeOf(site, name);
     installed ??= placeOf(site, name);
   }
+  return installed ?? "";
+}
+
+/** As `caller`, but undefined for what an installed package does while it is imported. */
+export function tapedCaller(): string | undefined {
+  let installed: string | undefined;
+  for (const site of callSites(FRAMES_UNDER_A_TAPE)) {
+    const name = site.getFileName();
+    if (name?.startsWith("node:internal/modules/") && !site.isAsync()) return undefined;
+    if (!name || name.startsWith("node:") || name.startsWith(HOST_FOLDER)) continue;
+    if (!name.includes("/node_modules/")) return placeOf(site, name);
+    installed ??= placeOf(site, name);
+  }
+  // A function of ours that is itself the callback, as in `setTimeout(Math.random)`, has no caller to name.
   return installed ?? "";
 }
 

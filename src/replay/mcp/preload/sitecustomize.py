@@ -33,10 +33,10 @@ def _reads_the_client() -> bool:
 
 def _serve(path: str, conditions: Conditions) -> None:
     sys.path.insert(0, _HOST)
-    from samerun_host import clock, controls, entropy, generators
+    from samerun_host import clock, controls, entropy, generators, tape
 
     sys.path.remove(_HOST)
-    controls.install()
+    controls.install(conditions)
     controls.apply(conditions, "attempt")
     link = socket.socket(socket.AF_UNIX)
     link.connect(path)
@@ -53,12 +53,18 @@ def _serve(path: str, conditions: Conditions) -> None:
                 clock.set_times(changes["clock"])
             if "entropySeed" in changes:
                 entropy.pin(changes["entropySeed"], "attempt")
-            link.sendall(json.dumps(controls.usage()).encode() + b"\n")
+            usage = controls.usage()
+            if request.get("beforeStep"):
+                tape.begin_step()
+            link.sendall(json.dumps(usage).encode() + b"\n")
 
     threading.Thread(target=answer, name="samerun controls", daemon=True).start()
 
 
 _link = json.loads(os.environ.get("SAMERUN_CONTROLS", "null"))
 if _link and os.path.exists(_link["socket"]) and _reads_the_client():
+    if "tapeFile" in _link:
+        with open(_link["tapeFile"], encoding="utf-8") as _file:
+            _link["conditions"]["tape"] = json.load(_file)
     _serve(_link["socket"], _link["conditions"])
 _run_shadowed_module()
