@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import stableStringify from "fast-json-stable-stringify";
 import {
   type Censor,
@@ -9,6 +10,7 @@ import {
 } from "../core/environment/protocol.js";
 import { Censored } from "../core/environment/session.js";
 import type { EnvironmentSpec, Limits, Runtime } from "../core/environment/spec.js";
+import { IMPORT_PHASE, type Tape } from "../core/environment/tape.js";
 import { sha256 } from "../support/hash.js";
 import { HostProcess } from "./host-process.js";
 import { Watchdog } from "./limits.js";
@@ -33,6 +35,12 @@ function runtimeOf(name: string, { provenance: { versions, sources } }: Loaded):
 
 function seedsAgree(mine: number | null, theirs: number | null, usedAtImport: boolean): boolean {
   return mine === theirs || (!usedAtImport && mine !== null && theirs !== null);
+}
+
+/** Only a host that was loaded with a tape has the patches that play one. */
+function tapesAgree(mine: Tape | undefined, theirs: Tape | undefined, usedAtImport: boolean): boolean {
+  if (!mine || !theirs) return mine === theirs;
+  return !usedAtImport || isDeepStrictEqual(mine.phases[IMPORT_PHASE], theirs.phases[IMPORT_PHASE]);
 }
 
 /** A process that has imported an environment, and serves one attempt at a time. */
@@ -97,7 +105,8 @@ export class Host {
       mine.timezone === theirs.timezone &&
       seedsAgree(mine.entropySeed, theirs.entropySeed, this.loaded.importUsedEntropy ?? true) &&
       seedsAgree(mine.seed, theirs.seed, this.loaded.importDrew) &&
-      (mine.clock === theirs.clock || !this.loaded.importReadClock)
+      (mine.clock === theirs.clock || !this.loaded.importReadClock) &&
+      tapesAgree(mine.tape, theirs.tape, this.loaded.importUsedTape ?? false)
     );
   }
 

@@ -16,7 +16,7 @@ ${more}`;
 const UUID = "00112233-4455-4677-8899-aabbccddeeff";
 
 describe("Node's own functions", () => {
-  let spec;
+  let spec: Awaited<ReturnType<typeof specOf>>;
   beforeAll(async () => {
     spec = await specOf({ "tools.mjs": evaluator() });
   });
@@ -45,7 +45,11 @@ describe("Node's own functions", () => {
     const codes = ["[Math.random(), crypto.randomUUID(), Date.now()]", "[Math.random(), crypto.randomUUID()]"];
     const tape = tapeOf({ 1: { float: ["0.5"], "bytes:16": [BYTES_16], time: [TIME] } });
     const pinned = await play(spec, codes);
-    expect((await play(spec, [...codes, "Date.now()"], tape)).outputs).toEqual([`0.5,${UUID},1772600767123`, pinned.outputs[1], "1772600767123"]);
+    expect((await play(spec, [...codes, "Date.now()"], tape)).outputs).toEqual([
+      `0.5,${UUID},1772600767123`,
+      pinned.outputs[1],
+      "1772600767123",
+    ]);
     expect(JSON.stringify([pinned.start, pinned.steps])).not.toMatch(/draws/i);
   });
 
@@ -81,23 +85,43 @@ export class Environment {
   const looks = { snapshotsAfter: new Set([0, 1, 2]), intervene: (session) => void session.invoke("draw") };
   const time = 1772600767123;
   for (const atImport of ["0.1", "0.6"]) {
-    const tape = tapeOf({ import: { float: [atImport], time: [TIME] }, 0: { float: ["0.3"] }, 1: { float: ["0.4", "0.9"] }, 2: { float: ["0.5"] } });
+    const tape = tapeOf({
+      import: { float: [atImport], time: [TIME] },
+      0: { float: ["0.3"] },
+      1: { float: ["0.4", "0.9"] },
+      2: { float: ["0.5"] },
+    });
     const { outputs, start, snapshots } = await play(spec, ["a", "b"], tape, looks);
-    expect(outputs.map((text) => JSON.parse(text))).toEqual([0.4, 0.5].map((last) => [+atImport, time, 0.3, last, time]));
-    expect(start.importDraws.map(({ value, where }) => [value, where])).toEqual([[atImport, "tools.mjs:3"], [TIME, "tools.mjs:3"]]);
+    expect(outputs.map((text) => JSON.parse(text))).toEqual(
+      [0.4, 0.5].map((last) => [+atImport, time, 0.3, last, time]),
+    );
+    expect(start.importDraws.map(({ value, where }) => [value, where])).toEqual([
+      [atImport, "tools.mjs:3"],
+      [TIME, "tools.mjs:3"],
+    ]);
     expect(start.draws.map(({ value }) => value)).toEqual(["0.3"]);
-    expect(JSON.parse(snapshots[1].tables.rows.json)).toEqual([{ drawn: expect.toSatisfy((value) => value !== 0.9), now: time }]);
+    expect(JSON.parse(snapshots[1].tables.rows.json)).toEqual([
+      { drawn: expect.toSatisfy((value) => value !== 0.9), now: time },
+    ]);
   }
 });
 
 const DRIVERS = [
   { name: "better-sqlite3", load: 'import Database from "better-sqlite3"', runs: Number(process.versions.napi) < 10 },
-  { name: "better-sqlite3-13", load: 'import Database from "better-sqlite3-13"', runs: Number(process.versions.napi) >= 10 },
-  { name: "node:sqlite", load: 'import { DatabaseSync as Database } from "node:sqlite"', runs: !!process.getBuiltinModule("node:sqlite") },
+  {
+    name: "better-sqlite3-13",
+    load: 'import Database from "better-sqlite3-13"',
+    runs: Number(process.versions.napi) >= 10,
+  },
+  {
+    name: "node:sqlite",
+    load: 'import { DatabaseSync as Database } from "node:sqlite"',
+    runs: !!process.getBuiltinModule("node:sqlite"),
+  },
 ];
 
 describe.each(DRIVERS.filter(({ runs }) => runs))("SQLite through $name", ({ load }) => {
-  let spec;
+  let spec: Awaited<ReturnType<typeof specOf>>;
   beforeAll(async () => {
     const source = evaluator(`${load};
 const database = new Database(":memory:");
@@ -114,7 +138,8 @@ function sql(query, connection = database) {
   testPrimitives(() => spec, SQLITE_ROWS, { pinnedByH: false });
 
   it("keeps a function that the tools define, and shifts no other draw", async () => {
-    const own = 'const other = new Database(":memory:"); other.function("random", () => "own"); sql("SELECT random()", other)';
+    const own =
+      'const other = new Database(":memory:"); other.function("random", () => "own"); sql("SELECT random()", other)';
     const codes = [own, 'sql("SELECT randomblob(4)") && [crypto.randomUUID(), Math.random()]'];
     expect((await play(spec, codes, EMPTY_TAPE)).outputs).toEqual(["own", (await play(spec, codes)).outputs[1]]);
   });

@@ -16,7 +16,12 @@ it.each([
   const pinned = await play(spec, tools);
   const [id, now] = ["00112233-4455-4677-8899-aabbccddeeff", expect.stringContaining("2026-03-04T05:06:07.123")];
   expect(outputs).toEqual(["0.25", id, now, pinned.outputs[3]]);
-  expect(steps.map(({ draws }) => draws.map(({ value }) => value))).toEqual([["0.25"], [BYTES_16], [TIME], [outputs[3]]]);
+  expect(steps.map(({ draws }) => draws.map(({ value }) => value))).toEqual([
+    ["0.25"],
+    [BYTES_16],
+    [TIME],
+    [outputs[3]],
+  ]);
   expect(start).toMatchObject({ draws: [], importDraws: [] });
   expect(JSON.stringify([pinned.start, pinned.steps])).not.toMatch(/draws/i);
 });

@@ -2,7 +2,17 @@ import { spawnSync } from "node:child_process";
 import { beforeAll, describe, expect, it } from "vitest";
 import { EMPTY_TAPE } from "../../src/core/environment/tape.js";
 import { python } from "../ordinary/corpus.js";
-import { BYTES_16, NOTES_TABLE, PINNED_TIME, play, SQLITE_ROWS, specOf, TIME, tapeOf, testPrimitives } from "./support.js";
+import {
+  BYTES_16,
+  NOTES_TABLE,
+  PINNED_TIME,
+  play,
+  SQLITE_ROWS,
+  specOf,
+  TIME,
+  tapeOf,
+  testPrimitives,
+} from "./support.js";
 
 const EVALUATOR = `import datetime, os, random, secrets, sqlite3, time, uuid
 own = random.Random()
@@ -20,7 +30,7 @@ class Environment:
         return str(eval(tool))
 `;
 
-let spec;
+let spec: Awaited<ReturnType<typeof specOf>>;
 beforeAll(async () => {
   spec = await specOf({ "tools.py": EVALUATOR });
 });
@@ -37,7 +47,12 @@ describe("the standard library", () => {
       ["random.randbytes(2).hex()", { "bytes:2": ["beef"] }, "beef"],
       ["random.choice(['a', 2, 0.5])", { "below:3": ["1"] }, "2", { options: ["a", "2", "0.5"] }],
       ["random.choice([Loud(), 'b']) == 'b'", { "below:2": ["1"] }, "True"],
-      ["random.choices('ab', [1, 3], k=2)", { float: ["0.3", "0.2"] }, "['b', 'a']", { options: ["a", "b"], shares: [0.25, 1] }],
+      [
+        "random.choices('ab', [1, 3], k=2)",
+        { float: ["0.3", "0.2"] },
+        "['b', 'a']",
+        { options: ["a", "b"], shares: [0.25, 1] },
+      ],
       ["random.choices('ab')", { float: ["0.7"] }, "['b']", { shares: [0.5, 1] }],
       ["random.sample('abcd', k=2)", { "below:4": ["3", "0"] }, "['d', 'a']", { options: ["a", "b", "c", "d"] }],
       ["random.sample('ab', 1, counts=[1, 2])", { "below:3": ["2"] }, "['b']"],
@@ -52,7 +67,11 @@ describe("the standard library", () => {
       ["secrets.randbelow(100), secrets.randbits(4)", { "below:100": ["42"], "below:16": ["9"] }, "(42, 9)"],
       ["(os.urandom(1) + getattr(os, 'getrandom', os.urandom)(1)).hex()", { "bytes:1": ["01", "02"] }, "0102"],
       ["uuid.uuid4()", { "bytes:16": [BYTES_16] }, "00112233-4455-4677-8899-aabbccddeeff", { api: "uuid.uuid4" }],
-      ["str(uuid.uuid1())[19:]", { "bytes:6": ["0123456789ab"], "bytes:2": ["1234"], time: [TIME] }, "9234-0123456789ab"],
+      [
+        "str(uuid.uuid1())[19:]",
+        { "bytes:6": ["0123456789ab"], "bytes:2": ["1234"], time: [TIME] },
+        "9234-0123456789ab",
+      ],
       ["time.time_ns()", { time: [TIME] }, TIME, { source: "clock", api: "time.time_ns" }],
       ["datetime.datetime.now()", { time: [TIME] }, "2026-03-04 05:06:07.123456"],
       ["random.Random(1).randint(1, 100)", {}, "18"],
@@ -69,7 +88,12 @@ describe("the standard library", () => {
     const codes = ["time.time_ns()", "random.random(), uuid.uuid4(), time.time_ns()", "random.random(), uuid.uuid4()"];
     const tape = tapeOf({ 2: { float: ["0.5"], "bytes:16": [BYTES_16], time: [TIME] } });
     const { outputs } = await play(spec, [...codes, "time.time_ns()"], tape);
-    expect(outputs).toEqual([PINNED_TIME, expect.stringContaining("(0.5, "), (await play(spec, codes)).outputs[2], TIME]);
+    expect(outputs).toEqual([
+      PINNED_TIME,
+      expect.stringContaining("(0.5, "),
+      (await play(spec, codes)).outputs[2],
+      TIME,
+    ]);
   });
 
   it("gives no item twice, and reports the indices that it used", async () => {
@@ -121,24 +145,41 @@ class Environment:
     def __init__(self, task, prepared): self.made = [AT_IMPORT, prepared, random.random()]
     def call(self, tool, arguments): return LOADED if tool == "loaded" else [*self.made, random.random()]
     def state(self): return {"rows": [{"drawn": random.random()}]}
-    def verdict(self): return random.random() < 0
+    def verdict(self): return {"success": random.random() < 0}
 `,
-    "site-packages/package.py": "import random, time\ngenerator = random.Random()\nAT_IMPORT = time.time(), generator.random()",
+    "site-packages/package.py":
+      "import random, time\ngenerator = random.Random()\nAT_IMPORT = time.time(), generator.random()",
   });
   const floats = (atImport: string, prepared: string) =>
-    tapeOf({ import: { float: [atImport] }, 0: { float: [prepared, "0.3"] }, 1: { float: ["0.4", "0.9"] }, 2: { float: ["0.5"] } });
+    tapeOf({
+      import: { float: [atImport] },
+      0: { float: [prepared, "0.3"] },
+      1: { float: ["0.4", "0.9"] },
+      2: { float: ["0.5"] },
+    });
 
-  it.each(["", "prepare_is_pure = True"])("plays the import, `prepare`, the constructor and steps alone (%s)", async (more) => {
-    const drawing = await specOf(phased("random.random()", more));
-    const looks = { snapshotsAfter: new Set([0, 1, 2]), grade: { decode: false } };
-    for (const [atImport, prepared] of [["0.1", "0.2"], ["0.1", "0.7"], ["0.6", "0.2"]]) {
-      const { outputs, start, snapshots } = await play(drawing, ["a", "b"], floats(atImport, prepared), looks);
-      expect(outputs.map((text) => JSON.parse(text))).toEqual([0.4, 0.5].map((last) => [+atImport, +prepared, 0.3, last]));
-      expect(start.importDraws).toEqual([{ primitive: "float", value: atImport, source: "rng", api: "random.random", where: "tools.py:4" }]);
-      expect(start.draws.map(({ value }) => value)).toEqual([prepared, "0.3"]);
-      expect(JSON.stringify(snapshots)).not.toMatch(/0\.9\b/);
-    }
-  });
+  it.each(["", "prepare_is_pure = True"])(
+    "plays the import, `prepare`, the constructor and steps alone (%s)",
+    async (more) => {
+      const drawing = await specOf(phased("random.random()", more));
+      const looks = { snapshotsAfter: new Set([0, 1, 2]), grade: { decode: false } };
+      for (const [atImport, prepared] of [
+        ["0.1", "0.2"],
+        ["0.1", "0.7"],
+        ["0.6", "0.2"],
+      ]) {
+        const { outputs, start, snapshots } = await play(drawing, ["a", "b"], floats(atImport, prepared), looks);
+        expect(outputs.map((text) => JSON.parse(text))).toEqual(
+          [0.4, 0.5].map((last) => [+atImport, +prepared, 0.3, last]),
+        );
+        expect(start.importDraws).toEqual([
+          { primitive: "float", value: atImport, source: "rng", api: "random.random", where: "tools.py:4" },
+        ]);
+        expect(start.draws.map(({ value }) => value)).toEqual([prepared, "0.3"]);
+        expect(JSON.stringify(snapshots)).not.toMatch(/0\.9\b/);
+      }
+    },
+  );
 
   it("keeps a host warm unless its own import drew other values", async () => {
     const loadedAt = async (environment, tape) => (await play(environment, ["loaded"], tape)).outputs[0];
@@ -151,9 +192,10 @@ class Environment:
 });
 
 describe.skipIf(spawnSync(python, ["-c", "import numpy, faker, sqlalchemy"]).status !== 0)("real packages", () => {
-  let packages;
+  let packages: Awaited<ReturnType<typeof specOf>>;
   beforeAll(async () => {
-    const imports = "import faker, sqlalchemy, numpy as np\nnpr, rng, fake = np.random, np.random.default_rng(), faker.Faker()";
+    const imports =
+      "import faker, sqlalchemy, numpy as np\nnpr, rng, fake = np.random, np.random.default_rng(), faker.Faker()";
     const shown = "def shown(array): return f'{array.dtype} {array.tolist()}'";
     packages = await specOf({ "tools.py": `${imports}\n${shown}\n${EVALUATOR}` }, python);
   });
@@ -169,7 +211,11 @@ describe.skipIf(spawnSync(python, ["-c", "import numpy, faker, sqlalchemy"]).sta
     [`${name}.choice(3, replace=False, p=[0, 0.5, 0.5])`, { "below:3": ["2"] }, "2"],
     [`shuffled([7, 8, 9], ${name}.shuffle)`, { "below:3": ["2", "0", "1"] }, "[9, 7, 8]"],
     [`shown(shuffled(np.eye(2, dtype='i1'), ${name}.shuffle))`, { "below:2": ["1", "0"] }, "int8 [[0, 1], [1, 0]]"],
-    [`${name}.permutation(3), ${name}.permutation([5, 6])`, { "below:3": ["1", "2", "0"], "below:2": ["1", "0"] }, "(array([1, 2, 0]), array([6, 5]))"],
+    [
+      `${name}.permutation(3), ${name}.permutation([5, 6])`,
+      { "below:3": ["1", "2", "0"], "below:2": ["1", "0"] },
+      "(array([1, 2, 0]), array([6, 5]))",
+    ],
     [`${name}.bytes(2).hex()`, { "bytes:2": ["beef"] }, "beef"],
   ];
   testPrimitives(
@@ -177,10 +223,19 @@ describe.skipIf(spawnSync(python, ["-c", "import numpy, faker, sqlalchemy"]).sta
     [
       ...ofBoth("npr"),
       ...ofBoth("rng"),
-      ["repr(npr.randint(1000, 10000))", { "below:9000": ["234"] }, "1234", { source: "rng", api: "numpy.random.randint" }],
+      [
+        "repr(npr.randint(1000, 10000))",
+        { "below:9000": ["234"] },
+        "1234",
+        { source: "rng", api: "numpy.random.randint" },
+      ],
       ["shown(npr.randint(3, size=(2, 1), dtype='u1'))", { "below:3": ["2", "0"] }, "uint8 [[2], [0]]"],
       ["npr.random_integers(6)", { "below:6": ["5"] }, "6"],
-      ["npr.rand(2), npr.random_sample(), npr.randn()", { float: ["0.5", "0.25", "0.75", "0.5"] }, "(array([0.5 , 0.25]), 0.75, 0.0)"],
+      [
+        "npr.rand(2), npr.random_sample(), npr.randn()",
+        { float: ["0.5", "0.25", "0.75", "0.5"] },
+        "(array([0.5 , 0.25]), 0.75, 0.0)",
+      ],
       ["shown(rng.integers(1, 6, endpoint=True))", { "below:6": ["5"] }, "int64 6", { source: "entropy" }],
       ["np.random.default_rng().random(1, dtype='f4')[0] < 1", { float: ["0.9999999999"] }, "True"],
       ["np.random.default_rng(1).integers(100)", {}, "47"],
@@ -191,13 +246,21 @@ describe.skipIf(spawnSync(python, ["-c", "import numpy, faker, sqlalchemy"]).sta
   );
 
   it("never picks an item that has no chance", async () => {
-    const { outputs } = await play(packages, ["npr.choice(3, 2, False, [0, 0.5, 0.5])"], tapeOf({ 1: { "below:3": ["0", "0"] } }));
+    const { outputs } = await play(
+      packages,
+      ["npr.choice(3, 2, False, [0, 0.5, 0.5])"],
+      tapeOf({ 1: { "below:3": ["0", "0"] } }),
+    );
     expect(outputs).toEqual(["[1 2]"]);
   });
 
   it("shows Faker's names, serves SQLAlchemy's connections, and tapes no package's import", async () => {
     const now = "sqlalchemy.create_engine('sqlite://').connect().scalar(sqlalchemy.func.now())";
-    const { outputs, steps, start } = await play(packages, ["fake.first_name()", now], tapeOf({ 2: { time: Array(9).fill(TIME) } }));
+    const { outputs, steps, start } = await play(
+      packages,
+      ["fake.first_name()", now],
+      tapeOf({ 2: { time: Array(9).fill(TIME) } }),
+    );
     expect(steps[0].draws.flatMap(({ options }) => options)).toContain(outputs[0]);
     expect([outputs[1], start.importDraws]).toEqual(["2026-03-04 05:06:07", []]);
   });

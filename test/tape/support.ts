@@ -84,13 +84,21 @@ export function testPrimitives(spec: () => EnvironmentSpec, rows: Row[], { pinne
 
 /** Rows for a function `sql` that gives the first value of a query, as text. */
 export const SQLITE_ROWS: Row[] = [
-  ['sql("SELECT random()")', { "below:2": ["0"], "below:9223372036854775808": ["9007199254740993"] }, "-9007199254740993"],
+  [
+    'sql("SELECT random()")',
+    { "below:2": ["0"], "below:9223372036854775808": ["9007199254740993"] },
+    "-9007199254740993",
+  ],
   ['sql("SELECT random()")', { "below:2": ["1"], "below:9223372036854775808": ["7"] }, "7", { api: "sqlite.random" }],
   ['sql("SELECT hex(randomblob(2))")', { "bytes:2": ["beef"] }, "BEEF", { source: "entropy" }],
   [`sql("SELECT datetime('now', '+1 day')")`, { time: [TIME] }, "2026-03-05 05:06:07", { source: "clock" }],
   [`sql("SELECT strftime('%f')")`, { time: [TIME] }, "07.123"],
   ['sql("SELECT CURRENT_DATE || CURRENT_TIME")', { time: [TIME, TIME] }, "2026-03-0405:06:07"],
-  ['sql("INSERT INTO notes DEFAULT VALUES RETURNING id || made")', { "bytes:1": ["0a"], time: [TIME] }, "0A2026-03-04 05:06:07"],
+  [
+    'sql("INSERT INTO notes DEFAULT VALUES RETURNING id || made")',
+    { "bytes:1": ["0a"], time: [TIME] },
+    "0A2026-03-04 05:06:07",
+  ],
   [`sql("SELECT date('2020-02-28', '+1 day')")`, {}, "2020-02-29"],
 ];
 export const NOTES_TABLE = "CREATE TABLE notes (id DEFAULT (hex(randomblob(1))), made DEFAULT CURRENT_TIMESTAMP)";

@@ -3,6 +3,7 @@ import { crc32 } from "node:zlib";
 import type { JsonText } from "../trace/json.js";
 import type { Deltas, Table } from "../trace/state.js";
 import type { Action, Settings, Verdict } from "../trace/trace.js";
+import type { Draw, Tape } from "./tape.js";
 
 export const PROTOCOL_VERSION = 1;
 
@@ -18,6 +19,8 @@ export interface Conditions {
   hashSeed: number;
   /** For UUIDs, OS entropy and generators that seed themselves from it. */
   entropySeed: number | null;
+  /** Under control R: the values that draws and clock reads give, in place of the pinned ones. */
+  tape?: Tape;
 }
 
 /** The first message to a host. It installs the conditions, imports the file, and answers `Loaded`. */
@@ -51,6 +54,8 @@ export interface Loaded {
   importReadClock: boolean;
   /** Likewise for the entropy seed; taken as true if absent. */
   importUsedEntropy?: boolean;
+  /** Likewise for the import's part of a tape. */
+  importUsedTape?: boolean;
   /** False if the import left something that attempts would share, such as a thread or an open file. */
   reusable: boolean;
 }
@@ -69,9 +74,13 @@ export interface Usage {
   reads?: Read[];
   /** A fingerprint of the global generators' positions afterwards. */
   rng?: string;
+  /** Under a tape: each draw and clock read, in order. */
+  draws?: Draw[];
 }
 
 export interface Opened extends Usage {
+  /** Under a tape: what the import of the environment's file drew and read. */
+  importDraws?: Draw[];
   /** SQLite files that the runner is to watch, by database name. */
   databases?: Record<string, string>;
   /** Ways in which the conditions could not be met. */

@@ -13,7 +13,11 @@ export const require = Module.createRequire(import.meta.url);
 export type Proceed = (args?: unknown[]) => unknown;
 
 /** Routes calls of `owner[name]` through `handle`. The function keeps its name, length and properties. */
-export function intercept(owner: object, name: string, handle: (proceed: Proceed, args: unknown[], receiver: object) => unknown): void {
+export function intercept(
+  owner: object,
+  name: string,
+  handle: (proceed: Proceed, args: unknown[], receiver: object) => unknown,
+): void {
   const original: unknown = Reflect.get(owner, name);
   if (typeof original !== "function") return;
   const value = new Proxy(original, {

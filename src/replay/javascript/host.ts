@@ -113,6 +113,7 @@ class Attempts {
       importDrew: bindsTo("rng"),
       importReadClock: bindsTo("clock"),
       importUsedEntropy: bindsTo("entropy"),
+      importUsedTape: this.reuseThread && used.length > 0,
       // The first attempt needs the files that this import wrote, and a later import must not find them.
       reusable: this.countFiles() === filesBefore,
     };

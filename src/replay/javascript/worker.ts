@@ -9,6 +9,7 @@ import type {
   Request,
   SnapshotResult,
 } from "../../core/environment/protocol.js";
+import type { Draw } from "../../core/environment/tape.js";
 import { fs } from "./builtins.js";
 import { Controls } from "./controls/controls.js";
 import { watchWeakMaps } from "./encode-state.js";
@@ -54,6 +55,7 @@ export type ImportResult = Pick<Loaded, "methods"> & Provenance & { used: Read["
 
 let file = "";
 let imported: Imported | undefined;
+let importDraws: Draw[] | undefined;
 let instance: Instance | undefined;
 const sentTables = new Map<string, string>();
 
@@ -85,12 +87,14 @@ async function perform(task: Task): Promise<unknown> {
     controls.activate();
     imported = await importEnvironment(file, task.compiled);
     const { Environment, sources } = imported;
+    const { reads = [], draws } = controls.takeUsage();
+    importDraws = draws;
     if (!task.describe) return undefined;
     return {
       methods: methodsOf(Environment),
       sources: sources.takeHashes(),
       versions: sources.versions(),
-      used: (controls.takeUsage().reads ?? []).map((read) => read.source),
+      used: reads.map((read) => read.source),
     } satisfies ImportResult;
   }
   if (task.op === "end") {
@@ -103,7 +107,7 @@ async function perform(task: Task): Promise<unknown> {
     const controls = new Controls(task.conditions);
     controls.activate();
     instance = await Instance.open(imported.Environment, task.task, task.settings, controls, file);
-    return controls.takeUsage();
+    return { ...controls.takeUsage(), importDraws };
   }
   if (!imported || !instance) throw new Error(`${task.op} came before open`);
   switch (task.op) {

@@ -36,7 +36,10 @@ function patchOnce(hasTape: boolean): void {
   patchClock({ read: (api) => active?.readClock(api), note: (api) => active?.note("clock", api) });
   patchEntropy((api) => active?.drawEntropy(api));
   if (hasTape) {
-    patchSqlite({ draw: (api, bytes) => active?.drawApart(api, bytes), now: (api) => active?.readClock(api) ?? nativeNow() });
+    patchSqlite({
+      draw: (api, bytes) => active?.drawApart(api, bytes),
+      now: (api) => active?.readClock(api) ?? nativeNow(),
+    });
   }
   Module.syncBuiltinESMExports();
 }
@@ -90,9 +93,9 @@ export class Controls {
     }
     this.reseedEachStep = reseedEachStep ?? this.reseedEachStep;
     if (clock) {
- this.times = [...clock];
- this.player?.releaseClock();
-}
+      this.times = [...clock];
+      this.player?.releaseClock();
+    }
     if (entropySeed !== undefined) this.entropy = new Stream(`run:${entropySeed}`);
   }
 

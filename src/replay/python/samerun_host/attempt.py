@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, cast
 
-from . import clock, controls, entropy, generators, processes, provenance, reads, results
+from . import clock, controls, entropy, generators, processes, provenance, reads, results, tape
 from .endings import CapReached, SetupError
 from .inspection import inspect_process
 from .loader import place_of
@@ -154,7 +154,7 @@ class Attempt:
         if self._has("databases"):
             files = cast(Mapping[str, str], self._call("databases"))
             opened["databases"] = {name: os.path.abspath(path) for name, path in files.items()}
-        opened.update(controls.usage())
+        opened.update(controls.usage(), **tape.import_usage())
         if earlier_reads:
             opened["reads"] = [*earlier_reads, *cast(list[object], opened.get("reads", []))]
         return opened
@@ -170,6 +170,7 @@ class Attempt:
         if self._reseed and self._seed is not None:
             generators.seed(self._seed)
         reads.take()
+        tape.begin_step()
         try:
             value = self._call(method, *arguments)
         except MemoryError:

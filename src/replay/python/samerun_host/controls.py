@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from typing import cast
 
 from . import clock, entropy, generators, reads, tape
 from .wire import Conditions
@@ -36,7 +37,7 @@ def apply(conditions: Conditions, phase: str) -> None:
     if conditions["seed"] is not None:
         generators.seed(conditions["seed"])
     reads.take()
-    tape.start(conditions.get("tape"), at_import=phase == "import")
+    tape.start(cast("tape.Tape | None", conditions.get("tape")), at_import=phase == "import")
 
 
 def usage() -> dict[str, object]:

@@ -33,7 +33,7 @@ def _draw_bytes(api: str, size: int) -> bytes:
 
 
 def draw_apart(api: str, size: int) -> bytes:
-    """For a source that only a tape controls. It has its own stream, so that other draws stay as they are without one."""
+    """For a source that only a tape controls. It has its own stream, so that it shifts no other draw."""
     reads.note("entropy", api)
     return _real_urandom(size) if _stream_apart is None else _stream_apart.randbytes(size)
 

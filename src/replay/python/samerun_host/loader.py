@@ -8,7 +8,7 @@ import os
 import sys
 import traceback
 
-from . import controls, processes, provenance, reads, wire
+from . import controls, processes, provenance, reads, tape, wire
 from .endings import SetupError
 from .results import describe
 
@@ -64,10 +64,11 @@ def load(request: wire.Request) -> tuple[type, dict[str, object]]:
         raise SetupError(f"this host speaks protocol {wire.VERSION}, not {request['version']}; reinstall samerun")
     sys.path[:0] = request["importPaths"]
     footprint, modules_before = processes.Footprint(), set(sys.modules)
-    controls.install()
+    controls.install(request["conditions"])
     controls.apply(request["conditions"], "import")
     environment = _environment_class(request["file"])
     used = {read["source"] for read in reads.take()}
+    used_tape = tape.end_import()
     sources = provenance.package_sources(request["packages"])
     inside = tuple(folder + os.sep for folder in sources)
     modules = provenance.module_sources(set(sys.modules) - modules_before)
@@ -79,6 +80,7 @@ def load(request: wire.Request) -> tuple[type, dict[str, object]]:
         "importDrew": "rng" in used,
         "importReadClock": "clock" in used,
         "importUsedEntropy": "entropy" in used,
+        "importUsedTape": used_tape,
         # The runner looks at the scratch folder itself, and keeps folders that the import made.
         "reusable": not footprint.has_grown(on_disk=False),
     }

@@ -42,7 +42,7 @@ class _Draws:
         values = list(map(cast(Function, draw), *columns))
         if array is not result:
             return cast(Function, type(result))(*values or [result])
-        array.flat[:count] = values
+        self._numpy.put(array, range(count), values)
         return array
 
     def _integer(self, pinned: int, low: int, high: int, extra: int) -> int:
@@ -84,7 +84,7 @@ class _Draws:
         return self.normal()
 
     def bytes(self, length: int) -> object:
-        return self._call.random_bytes(cast("bytes", self._pinned()))  # type: ignore[valid-type]
+        return self._call.random_bytes(cast("bytes", self._pinned()))
 
     def _menu(self, items: object) -> Menu:
         array = self._numpy.asarray(items) if isinstance(items, self._numpy.ndarray) else None
@@ -136,7 +136,7 @@ class _Draws:
         pinned = self._numpy.arange(len(items))
         order = self._order(len(items), x, lambda: self._original(pinned) or pinned)
         if is_array:
-            items[:] = self._numpy.take(x, order, axis=0) if order else x
+            items[:] = self._numpy.take(x, order, axis=0) if order else items
         else:
             rearrange(items, order)
         return None
@@ -158,7 +158,9 @@ _OF_THE_MODULE = {
 }
 
 
-def _draw(call: Call | None, method: str, original: Function, is_legacy: bool, /, *args: object, **named: object) -> object:
+def _draw(
+    call: Call | None, method: str, original: Function, is_legacy: bool, /, *args: object, **named: object
+) -> object:
     def pinned() -> object:
         with tape.muted():
             return original(*args, **named)

@@ -53,7 +53,7 @@ def _connect_under_tape(*args: object, **named: object) -> object:
     connection = cast(reads.Function, _connect)(*args, **named)
     if not isinstance(connection, sqlite3.Connection):
         return connection
-    define = functools.partial(sqlite3.Connection.create_function, connection)
+    define = functools.partial(cast(reads.Function, sqlite3.Connection.create_function), connection)
     define("random", 0, _random)
     define("randomblob", 1, _randomblob)
     # As deterministic functions they stay allowed in indexes, and a statement reads the clock once for all its rows.
