@@ -85,7 +85,7 @@ function moveInto(from: string, to: string): void {
 }
 
 /** Writes the selected runs in our trace format: into the .jsonl file `out`, or one a file into that folder. */
-export async function convertArchives(selection: Selection, out: string): Promise<ImportSummary> {
+export async function convertArchives(selection: Selection, out: string, plugins?: string[]): Promise<ImportSummary> {
   refuseOverlap(selection.archives, out);
   const summary: ImportSummary = {
     ...{ out, files: noCounts(), runs: 0, calls: 0, results: 0, verdicts: 0, unselected: 0 },
@@ -94,7 +94,8 @@ export async function convertArchives(selection: Selection, out: string): Promis
   let found = 0;
   async function* counted(): AsyncGenerator<Trace> {
     const onFile = (_: unknown, { name }: { name: string }) => count(summary.files, name);
-    for await (const trace of readArchives(selection.archives, { ...selection, problems: summary, onFile })) {
+    const options = { inputFormat: selection.inputFormat, plugins, problems: summary, onFile };
+    for await (const trace of readArchives(selection.archives, options)) {
       found++;
       yield trace;
     }

@@ -1,7 +1,6 @@
 /** Turns the table of options into flags, and parses the values of flags. */
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { readOptionsFile } from "../core/option-schemas.js";
 import { ALL_OPTIONS, flagOf, type Kinds, OPTIONS, type OptionGroup, type Options } from "../core/options.js";
 import type { Selection } from "../core/store/plan.js";
 import type { Settings } from "../core/trace/trace.js";
@@ -105,6 +104,8 @@ export function addDisclosureOptions(command: Command): Command {
 export async function configured<Given extends Flags>(flags: Given): Promise<Given> {
   const path = flags.config ?? (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined);
   if (path === undefined) return flags;
+  // Imported late, since its schemas take longer to load than all that `--help` needs.
+  const { readOptionsFile } = await import("../core/option-schemas.js");
   const file = await readOptionsFile(path);
   const settings = file.settings || flags.settings ? { ...file.settings, ...flags.settings } : undefined;
   return { ...file, ...flags, settings };

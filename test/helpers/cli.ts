@@ -17,17 +17,11 @@ interface CliOptions {
   input?: string;
 }
 
-/**
- * Node 20 parses every root certificate when it starts with extra ones, which takes several times as long as the rest of
- * its start. Only in the release tests does a Node that the command starts reach a registry.
- */
-const certificates = process.env.SAMERUN_RELEASE_TESTS ? {} : { NODE_EXTRA_CA_CERTS: undefined };
-
 /** Runs the built command line as a user would. */
 export function samerun(args: string[], options: CliOptions = {}): Promise<CliResult> {
   const child = spawn(process.execPath, [cliPath, ...args], {
     cwd: options.cwd ?? tempFolder(),
-    env: { ...process.env, NO_COLOR: "1", ...certificates, ...options.env },
+    env: { ...process.env, NO_COLOR: "1", ...options.env },
   });
   const result: CliResult = { code: null, stdout: "", stderr: "" };
   child.stdout.setEncoding("utf8").on("data", (text) => (result.stdout += text));

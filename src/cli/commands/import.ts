@@ -49,7 +49,6 @@ function summaryLines(summary: ImportSummary): string[] {
 async function importArchives(archives: string[], { out, json, ...flags }: ImportFlags): Promise<void> {
   const { plugins } = await configured(flags);
   await loadPlugins(plugins);
-  const selection = { archives, ...flags, plugins };
-  const summary = await convertArchives(selection, out);
+  const summary = await convertArchives({ archives, ...flags }, out, plugins);
   await (json ? printJson(summary) : printLines(summaryLines(summary)));
 }

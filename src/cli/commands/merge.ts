@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { mergeShards } from "../../audit/merge.js";
 import { inheritedChoices, keepChoices, reportOptions } from "../../report/options.js";
 import { EXIT, exitWith } from "../../terminal/exit.js";
-import { presentAudit } from "./audit.js";
+import { presentAudit } from "../run-audit.js";
 
 interface MergeFlags {
   out?: string;
