@@ -49,6 +49,7 @@ export type {
   ArchivedOutput,
   ArchivedState,
   Assumption,
+  Message,
   Settings,
   Step,
   Trace,

@@ -43,7 +43,7 @@ async function specOf(module: EnvironmentModule, options: EnvironmentOptions): P
 
 /** Starts what a plug-in's provider asks for, and turns whatever it throws into a message that names it. */
 function hosted(provider: EnvironmentProvider): HostProvider {
-  const { name, runtimeSettings, archivedSettings, completeTrace, hints } = provider;
+  const { name, runtimeSettings, archivedSettings, completeTrace, taskOfBranch, hints } = provider;
   const fail = (method: string, error: unknown): never => {
     if (isInputError(error)) throw new InputError(error.message);
     throw new InputError(`the plug-in's environment "${name}" failed in ${method}: ${messageOf(error)}`);
@@ -67,6 +67,15 @@ function hosted(provider: EnvironmentProvider): HostProvider {
           return await completeTrace.call(provider, trace, invoke);
         } catch (error) {
           return fail("completeTrace", error instanceof Censored ? new InputError(error.message) : error);
+        }
+      }),
+    taskOfBranch:
+      taskOfBranch &&
+      ((branch) => {
+        try {
+          return taskOfBranch.call(provider, branch);
+        } catch (error) {
+          return fail("taskOfBranch", error);
         }
       }),
     hints(trace) {

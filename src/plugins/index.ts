@@ -4,8 +4,9 @@ import { appWorld } from "./appworld/index.js";
 import { bfcl } from "./bfcl/index.js";
 import { logs } from "./logs/index.js";
 import { tauBench } from "./tau-bench/index.js";
+import { tau2Bench } from "./tau2-bench/index.js";
 import { testbeds } from "./testbeds/index.js";
 import { world } from "./world/index.js";
 
 /** The first format that knows a file reads it, so the benchmarks come before the general logs. */
-export const SHIPPED_PLUGINS: Plugin[] = [world, appWorld, bfcl, agentDojo, tauBench, testbeds, logs];
+export const SHIPPED_PLUGINS: Plugin[] = [world, appWorld, bfcl, agentDojo, tauBench, tau2Bench, testbeds, logs];

@@ -109,6 +109,11 @@ export interface EnvironmentProvider {
    * instance of its own, which no attempt that counts ever uses.
    */
   completeTrace?(trace: Trace, invoke: (name: string, argumentsJson: string) => Promise<string>): Promise<Trace>;
+  /**
+   * For an environment whose task holds a part of the run, such as the answer that its oracle reads: the task of a
+   * branch, from the branch's own steps and conversation. It is given the branch with the archive's task.
+   */
+  taskOfBranch?(branch: Trace): string;
   /** Remarks on an archive that need no replay, such as a seed that its tokens fit. */
   hints?(trace: Trace): string[];
 }

@@ -29,6 +29,8 @@ export function encodeStart(run: RunStart): string {
     type: "run",
     id: run.id,
     family: run.family,
+    model: run.model,
+    taskId: run.taskId,
     environment: run.environment,
     release: run.release,
     synthetic: run.synthetic,
@@ -36,6 +38,8 @@ export function encodeStart(run: RunStart): string {
     settings: run.settings,
     assumptions: run.assumptions?.map(({ text, setting }) => object({ text, setting })),
     task: embed(run.task),
+    conversation: run.conversation?.map(({ role, text, calls }) => object({ role, text, calls: calls?.map(object) })),
+    tools: embedIfAny(run.tools),
     annotations: embedIfAny(run.annotations),
   });
 }

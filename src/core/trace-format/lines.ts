@@ -9,12 +9,23 @@ export const TRACE_VERSION = 1;
 const text = (description: string) => z.string().optional().describe(description);
 const flag = (description: string) => z.boolean().optional().describe(description);
 
+const message = z.strictObject({
+  role: z.enum(["system", "user", "assistant"]),
+  text: z.string().optional(),
+  calls: z
+    .array(z.strictObject({ step: z.int().positive(), shown: text("What the caller was given, if not the output.") }))
+    .optional()
+    .describe("The steps that the message issued."),
+});
+
 export const runLine = z
   .strictObject({
     samerun: z.literal(TRACE_VERSION).describe("The version of the format."),
     type: z.literal("run"),
     id: z.string().min(1),
     family: text("The group that the census counts it in. Defaults to the id."),
+    model: text("The model that made the run."),
+    taskId: text("What all runs of one task have in common. Defaults to the family."),
     environment: text("The name of a shipped environment. Without it, the user gives one."),
     release: text("Chooses among that environment's pinned runtimes."),
     task: embeddedJson.optional().describe("What the environment's constructor receives."),
@@ -27,6 +38,8 @@ export const runLine = z
       .describe("What the original archive did not record."),
     restricted: flag("Its text may not be published."),
     synthetic: flag("Made by a script, not by a model."),
+    conversation: z.array(message).optional().describe("What was said. It is never replayed."),
+    tools: embeddedJson.optional().describe("The tools that the model was offered, as OpenAI's chat API lists them."),
     annotations: embeddedObject.optional().describe("Kept with the run and never replayed."),
   })
   .describe("Starts a run.");

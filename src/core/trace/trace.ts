@@ -71,6 +71,14 @@ export interface Assumption {
   setting?: { key: string; value: Settings[string] };
 }
 
+/** A message of a run's conversation. It is never replayed. Tool results are not messages: the steps hold them. */
+export interface Message {
+  role: "system" | "user" | "assistant";
+  text?: string;
+  /** The steps that it issued, counted from 1. `shown` is what the caller was given, if not the step's output. */
+  calls?: { step: number; shown?: string }[];
+}
+
 /** One archived run. */
 export interface Trace {
   /** Independent of where the archive lies; ends with the archive's own id. */
@@ -78,6 +86,12 @@ export interface Trace {
   /** The path of its file. */
   source: string;
   family: string;
+  /** The model that made the run. */
+  model?: string;
+  /** The path of the file or folder that holds one evaluation of that model. Like `source`, it is never written out. */
+  archive?: string;
+  /** What all runs of one task have in common, whatever their model or trial. By default, the family. */
+  taskId?: string;
   /** The name of a shipped environment. Without one, the user gives theirs. */
   environment?: string;
   /** Chooses among that environment's pinned runtimes. It is a key, never something to install. */
@@ -94,6 +108,9 @@ export interface Trace {
   /** For reports and `record --resume`: why the recording is not whole. No check reads it; see `firstGap`. */
   incomplete?: string;
   archived: Archived;
+  conversation?: Message[];
+  /** The tools that the model was offered: the text of a list in the form of OpenAI's chat completions. */
+  tools?: JsonText;
   /** The apps or tool groups that the run used, for the census. */
   apps?: string[];
   /** Its text may not be published, so reports show hashes and counts unless asked. */

@@ -168,7 +168,11 @@ export class RemoteRunner implements Attempts {
     try {
       const { hash, dispatch } = await route;
       const limits = limitsFor(spec, work.limits);
-      const delivery = await dispatch.send({ ...work, trace: { ...work.trace, annotations: undefined }, limits });
+      const delivery = await dispatch.send({
+        ...work,
+        trace: { ...work.trace, annotations: undefined, conversation: undefined },
+        limits,
+      });
       if ("failure" in delivery) return fault(`a worker failed: ${delivery.failure}`);
       const evidence = delivery.result;
       if (!isEvidence(evidence)) return fault("a worker sent something other than evidence");
