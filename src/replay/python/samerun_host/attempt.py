@@ -53,8 +53,9 @@ class Preparation:
         except BaseException as error:
             self._error = error
         self.reads = reads.take()
+        self.drew = bool(self.reads) or tape.has_drawn()
         # A state that depends on a draw or the clock belongs to this one attempt.
-        self.can_be_shared = self._error is None and not self.reads and not before.has_grown()
+        self.can_be_shared = self._error is None and not self.drew and not before.has_grown()
 
     def state(self) -> object:
         if self._error is not None:
@@ -144,7 +145,7 @@ class Attempt:
         preparation, self._preparation = self._preparation, None
         earlier_reads = preparation.reads if preparation else []
         # After a `prepare` that drew, the generators must go on from where it left them.
-        if not earlier_reads:
+        if not (preparation and preparation.drew):
             controls.apply(conditions, "attempt")
         extras: Result = {"settings": request["settings"]} if "settings" in blueprint.parameters else {}
         if blueprint.takes_prepared:
