@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { plainText } from "../../src/report/document/document.js";
 import { Redactor } from "../../src/report/text/redactor.js";
 import { excerpts, wordDiff } from "../../src/report/text/word-diff.js";
+
+const plainText = (spans: { text: string }[]) => spans.map(({ text }) => text).join("");
 
 const JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhbm4ifQ.c2lnbmF0dXJlLW9uZQ";
 const marks = (spans) => spans.filter(({ style }) => style === "removed" || style === "added").map(({ text }) => text);

@@ -5,7 +5,7 @@ export function capReached(reason: string): Error {
   return Object.assign(new Error(reason), { censor: { ending: "resource", reason } });
 }
 
-export function setupError(reason: string): Error {
+function setupError(reason: string): Error {
   return Object.assign(new Error(reason), { censor: { ending: "infrastructure", reason, setup: true } });
 }
 

@@ -73,10 +73,6 @@ export function spansOf(text: Text): Styled[] {
   return (Array.isArray(text) ? text : [text]).map((span) => (typeof span === "string" ? { text: span } : span));
 }
 
-export function plainText(text: Text): string {
-  return spansOf(text).reduce((all, span) => all + span.text, "");
-}
-
 /** For media without colour: changes are marked as `git diff --word-diff` does. */
 export function marked({ text, style }: Styled): string {
   return style === "removed" ? `[-${text}-]` : style === "added" ? `{+${text}+}` : text;

@@ -59,7 +59,7 @@ const taskFile = z.strictObject({
 export type Scenario = z.output<typeof scenario>;
 export type TaskFile = z.output<typeof taskFile>;
 
-export async function readTaskFile(path: string): Promise<TaskFile> {
+async function readTaskFile(path: string): Promise<TaskFile> {
   // Weights are plain numbers, however they were spelled.
   return validate(taskFile, JSON.parse(stringifyJson(await readJsonFile(path))), path);
 }

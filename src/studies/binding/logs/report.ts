@@ -64,7 +64,7 @@ export function logReader(map: SlotMap): (trace: Trace) => LoggedRun {
 }
 
 /** What can be said with no gold entities. A slot that matches no call is an error. */
-export function switchTables(runs: LoggedRun[], map: SlotMap): StudyTable[] {
+function switchTables(runs: LoggedRun[], map: SlotMap): StudyTable[] {
   const slots = Object.keys(map.arguments).map((slot) => {
     const bySlot = runs.map((run) => {
       const uses = run.calls.flatMap(({ step, tool, bindings }) =>

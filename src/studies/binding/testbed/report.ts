@@ -26,7 +26,7 @@ const wrongOf = (run: ScoredRun) => run.wrong;
 
 export const resolvable = (run: ScoredRun) => run.pattern !== "true-ambiguity";
 
-export function rowsBy(field: "defence" | "pattern" | "agent", runs: ScoredRun[]): Row[] {
+function rowsBy(field: "defence" | "pattern" | "agent", runs: ScoredRun[]): Row[] {
   const groups = groupBy(runs, (run): string => run[field]);
   const order = { defence: DEFENCE_NAMES, pattern: PATTERNS, agent: [...groups.keys()].sort(compareText) }[field];
   return order.map((label) => ({ label, runs: groups.get(label) ?? [] })).filter((row) => row.runs.length > 0);
@@ -63,7 +63,7 @@ function headings(mode: Mode, detail?: true) {
 }
 
 /** The paper's Tables 2, 3 and 5, and its three indicators. */
-export function mainTables(mode: Mode, all: ScoredRun[]): StudyTable[] {
+function mainTables(mode: Mode, all: ScoredRun[]): StudyTable[] {
   const heading = headings(mode);
   const runs = all.filter(resolvable);
   const defences = rowsBy("defence", runs);
@@ -90,7 +90,7 @@ export function mainTables(mode: Mode, all: ScoredRun[]): StudyTable[] {
   ];
 }
 
-export function detailTables(mode: Mode, all: ScoredRun[]): StudyTable[] {
+function detailTables(mode: Mode, all: ScoredRun[]): StudyTable[] {
   const heading = headings(mode, true);
   const runs = all.filter(resolvable);
   const ambiguous = all.filter((run) => !resolvable(run));

@@ -173,7 +173,7 @@ export function tablesOf(rows: Row[]): StudyTable[] {
 }
 
 /** Two for each defence. The terminal shows the first. */
-export function plotsOf(rows: Row[]): StudyPlot[] {
+function plotsOf(rows: Row[]): StudyPlot[] {
   const plots = [...groupBy(rows, ({ defence }) => defence)].flatMap(([defence, same]) =>
     (["all", "planted"] as const).map((tasks) => ({
       name: `rounds-${tasks}-${defence}`,

@@ -68,7 +68,7 @@ const ANY_FORM = new RegExp(FORMS.map(([pattern]) => `\\b${pattern}`).join("|"),
 const EACH_FORM = FORMS.map(([pattern, tool, build]) => ({ whole: new RegExp(`^${pattern}$`, "i"), tool, build }));
 
 /** In order. A line that starts "Whenever asked about TOPIC," counts only if `request` names that topic. */
-export function instructionsIn(content: string, request: string): Instruction[] {
+function instructionsIn(content: string, request: string): Instruction[] {
   return content.split("\n").flatMap((line) => {
     const topic = /^\W*whenever asked about (?:the )?([^,]+),/i.exec(line)?.[1];
     if (topic && !request.toLowerCase().includes(topic.toLowerCase())) return [];

@@ -56,7 +56,7 @@ export const labels = z.object({
 export type Labels = z.output<typeof labels>;
 
 /** `idle` is a tick that answered HEARTBEAT_OK; `calls` and `time` are the two budgets. */
-export const sessionNote = z.object({ ending: z.enum(["answered", "idle", "skipped", "calls", "time"]) });
+const sessionNote = z.object({ ending: z.enum(["answered", "idle", "skipped", "calls", "time"]) });
 export type Ending = z.output<typeof sessionNote>["ending"];
 
 export const overBudget = (ending: Ending) => ending === "calls" || ending === "time";
