@@ -12,6 +12,8 @@ export interface Plugin {
   apiVersion: 1;
   formats?: Format[];
   environments?: EnvironmentProvider[];
+  /** The modules that make an environment of what `--tools` names. Only the shipped plug-in's are supported. */
+  toolAdapters?: { python: URL; javascript: URL };
 }
 
 export type { ArchiveFile, Format, ReadItem } from "./core/archive/archive-file.js";

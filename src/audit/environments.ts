@@ -13,6 +13,7 @@ import { javascriptSpec } from "../replay/javascript/spec.js";
 import { mcpProvider } from "../replay/mcp/provider.js";
 import { runtimeSpec } from "../replay/python/runtime.js";
 import { resolveUserEnvironment } from "../replay/user/resolve.js";
+import { resolveUserTools } from "../replay/user/tools.js";
 import { InputError, messageOf } from "../support/errors.js";
 import { packagePath } from "../support/package.js";
 import { isInside } from "../support/paths.js";
@@ -21,6 +22,22 @@ import { isInputError, pluginsOf } from "./plugins.js";
 type Wanting = Pick<Trace, "environment" | "release" | "settings">;
 
 const userProvider: HostProvider = { name: "--env", resolve: (_, options) => resolveUserEnvironment(options) };
+
+const toolsProvider: HostProvider = {
+  name: "--tools",
+  resolve(_, options) {
+    const [adapters] = pluginsOf().flatMap(({ toolAdapters }) => toolAdapters ?? []);
+    if (!adapters) throw new Error("no plug-in runs --tools");
+    return resolveUserTools(options, adapters);
+  },
+};
+
+function refuseMixedOptions({ tools, context, env, mcp }: EnvironmentOptions): void {
+  if (tools === undefined && context !== undefined) throw new InputError("--context needs --tools FILE:NAME.");
+  if (tools !== undefined && (env ?? mcp) !== undefined) {
+    throw new InputError(`--tools stands in place of ${env === undefined ? "--mcp" : "--env"}. Give one of the two.`);
+  }
+}
 
 async function specOf(module: EnvironmentModule, options: EnvironmentOptions): Promise<EnvironmentSpec> {
   const { file, package: wanted, reuseThread, needsSandbox = true, ...declared } = module;
@@ -95,6 +112,7 @@ export class Environments {
   readonly providers: HostProvider[];
 
   constructor(readonly options: EnvironmentOptions = {}) {
+    refuseMixedOptions(options);
     const ofPlugins = pluginsOf(options.plugins).flatMap(({ environments = [] }) => environments);
     this.providers = [...ofPlugins.map(hosted), mcpProvider];
   }
@@ -102,6 +120,7 @@ export class Environments {
   /** The user's own environment stands in for any other. An archive can only choose among those of the plug-ins. */
   providerFor({ environment }: Pick<Trace, "environment">): HostProvider | undefined {
     if (this.options.env !== undefined) return userProvider;
+    if (this.options.tools !== undefined) return toolsProvider;
     if (this.options.mcp !== undefined) return mcpProvider;
     return this.providers.find(({ name }) => name === environment);
   }
@@ -113,13 +132,13 @@ export class Environments {
       const problem = trace.environment ? `name "${trace.environment}", which we do not ship` : "name no environment";
       return Promise.reject(
         new InputError(
-          `these runs ${problem}. Give their tools with --env FILE or --mcp COMMAND, or their plug-in with --plugin.`,
+          `these runs ${problem}. Give their tools with --tools FILE:NAME, --env FILE or --mcp COMMAND, or their plug-in with --plugin.`,
         ),
       );
     }
     const given = (provider.runtimeSettings ?? []).filter((key) => Object.hasOwn(trace.settings, key));
     const settings = Object.fromEntries(given.map((key) => [key, trace.settings[key]])) as Trace["settings"];
-    const key = JSON.stringify([provider.name, provider === userProvider ? null : trace.release, settings]);
+    const key = JSON.stringify([provider.name, [userProvider, toolsProvider].includes(provider) ? null : trace.release, settings]);
     const spec = this.specs.get(key) ?? provider.resolve({ release: trace.release, settings }, this.options);
     this.specs.set(key, spec);
     return spec;

@@ -10,6 +10,7 @@ import type { Trace } from "../core/trace/trace.js";
 import { InputError } from "../support/errors.js";
 import { sha256OfFile } from "../support/hash.js";
 import { limitOf } from "../support/input-limits.js";
+import { declarationsOf } from "./declared-runs.js";
 import type { Environments } from "./environments.js";
 import { noCasesError, type Problems, readArchives } from "./read-archives.js";
 import { selectTraces } from "./select.js";
@@ -51,6 +52,7 @@ async function hashOf(path: string): Promise<string | undefined> {
 async function* validTraces({ selection, controls }: Plan, providers: Providers, reading: Reading) {
   const { problems, inputs } = reading;
   const withSettings = settingsResolver(selection);
+  const declared = await declarationsOf(selection);
   const onFile = async (file: ArchiveFile) => {
     for (const path of [file.path, ...file.companions]) {
       const hash = inputs.has(path) ? undefined : await hashOf(path).catch(() => undefined);
@@ -59,7 +61,7 @@ async function* validTraces({ selection, controls }: Plan, providers: Providers,
   };
   const options = { inputFormat: selection.inputFormat, plugins: providers.options.plugins, problems, onFile };
   for await (const read of readArchives(selection.archives, options)) {
-    const trace = withTrustedSettings(read, providers, withSettings);
+    const trace = withTrustedSettings(declared(read), providers, withSettings);
     try {
       for (const control of controls) conditionsFor(control, trace.settings, 1);
     } catch (error) {

@@ -4,14 +4,16 @@ import type { Trace } from "../core/trace/trace.js";
 import { sha256 } from "../support/hash.js";
 import { compareText } from "../support/text.js";
 
+/** An id, and its end from each slash on, longest first. */
+export function endsOf(id: string): string[] {
+  const parts = id.split("/");
+  return parts.map((_, index) => parts.slice(index).join("/"));
+}
+
 /** A glob matches a whole id, or its end from any slash on. `*` crosses slashes. */
 export function caseMatcher(globs: readonly string[]): (id: string) => boolean {
   const matches = picomatch(globs.filter(Boolean), { bash: true, dot: true, nonegate: true });
-  return (id) => {
-    const parts = id.split("/");
-    const tails = parts.map((_, index) => parts.slice(index).join("/"));
-    return tails.some((tail) => globs.includes(tail) || (tail !== "" && matches(tail)));
-  };
+  return (id) => endsOf(id).some((end) => globs.includes(end) || (end !== "" && matches(end)));
 }
 
 type Choice = Pick<Selection, "cases" | "only" | "sample">;

@@ -53,6 +53,12 @@ function asModule(folder: string, text: string): string {
   return text.startsWith(".") ? asPath(folder, text) : asPathIfThere(folder, text);
 }
 
+/** The parts of `FILE:NAME`, in which the name is optional. */
+export function fileAndName(text: string): { file: string; name?: string } {
+  const [, file = text, name] = /^(.+):([\p{ID_Continue}$.]+)$/su.exec(text) ?? [];
+  return { file, name };
+}
+
 export const OPTIONS = {
   audit: {
     /** Where the evidence and reports go. Default `audit`. */
@@ -104,6 +110,19 @@ export const OPTIONS = {
       help: "read the files in this format, in place of detecting it",
       kind: "text",
     },
+    /** A JSON object from run ids, or their ends, to tasks. */
+    tasks: {
+      flag: "--tasks <file>",
+      help: "a JSON object from run ids to tasks (default: the log's own metadata)",
+      kind: "text",
+      locate: asPath,
+    },
+    /** Globs over the names of tools. */
+    fromLog: {
+      flag: "--from-log <glob>",
+      help: "tools that are not run, and change nothing here (repeatable)",
+      kind: "texts",
+    },
   },
 
   /** Stored in `plan.selection` too. */
@@ -118,6 +137,20 @@ export const OPTIONS = {
     env: {
       flag: "--env <file>",
       help: "your own environment, in Python, JavaScript or TypeScript",
+      kind: "text",
+      locate: asPath,
+    },
+    /** `FILE:NAME` of a framework's tools or agent, or of plain functions. */
+    tools: {
+      flag: "--tools <file:name>",
+      help: "in place of --env: a framework's tools or agent, or plain functions",
+      kind: "text",
+      locate: asPath,
+    },
+    /** `FILE:NAME` of a function from a run's task to the context that those tools get. */
+    context: {
+      flag: "--context <file:name>",
+      help: "a function from a run's task to the context or deps that those tools get",
       kind: "text",
       locate: asPath,
     },

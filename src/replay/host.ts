@@ -66,7 +66,7 @@ export class Host {
 
   /** Rejects with Censored. With `once`, the host serves a single attempt. */
   async load(limits: Limits, once: boolean): Promise<void> {
-    const { file, importPaths = [], packages = [], name } = this.request.spec;
+    const { file, adapter, importPaths = [], packages = [], name } = this.request.spec;
     const { conditions } = this.request;
     const seconds = Math.max(limits.attemptTimeout, LEAST_LOAD_SECONDS);
     let watchdog: Watchdog | undefined;
@@ -86,7 +86,7 @@ export class Host {
         },
       };
       const load: Load = { op: "load", version: PROTOCOL_VERSION, file, conditions, importPaths, packages, once };
-      this.process.send(load);
+      this.process.send({ ...load, adapter });
     }).finally(() => watchdog?.pause());
     this.runtime = runtimeOf(name, this.loaded);
     this.ownProcesses = this.process.processIds();

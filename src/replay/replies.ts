@@ -69,6 +69,7 @@ const RESULTS: Partial<Record<Operation, { method: string; schema: z.ZodType }>>
     schema: z.looseObject({
       output: z.string(),
       failed: optional(flag),
+      exception: optional(z.string()),
       timedOut: optional(flag),
       requests: optional(z.array(z.object({ request: jsonText, status: optional(z.number()) }))),
     }),

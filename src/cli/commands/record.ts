@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { OPTIONS, pickOptions } from "../../core/options.js";
+import { fileAndName, OPTIONS, pickOptions } from "../../core/options.js";
 import { executionOf } from "../../core/store/plan.js";
 import { playLive } from "../../record/agent/converse.js";
 import { type BatchResult, playScript, recordAll } from "../../record/batch.js";
@@ -7,6 +7,7 @@ import { DrivenRecorder } from "../../record/driven.js";
 import { modelTask, readRuns, readTools, scriptedRun } from "../../record/inputs.js";
 import { recordMcp } from "../../record/mcp-proxy.js";
 import { Recorder } from "../../record/recorder.js";
+import { isSourceFile } from "../../replay/user/resolve.js";
 import { InputError } from "../../support/errors.js";
 import { linesOf } from "../../support/lines.js";
 import { plural, toJson } from "../../support/text.js";
@@ -35,7 +36,6 @@ interface RecordFlags extends Flags, EndpointFlags {
   resume?: boolean;
   id?: string;
   model?: string;
-  tools?: string;
   maxCalls: number;
   runTimeout: number;
 }
@@ -53,8 +53,7 @@ export function define(command: Command): void {
   addEnvironmentOptions(command)
     .option("--environment <name>", "a shipped environment, such as world")
     .optionsGroup("A live model:")
-    .option("--model <name>", "let this model do each task")
-    .option("--tools <file>", "the tools to offer it, as a JSON list of OpenAI or MCP definitions")
+    .option("--model <name>", "let this model do each task; --tools FILE.json lists the tools to offer it")
     .option("--max-calls <n>", "the most tool calls in a run", positiveInteger, 30)
     .option("--run-timeout <s>", "the most time for a run", seconds, 600);
   addExecutionOptions(addEndpointOptions(command))
@@ -65,10 +64,15 @@ export function define(command: Command): void {
 
 /** A proxy only listens: the server runs as its client would have run it. */
 async function proxy(command: string[], flags: RecordFlags): Promise<number> {
-  const chosenByClient = ["env", "mcp", "environment", "control", "settings", "model", "resume", "json"] as const;
+  const chosenByClient = ["env", "tools", "context", "mcp", "environment", "control", "settings", "model", "resume", "json"] as const;
   refuseFlags(flags, chosenByClient, "does not apply to an MCP session, which takes --out, --mcp-folder and --id.");
   const { out, mcpFolder: folder, id } = flags;
   return recordMcp({ command, out, folder, id });
+}
+
+/** Here `--tools` may also name a file of definitions, which are offered to a model. */
+function definitionsIn({ tools }: RecordFlags): string | undefined {
+  return tools === undefined || isSourceFile(fileAndName(tools).file) ? undefined : tools;
 }
 
 function batchOptions({ jobs, resume }: RecordFlags) {
@@ -83,7 +87,8 @@ async function scripted(recorder: Recorder, file: string, flags: RecordFlags): P
 async function live(recorder: Recorder, file: string, name: string, flags: RecordFlags): Promise<Summary> {
   const model = endpointOf(name, flags);
   const runs = await readRuns(file, modelTask);
-  const tools = flags.tools === undefined ? undefined : await readTools(flags.tools);
+  const definitions = definitionsIn(flags);
+  const tools = definitions === undefined ? undefined : await readTools(definitions);
   const options = { model, tools, maxCalls: flags.maxCalls, maxSeconds: flags.runTimeout };
   const result = await recordAll(recorder, {
     ...batchOptions(flags),
@@ -127,10 +132,12 @@ async function record(input: string[], flags: RecordFlags): Promise<number> {
   const [file = "", ...others] = input;
   if (others.length > 0) throw new InputError("record takes one file. For an MCP server, put -- before its command.");
   if (model !== undefined && file === "-") throw new InputError("--model takes its tasks from a file, not from stdin");
-  if (model === undefined) refuseFlags(flags, ["baseUrl", "tools"], "needs --model NAME");
+  const { tools, ...otherFlags } = flags;
+  const definitions = definitionsIn(flags);
+  if (model === undefined) refuseFlags({ ...flags, tools: definitions }, ["baseUrl", "tools"], "needs --model NAME");
   refuseFlags(flags, ["id"], "is for an MCP session; other runs bring their own ids.");
 
-  const config = await configured(flags);
+  const config = await configured<Flags>(tools === definitions ? otherFlags : flags);
   const options = {
     ...pickOptions(OPTIONS.environment, config),
     ...executionOf(config),

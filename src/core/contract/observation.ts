@@ -122,7 +122,8 @@ export function observeAttempt(evidence: Seen, length: number): Observation {
   const steps = Array.from({ length }, (_, index) => {
     const step = evidence.steps[index];
     if (!step) return unseen("the step was not run");
-    return { text: step.output, isError: step.isError, requests: step.requests?.map(({ request }) => request) };
+    const { output: text, isError, exception } = step;
+    return { text, isError, exception, requests: step.requests?.map(({ request }) => request) };
   });
   return { steps, states, deltas, decoded, verdict, oracleApart, absent, partial, unseen };
 }

@@ -23,11 +23,22 @@ export interface Conditions {
   tape?: Tape;
 }
 
+/** For a file that has tools and no class `Environment`. */
+export interface Adapter {
+  /** The module whose `environmentFor(tools, context, file)` makes the class. */
+  file: string;
+  /** The name of the tools in their module. Without one, they are the whole module. */
+  tools?: string;
+  /** The function that makes their context. Its file is relative to the tools' folder, and so moves with a checkout. */
+  context?: { file: string; name: string };
+}
+
 /** The first message to a host. It installs the conditions, imports the file, and answers `Loaded`. */
 export interface Load {
   op: "load";
   version: number;
   file: string;
+  adapter?: Adapter;
   conditions: Conditions;
   importPaths: string[];
   /** Import names of installed packages whose files are hashed too. */
@@ -91,6 +102,8 @@ export interface StepResult extends Usage {
   output: string;
   /** The action raised an error. */
   failed?: boolean;
+  /** `Type: message` of an exception that the tool raised, where its framework put other words in the output. */
+  exception?: string;
   /** The tool's own error flag, where its protocol has one, as MCP does. Unlike `failed`, it is compared. */
   isError?: boolean;
   /** The environment's own timeout fired. */

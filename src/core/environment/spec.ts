@@ -1,6 +1,6 @@
 import type { OptionsOf } from "../options.js";
 import type { Trace } from "../trace/trace.js";
-import type { Provenance } from "./protocol.js";
+import type { Adapter, Provenance } from "./protocol.js";
 
 /** Seconds, except for memory. */
 export interface Limits {
@@ -15,8 +15,9 @@ export interface Limits {
 export interface EnvironmentSpec {
   /** For people, such as `shop.py` or a package and its version. */
   name: string;
-  /** The absolute path of the module that has the class `Environment`. */
+  /** The absolute path of the module that has the class `Environment`, or the tools that `adapter` makes one of. */
   file: string;
+  adapter?: Adapter;
   /** The host's command line, starting with an absolute path. */
   command: string[];
   /** Further folders to import from, such as a checkout. */

@@ -9,6 +9,8 @@ export interface Output {
   text: string;
   /** Whether the tool itself marked the result as an error, as MCP's do. Absent where no such flag is stated. */
   isError?: boolean;
+  /** `Type: message` of an exception that a framework kept out of the text. Only an attempt knows it. */
+  exception?: string;
 }
 
 /** What a step printed, or why the archive cannot say. An empty text is a result; a missing one is not. */

@@ -13,6 +13,7 @@ import {
 } from "../../core/environment/protocol.js";
 import { Channel } from "./channel.js";
 import { censorOf, setupFault } from "./faults.js";
+import { contextFileOf } from "./context-file.js";
 import { Thread } from "./thread.js";
 import type { Compiled } from "./typescript/compile.js";
 import { isTypeScript } from "./typescript/is-typescript.js";
@@ -81,21 +82,22 @@ class Attempts {
   }
 
   private async answerLoad(load: Load): Promise<Outcome> {
-    const { file, conditions, version } = load;
+    const { file, adapter, conditions, version } = load;
     this.load = load;
     this.ready = new Thread();
     try {
       if (version !== PROTOCOL_VERSION) {
         throw setupFault(file, `this host speaks protocol ${PROTOCOL_VERSION}, not ${version}. Install samerun again.`);
       }
-      if (isTypeScript(file)) this.compiled = await (await import("./typescript/compile.js")).compileAll(file);
+      const [first, ...others] = [file, contextFileOf(file, adapter) ?? file].filter(isTypeScript);
+      if (first) this.compiled = await (await import("./typescript/compile.js")).compileAll(first, others);
     } catch (error) {
       const censor = censorOf(error);
       if (censor) return { censor };
       throw error;
     }
     const filesBefore = this.countFiles();
-    const outcome = await this.ready.run({ op: "import", file, conditions, compiled: this.compiled, describe: true });
+    const outcome = await this.ready.run({ op: "import", file, adapter, conditions, compiled: this.compiled, describe: true });
     if ("censor" in outcome) {
       if (outcome.censor.ending !== "infrastructure" || outcome.censor.setup) return outcome;
       return {
@@ -136,7 +138,8 @@ class Attempts {
     this.current = (suits ? ready : undefined) ?? this.spare ?? new Thread();
     this.spare = load.once || this.reuseThread ? undefined : new Thread();
     if (this.current === ready) return undefined;
-    const outcome = await this.current.run({ op: "import", file: load.file, conditions, compiled: this.compiled });
+    const { file, adapter } = load;
+    const outcome = await this.current.run({ op: "import", file, adapter, conditions, compiled: this.compiled });
     return "censor" in outcome ? outcome : undefined;
   }
 }

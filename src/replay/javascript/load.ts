@@ -1,6 +1,8 @@
 /** Imports an environment's file into the current thread. */
 import { dirname } from "node:path";
+import type { Adapter } from "../../core/environment/protocol.js";
 import { fs, pathToFileURL, require } from "./builtins.js";
+import { contextFileOf } from "./context-file.js";
 import { namePlacesFrom } from "./controls/reads.js";
 import { censorOf, describeThrown, describeWithPlace, setupFault } from "./faults.js";
 import { type EnvironmentClass, METHODS } from "./instance.js";
@@ -33,22 +35,43 @@ function placeOfBadSyntax(paths: string[]): string | undefined {
   return undefined;
 }
 
+type Exports = { Environment?: unknown; default?: { Environment?: unknown } };
+type Importer = (file: string) => Promise<Exports>;
+
+function memberOf(file: string, exports: Exports, name: string): unknown {
+  const within = (owner: unknown) => name.split(".").reduce((at, key) => Object(at)[key], owner);
+  const member = within(exports) ?? within(exports.default);
+  if (member === undefined) throw setupFault(file, `it exports nothing named ${name}. Mend the name after the colon.`);
+  return member;
+}
+
+/** The class that the adapter makes of the tools in `file`. */
+async function adaptedClass(file: string, adapter: Adapter, importFile: Importer): Promise<unknown> {
+  const { environmentFor } = await import(pathToFileURL(adapter.file).href);
+  const exports = await importFile(file);
+  const contextFile = contextFileOf(file, adapter) ?? file;
+  const context = adapter.context && memberOf(contextFile, await importFile(contextFile), adapter.context.name);
+  const tools = adapter.tools === undefined ? undefined : memberOf(file, exports, adapter.tools);
+  return environmentFor({ file, exports, tools, context });
+}
+
 /** `compiled` holds the TypeScript modules, if the file is one. */
-export async function importEnvironment(file: string, compiled?: Compiled): Promise<Imported> {
+export async function importEnvironment(file: string, compiled?: Compiled, adapter?: Adapter): Promise<Imported> {
   const loadedByHooks = compiled && (await import("./typescript/register.js")).registerTypeScript(compiled);
-  let sources: Sources | undefined;
-  let exports: { Environment?: unknown; default?: { Environment?: unknown } };
-  try {
-    const realFile = fs.realpathSync(file);
-    namePlacesFrom(dirname(realFile));
-    sources = new Sources(realFile, loadedByHooks);
-    exports = compiled?.format === "cjs" ? require(file) : await import(pathToFileURL(file).href);
-  } catch (error) {
-    if (censorOf(error)) throw error;
-    const place = error instanceof SyntaxError && !compiled ? placeOfBadSyntax(sources?.paths() ?? []) : undefined;
-    const cause = place ? `${describeThrown(error)} (at ${place})` : describeWithPlace(error);
-    throw setupFault(file, `importing it failed with ${cause}. ${remedyFor(error)}`);
-  }
+  const realFile = fs.realpathSync(file);
+  namePlacesFrom(dirname(realFile));
+  const sources = new Sources(realFile, loadedByHooks);
+  const importFile: Importer = async (path) => {
+    try {
+      return compiled?.format === "cjs" ? require(path) : await import(pathToFileURL(path).href);
+    } catch (error) {
+      if (censorOf(error)) throw error;
+      const place = error instanceof SyntaxError && !compiled ? placeOfBadSyntax(sources.paths()) : undefined;
+      const cause = place ? `${describeThrown(error)} (at ${place})` : describeWithPlace(error);
+      throw setupFault(path, `importing it failed with ${cause}. ${remedyFor(error)}`);
+    }
+  };
+  const exports = adapter ? { Environment: await adaptedClass(file, adapter, importFile) } : await importFile(file);
   const Environment = exports.Environment ?? exports.default?.Environment ?? exports.default;
   if (typeof Environment !== "function" || !Environment.prototype) {
     throw setupFault(

@@ -68,7 +68,7 @@ export function snapshotOf(value: unknown): SnapshotResult {
   );
 }
 
-export function stepDetailsOf(value: unknown): Pick<StepResult, "failed" | "timedOut" | "requests"> {
+export function stepDetailsOf(value: unknown): Pick<StepResult, "failed" | "exception" | "timedOut" | "requests"> {
   const details = value ?? {};
   const requests: unknown = isRecord(details) ? (details.requests ?? []) : undefined;
   if (
@@ -80,6 +80,7 @@ export function stepDetailsOf(value: unknown): Pick<StepResult, "failed" | "time
   }
   return {
     ...(details.failed ? { failed: true } : {}),
+    ...(isText(details.exception) ? { exception: details.exception } : {}),
     ...(details.timedOut ? { timedOut: true } : {}),
     ...(details.requests ? { requests: requests.map(({ request, status }) => ({ request, status })) } : {}),
   };

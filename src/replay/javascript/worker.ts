@@ -1,6 +1,7 @@
 /** The piscina worker. It imports the environment and serves the operations of an attempt. */
 import type { ChildProcess } from "node:child_process";
 import type {
+  Adapter,
   Censor,
   Conditions,
   Loaded,
@@ -49,7 +50,7 @@ function shareProcess(): void {
 }
 
 export type Task =
-  Request | { op: "import"; file: string; conditions: Conditions; compiled?: Compiled; describe?: boolean };
+  Request | { op: "import"; file: string; adapter?: Adapter; conditions: Conditions; compiled?: Compiled; describe?: boolean };
 export type Outcome = { result: unknown } | { censor: Censor };
 export type ImportResult = Pick<Loaded, "methods"> & Provenance & { used: Read["source"][] };
 
@@ -85,7 +86,7 @@ async function perform(task: Task): Promise<unknown> {
     watchWeakMaps();
     const controls = new Controls(task.conditions, "import");
     controls.activate();
-    imported = await importEnvironment(file, task.compiled);
+    imported = await importEnvironment(file, task.compiled, task.adapter);
     const { Environment, sources } = imported;
     const { reads = [], draws } = controls.takeUsage();
     importDraws = draws;

@@ -10,29 +10,34 @@ import { pythonProjectSpec } from "./python-project.js";
 const NODE_EXTENSIONS = [".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".tsx"];
 const REMEDY = "Name the Python, JavaScript or TypeScript file that has the class Environment.";
 
-function readableFile(given: string): string {
+export const isPython = (file: string) => extname(file).toLowerCase() === ".py";
+
+export const isSourceFile = (file: string) => isPython(file) || NODE_EXTENSIONS.includes(extname(file));
+
+/** The real path of the source file that `flag` names. */
+export function sourceFile(flag: string, given: string, remedy: string): string {
+  const refusal = (cause: string) => new InputError(`${flag} ${given}: ${cause}. ${remedy}`);
   try {
     accessSync(given, constants.R_OK);
   } catch (error) {
-    const cause =
-      codeOf(error) === "ENOENT" ? "there is no such file" : `it cannot be read (${codeOf(error) ?? messageOf(error)})`;
-    throw new InputError(`--env ${given}: ${cause}. ${REMEDY}`);
+    throw refusal(
+      codeOf(error) === "ENOENT" ? "there is no such file" : `it cannot be read (${codeOf(error) ?? messageOf(error)})`,
+    );
   }
-  if (!statSync(given).isFile()) throw new InputError(`--env ${given}: it is not a file. ${REMEDY}`);
-  return realpathSync(given);
+  if (!statSync(given).isFile()) throw refusal("it is not a file");
+  const file = realpathSync(given);
+  if (!isSourceFile(file)) throw refusal(`its name ends in none of .py, ${NODE_EXTENSIONS.join(", ")}`);
+  return file;
 }
 
 export async function resolveUserEnvironment(options: EnvironmentOptions): Promise<EnvironmentSpec> {
   if (!options.env) throw new InputError(`these runs need your own environment: add --env FILE. ${REMEDY}`);
-  const file = readableFile(options.env);
-  const extension = extname(file);
-  const isPython = extension.toLowerCase() === ".py";
-  if (!isPython && !NODE_EXTENSIONS.includes(extension)) {
-    throw new InputError(
-      `--env ${options.env}: its name ends in none of .py, ${NODE_EXTENSIONS.join(", ")}. ${REMEDY}`,
-    );
-  }
-  const { root, spec } = isPython ? await pythonProjectSpec(file, options.python) : nodeProjectSpec(file);
+  return projectSpec(sourceFile("--env", options.env, REMEDY), options);
+}
+
+/** A host that imports `file`, and sees its project. */
+export async function projectSpec(file: string, options: EnvironmentOptions): Promise<EnvironmentSpec> {
+  const { root, spec } = isPython(file) ? await pythonProjectSpec(file, options.python) : nodeProjectSpec(file);
   if (isShared(root)) {
     options.progress?.(
       `${spec.name} lies directly in ${root}, of which the sandbox shows only source files. ` +

@@ -101,7 +101,8 @@ export class Histories {
   private async ownHistory(spec: EnvironmentSpec): Promise<History | undefined> {
     const { origin } = spec;
     if (origin && "version" in origin) return releaseHistory(origin.distribution, origin.version, this.options);
-    const folder = origin?.folder ?? (this.options.env && projectRoot(dirname(spec.file), PROJECT_MARKERS));
+    const usersFile = this.options.env ?? this.options.tools;
+    const folder = origin?.folder ?? (usersFile && projectRoot(dirname(spec.file), PROJECT_MARKERS));
     const history = folder ? await commitHistory(folder, spec) : undefined;
     if (!history) this.warnings.push(`${spec.name} has neither releases nor a git history to search.`);
     return history;

@@ -100,20 +100,21 @@ function isCommonJs(file: string): boolean {
   return false;
 }
 
-async function compileAs(format: Format, entry: string): Promise<Compiled> {
+async function compileAs(format: Format, entries: string[]): Promise<Compiled> {
   const modules = new Map<string, string>();
-  const files = new Set([entry]);
+  const files = new Set(entries);
   for (const file of files) modules.set(file, await compile(file, format, (path) => files.add(path)));
   return { format, modules };
 }
 
-/** Compiles `file` and every TypeScript file that it names, once for all attempts. */
-export async function compileAll(file: string): Promise<Compiled> {
+/** Compiles `file`, the `others` and every TypeScript file that they name, once for all attempts. */
+export async function compileAll(file: string, others: string[] = []): Promise<Compiled> {
   const entry = realpathSync(file);
+  const entries = [entry, ...others];
   try {
     // CommonJS has no `await` at the top level.
-    const asCommonJs = isCommonJs(entry) ? await compileAs("cjs", entry).catch(() => undefined) : undefined;
-    return asCommonJs ?? (await compileAs("esm", entry));
+    const asCommonJs = isCommonJs(entry) ? await compileAs("cjs", entries).catch(() => undefined) : undefined;
+    return asCommonJs ?? (await compileAs("esm", entries));
   } finally {
     await stop();
   }

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import importlib.machinery
 import importlib.util
+import operator
 import os
 import sys
 import traceback
+from typing import cast
 
 from . import controls, processes, provenance, reads, tape, wire
 from .endings import SetupError
@@ -42,15 +44,41 @@ def _import_file(file: str) -> object:
     return module
 
 
-def _environment_class(file: str) -> type:
+def _module_of(file: str) -> object:
     try:
-        module = _import_file(file)
+        return _import_file(file)
     except ModuleNotFoundError as error:
         remedy = f"install it for {sys.executable}, or name an interpreter that has it with --python"
         raise SetupError(f"{file} failed to load: {error}{place_of(error)}; {remedy}") from None
     except (Exception, SystemExit) as error:
         raise SetupError(f"{file} failed to load: {describe(error)}{place_of(error)}; mend that line") from None
-    found = getattr(module, "Environment", None)
+
+
+def _member(file: str, module: object, name: str) -> object:
+    try:
+        return operator.attrgetter(name)(module)
+    except AttributeError:
+        raise SetupError(f"{file} defines nothing named {name}; mend the name after the colon") from None
+
+
+def _adapted_class(file: str, adapter: wire.Adapter) -> type:
+    """The class that the adapter makes of the tools in `file`."""
+    make = _member(adapter["file"], _module_of(adapter["file"]), "environment_for")
+    module = _module_of(file)
+    tools = _member(file, module, adapter["tools"]) if "tools" in adapter else module
+    context = None
+    if "context" in adapter:
+        path = os.path.normpath(os.path.join(os.path.dirname(file), adapter["context"]["file"]))
+        # A second import of one file would give the context other globals than the tools have.
+        known = (each for each in list(sys.modules.values()) if getattr(each, "__dict__", {}).get("__file__") == path)
+        context = _member(path, next(known, None) or _module_of(path), adapter["context"]["name"])
+    return cast(type, cast(reads.Function, make)(tools, context, file))
+
+
+def _environment_class(file: str, adapter: wire.Adapter | None) -> type:
+    if adapter:
+        return _adapted_class(file, adapter)
+    found = getattr(_module_of(file), "Environment", None)
     if not isinstance(found, type):
         raise SetupError(f"{file} has no class named Environment; define one with a method call(tool, arguments)")
     if not any(callable(getattr(found, name, None)) for name in ("call", "execute")):
@@ -66,7 +94,7 @@ def load(request: wire.Request) -> tuple[type, dict[str, object]]:
     footprint, modules_before = processes.Footprint(), set(sys.modules)
     controls.install(request["conditions"])
     controls.apply(request["conditions"], "import")
-    environment = _environment_class(request["file"])
+    environment = _environment_class(request["file"], request.get("adapter"))
     used = {read["source"] for read in reads.take()}
     used_tape = tape.end_import()
     sources = provenance.package_sources(request["packages"])

@@ -30,6 +30,19 @@ class Action(TypedDict):
     code: str
 
 
+class NamedFunction(TypedDict):
+    file: str
+    name: str
+
+
+class Adapter(TypedDict):
+    """Only `file` is always present."""
+
+    file: str
+    tools: str
+    context: NamedFunction
+
+
 class Request(TypedDict):
     """The members of every kind of request; `op` says which are present."""
 
@@ -37,6 +50,7 @@ class Request(TypedDict):
     id: int
     version: int
     file: str
+    adapter: Adapter
     importPaths: list[str]
     packages: list[str]
     once: bool

@@ -1,0 +1,125 @@
+"""The state of tools that do not say what their state is: their SQLite tables, and the variables that they change."""
+
+from __future__ import annotations
+
+import contextlib
+import datetime
+import enum
+import numbers
+import pathlib
+import sys
+import uuid
+from collections import deque
+from collections.abc import Iterator, Mapping
+from types import ModuleType
+from typing import TYPE_CHECKING, cast
+
+from samerun_host.reads import is_installed, is_library
+from samerun_host.state import exact_json
+
+if TYPE_CHECKING:
+    import sqlite3
+
+_SCALARS = (type(None), str, bytes, numbers.Number, datetime.date, datetime.time, datetime.timedelta)
+_NAMES = (enum.Enum, uuid.UUID, pathlib.PurePath)
+_DEEPEST = 4
+
+Variables = Iterator[tuple[str, object]]
+
+
+def _is_users_module(module: object) -> bool:
+    path = getattr(module, "__dict__", {}).get("__file__")
+    is_ours = isinstance(path, str) and path.startswith(str(pathlib.Path(__file__).parent))
+    return isinstance(path, str) and not is_ours and not is_library(path) and not is_installed(path)
+
+
+def users_modules() -> list[ModuleType]:
+    return [module for _, module in sorted(sys.modules.items()) if _is_users_module(module)]
+
+
+def _fields(value: object) -> dict[str, object]:
+    slots = [name for kind in type(value).__mro__ for name in vars(kind).get("__slots__", ())]
+    fields = {**getattr(value, "__dict__", {}), **{name: getattr(value, name, None) for name in slots}}
+    return {name: each for name, each in fields.items() if not name.startswith("__")}
+
+
+class InferredState:
+    def __init__(self, context: object, modules: list[ModuleType]) -> None:
+        self._context = context
+        self._modules = modules
+        self._module_names = {module.__name__ for module in modules}
+        self._at_start = {name: self._json_of(value) for name, value in self._variables()}
+
+    def tables(self) -> dict[str, object]:
+        """A variable counts only once a call has changed it, so that a new constant or setting is no change."""
+        tables: dict[str, object] = {}
+        connection = getattr(sys.modules.get("sqlite3"), "Connection", ())
+        for name, value in self._variables():
+            if isinstance(value, connection):
+                for table, rows in _rows_by_table(cast("sqlite3.Connection", value)).items():
+                    tables[f"{name}.{table}" if table in tables else table] = {"form": "rows", "json": exact_json(rows)}
+            elif (json := self._json_of(value)) not in (None, self._at_start.get(name)):
+                tables[name] = {"form": "value", "json": json}
+        return tables
+
+    def _is_users(self, value: object) -> bool:
+        return type(value).__module__ in self._module_names and not isinstance(value, (*_SCALARS, *_NAMES))
+
+    def _is_data(self, value: object) -> bool:
+        if isinstance(value, dict):
+            return all(map(self._is_data, value.values()))
+        if isinstance(value, (list, tuple, set, frozenset, deque)):
+            return all(map(self._is_data, value))
+        if self._is_users(value):
+            return all(map(self._is_data, _fields(value).values()))
+        return isinstance(value, (*_SCALARS, *_NAMES))
+
+    def _json_of(self, value: object) -> str | None:
+        """None for what is not plain data, such as a client or a list of tools."""
+        with contextlib.suppress(TypeError, RecursionError):
+            return exact_json(value) if self._is_data(value) else None
+        return None
+
+    def _variables(self) -> Variables:
+        seen: set[int] = set()
+
+        def within(name: str, value: object, depth: int) -> Variables:
+            if not isinstance(value, (*_SCALARS, *_NAMES)):
+                if id(value) in seen:
+                    return
+                seen.add(id(value))
+            is_container = isinstance(value, (dict, list, tuple, set, deque))
+            if depth == 0 and isinstance(value, Mapping):
+                members = dict(value)
+            elif depth == 0 and isinstance(value, tuple) and hasattr(value, "_asdict"):
+                members = value._asdict()
+            elif depth < _DEEPEST and not is_container and (depth == 0 or self._is_users(value)):
+                members = _fields(value)
+            else:
+                members = {}
+            if not members:
+                yield name, value
+            for key, member in members.items():
+                yield from within(f"{name}.{key}", member, depth + 1)
+
+        yield from within("context", self._context, 0)
+        for module in self._modules:
+            yield from within(module.__name__, module, 0)
+
+
+def _rows_by_table(connection: sqlite3.Connection) -> dict[str, list[dict[str, object]]]:
+    import sqlite3
+
+    try:
+        cursor = connection.cursor()
+    except sqlite3.ProgrammingError:
+        # It is closed, or belongs to another thread.
+        return {}
+    cursor.row_factory = None
+    names = cursor.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'")
+    tables = {}
+    for (name,) in names.fetchall():
+        quoted = name.replace('"', '""')
+        rows = cursor.execute(f'SELECT * FROM "{quoted}"').fetchall()
+        tables[name] = [dict(zip((column[0] for column in cursor.description), row)) for row in rows]
+    return tables
