@@ -2,6 +2,7 @@ import type { CheckName } from "../core/contract/checks.js";
 import { type Contract, judge } from "../core/contract/judge.js";
 import type { Selection } from "../core/store/plan.js";
 import type { Listing, StoredAudit } from "../core/store/stored-audit.js";
+import { NO_CALLS_LOGGED } from "../core/trace/gap.js";
 import type { Trace } from "../core/trace/trace.js";
 import { repetitionsOf } from "./results.js";
 import { caseMatcher, selectTraces } from "./select.js";
@@ -59,8 +60,9 @@ export async function admitCases(
     unreadable,
   };
   for await (const trace of selectTraces(audit.traces(), options)) {
-    // A run whose steps are unknown may be long, so --min-steps must not leave it out.
-    if (trace.steps.length < (options.minSteps ?? 0) && trace.stepsUnknown === undefined) continue;
+    // A run that lost steps may be long, so --min-steps must not leave it out.
+    const isWhole = trace.stepsUnknown === undefined || trace.stepsUnknown === NO_CALLS_LOGGED;
+    if (isWhole && trace.steps.length < (options.minSteps ?? 0)) continue;
     gate.unselected--;
     const judgement = judge(trace, repetitionsOf(audit.attempts(trace.id), control, audit.plan.repeat), [contract]);
     for (const [name, fired] of Object.entries(judgement.masksFired[contract.name] ?? {})) {

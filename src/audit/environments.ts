@@ -138,7 +138,11 @@ export class Environments {
     }
     const given = (provider.runtimeSettings ?? []).filter((key) => Object.hasOwn(trace.settings, key));
     const settings = Object.fromEntries(given.map((key) => [key, trace.settings[key]])) as Trace["settings"];
-    const key = JSON.stringify([provider.name, [userProvider, toolsProvider].includes(provider) ? null : trace.release, settings]);
+    const key = JSON.stringify([
+      provider.name,
+      [userProvider, toolsProvider].includes(provider) ? null : trace.release,
+      settings,
+    ]);
     const spec = this.specs.get(key) ?? provider.resolve({ release: trace.release, settings }, this.options);
     this.specs.set(key, spec);
     return spec;

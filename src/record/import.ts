@@ -1,5 +1,6 @@
 import { existsSync, realpathSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { declarationsOf } from "../audit/declared-runs.js";
 import { noCasesError, noProblems, type Problems, readArchives } from "../audit/read-archives.js";
 import { selectTraces } from "../audit/select.js";
 import type { Selection } from "../core/store/plan.js";
@@ -91,13 +92,14 @@ export async function convertArchives(selection: Selection, out: string, plugins
     ...{ out, files: noCounts(), runs: 0, calls: 0, results: 0, verdicts: 0, unselected: 0 },
     ...{ unknownResults: noCounts(), notReplayable: noCounts(), stepsUnknown: noCounts(), ...noProblems() },
   };
+  const declared = await declarationsOf(selection);
   let found = 0;
   async function* counted(): AsyncGenerator<Trace> {
     const onFile = (_: unknown, { name }: { name: string }) => count(summary.files, name);
     const options = { inputFormat: selection.inputFormat, plugins, problems: summary, onFile };
     for await (const trace of readArchives(selection.archives, options)) {
       found++;
-      yield trace;
+      yield declared(trace);
     }
   }
   async function* tallied(): AsyncGenerator<Trace> {

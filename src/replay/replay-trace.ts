@@ -21,6 +21,9 @@ function reviewAgainst(steps: Step[], { stopEarly, blameSandbox }: ScriptOptions
       const side = result.timedOut ? "replay" : "archive";
       return { ending: "resource", reason: `the environment's own timeout fired in the ${side} only` };
     }
+    // A framework's fixed sentence equals the archive's whatever the error was, so it cannot clear the sandbox.
+    const hidden = blameSandbox && result.exception && !blame(result.output) && blame(result.exception);
+    if (hidden) return { ending: "infrastructure", reason: `${hidden} (the framework hid the tool's error)` };
     if ("text" in output && sameOutput(output.text, result.output) && !errorFlagsDiffer(output, result))
       return undefined;
     const reason = blameSandbox ? blame(result.output) : undefined;

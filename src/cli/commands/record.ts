@@ -64,7 +64,18 @@ export function define(command: Command): void {
 
 /** A proxy only listens: the server runs as its client would have run it. */
 async function proxy(command: string[], flags: RecordFlags): Promise<number> {
-  const chosenByClient = ["env", "tools", "context", "mcp", "environment", "control", "settings", "model", "resume", "json"] as const;
+  const chosenByClient = [
+    "env",
+    "tools",
+    "context",
+    "mcp",
+    "environment",
+    "control",
+    "settings",
+    "model",
+    "resume",
+    "json",
+  ] as const;
   refuseFlags(flags, chosenByClient, "does not apply to an MCP session, which takes --out, --mcp-folder and --id.");
   const { out, mcpFolder: folder, id } = flags;
   return recordMcp({ command, out, folder, id });

@@ -2,7 +2,7 @@
 import { LRUCache } from "lru-cache";
 import { canonicalJson, type NumberRule } from "../trace/canonical.js";
 import { isJsonObject, type Json, type JsonText, stringifyJson } from "../trace/json.js";
-import { errorFlagsDiffer, normalizeOutput, sameOutput } from "../trace/output.js";
+import { errorFlagsDiffer, hiddenExceptionType, normalizeOutput, sameOutput } from "../trace/output.js";
 import { parseJson, tryParseJson } from "../trace/parse-json.js";
 import { diffTables, unmatched } from "../trace/row-diff.js";
 import { fingerprintOf, sameTable, type Table } from "../trace/state.js";
@@ -91,7 +91,10 @@ export function compareOutputs(archived: Output, replayed: Output, rule: OutputR
   const texts = sameOutput(archived.text, replayed.text)
     ? MATCH
     : compareTexts(normalizeOutput(archived.text), normalizeOutput(replayed.text), rule, masking);
-  if (texts.outcome === "difference" || !errorFlagsDiffer(archived, replayed)) return texts;
+  if (texts.outcome === "difference") return texts;
+  const [was, is] = [archived, replayed].map(hiddenExceptionType);
+  if (was && is && was !== is) return difference({ path: "exception", archived: was, replayed: is });
+  if (!errorFlagsDiffer(archived, replayed)) return texts;
   return difference({ path: "isError", archived: String(archived.isError), replayed: String(replayed.isError) });
 }
 

@@ -19,6 +19,9 @@ const RELEASED_AS_NO_EFFECT = new Set([
   "the call names no tool",
 ]);
 
+/** The `stepsUnknown` of a general log that lost nothing, and has no call. */
+export const NO_CALLS_LOGGED = "the log holds no tool call, which does not show that none was made";
+
 const isGap = ({ skip, noEffect }: Step) => skip !== undefined && !noEffect && !RELEASED_AS_NO_EFFECT.has(skip);
 
 /** Only the first gap matters, since nothing after it is certain. Whatever judges a run asks this, not the fields. */

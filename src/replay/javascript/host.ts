@@ -12,8 +12,8 @@ import {
   type Request,
 } from "../../core/environment/protocol.js";
 import { Channel } from "./channel.js";
-import { censorOf, setupFault } from "./faults.js";
 import { contextFileOf } from "./context-file.js";
+import { censorOf, setupFault } from "./faults.js";
 import { Thread } from "./thread.js";
 import type { Compiled } from "./typescript/compile.js";
 import { isTypeScript } from "./typescript/is-typescript.js";
@@ -97,7 +97,14 @@ class Attempts {
       throw error;
     }
     const filesBefore = this.countFiles();
-    const outcome = await this.ready.run({ op: "import", file, adapter, conditions, compiled: this.compiled, describe: true });
+    const outcome = await this.ready.run({
+      op: "import",
+      file,
+      adapter,
+      conditions,
+      compiled: this.compiled,
+      describe: true,
+    });
     if ("censor" in outcome) {
       if (outcome.censor.ending !== "infrastructure" || outcome.censor.setup) return outcome;
       return {

@@ -50,7 +50,8 @@ function shareProcess(): void {
 }
 
 export type Task =
-  Request | { op: "import"; file: string; adapter?: Adapter; conditions: Conditions; compiled?: Compiled; describe?: boolean };
+  | Request
+  | { op: "import"; file: string; adapter?: Adapter; conditions: Conditions; compiled?: Compiled; describe?: boolean };
 export type Outcome = { result: unknown } | { censor: Censor };
 export type ImportResult = Pick<Loaded, "methods"> & Provenance & { used: Read["source"][] };
 

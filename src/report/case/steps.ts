@@ -83,6 +83,15 @@ function reads(attempts: StoredAttempt[], index: number): Block[] {
   return places.length > 0 ? [paragraph(styled("dim", `Used ${places.slice(0, MOST_READS).join(", ")}${more}`))] : [];
 }
 
+/** The exceptions behind a step's output, which a framework may have replaced with a fixed sentence. */
+function exceptions({ attempts, redactor }: CaseInFull, index: number, limit: number): Block[] {
+  const raised = new Set(attempts.flatMap(({ evidence }) => evidence.steps[index]?.exception ?? []));
+  return [...raised].map((text) => ({
+    kind: "sides",
+    sides: [{ label: "the tool raised", text: shortened(redactor.text(text), limit) }],
+  }));
+}
+
 function outputs(each: CaseInFull, step: JudgedStep, limit: number): Block[] {
   const { redactor } = each;
   const archived = "text" in step.output ? normalizeOutput(step.output.text) : undefined;
@@ -124,6 +133,7 @@ function stepFold(each: CaseInFull, step: JudgedStep, detail: Detail): Block {
   const blocks = () => [
     ...(line === did ? [] : [codeBlock(shortened(did, limit))]),
     ...outputs(each, step, limit),
+    ...exceptions(each, number - 1, limit),
     ...(outcome === "difference" ? reads(each.attempts, number - 1) : []),
   ];
   return {

@@ -39,7 +39,8 @@ function* variables(name: string, value: unknown, seen: Set<unknown>, depth = 0)
     for (const [key, member] of Object.entries(value as object))
       yield* variables(`${name}.${key}`, member, seen, depth + 1);
   } else {
-    for (const [key, member] of Object.entries(value as object)) if (isDatabase(member)) yield [`${name}.${key}`, member];
+    for (const [key, member] of Object.entries(value as object))
+      if (isDatabase(member)) yield [`${name}.${key}`, member];
   }
 }
 
@@ -63,7 +64,8 @@ export function inferState(roots: Record<string, unknown>): () => Map<string, un
     const tables = new Map<string, unknown[]>();
     for (const [name, value] of all()) {
       if (isDatabase(value)) {
-        for (const [table, rows] of rowsByTable(value)) tables.set(tables.has(table) ? `${name}.${table}` : table, rows);
+        for (const [table, rows] of rowsByTable(value))
+          tables.set(tables.has(table) ? `${name}.${table}` : table, rows);
       } else if (isData(value) && !isDeepStrictEqual(structuredClone(value), atStart.get(name))) {
         tables.set(name, [value]);
       }
