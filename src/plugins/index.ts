@@ -10,4 +10,14 @@ import { testbeds } from "./testbeds/index.js";
 import { world } from "./world/index.js";
 
 /** The first format that knows a file reads it, so the benchmarks come before the general logs. */
-export const SHIPPED_PLUGINS: Plugin[] = [world, appWorld, bfcl, agentDojo, tauBench, tau2Bench, testbeds, frameworks, logs];
+export const SHIPPED_PLUGINS: Plugin[] = [
+  world,
+  appWorld,
+  bfcl,
+  agentDojo,
+  tauBench,
+  tau2Bench,
+  testbeds,
+  frameworks,
+  logs,
+];

@@ -66,7 +66,7 @@ export function define(command: Command): void {
 
 async function score(archives: string[], flags: CarryoverFlags) {
   refuseFlags(flags, TRIAL_FLAGS, `is for running the trials; leave it out to score ${archives[0]}`);
-  const { plugins } = await configured({ config: flags.config, plugins: flags.plugins });
+  const { plugins } = await configured({ plugins: flags.plugins });
   await loadPlugins(plugins);
   if (flags.markers !== undefined)
     return scoreCarryoverLogs(archives, flags.markers, { workspace: flags.workspace, plugins });
