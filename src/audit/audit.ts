@@ -67,7 +67,7 @@ function pinPaths(environment: Plan["environment"]): Plan["environment"] {
   return pinned.mcp === undefined ? pinned : { mcpCwd: process.cwd(), ...pinned };
 }
 
-async function planFor(request: AuditRequest): Promise<Plan> {
+export async function planFor(request: AuditRequest): Promise<Plan> {
   if (request.controls?.length === 0) throw new InputError("name at least one control, such as N.");
   const loaded = await Promise.all((request.controls ?? ["N", "C"]).map(loadControl));
   const controls = [...new Map(loaded.map((control) => [stableStringify(control), control])).values()];

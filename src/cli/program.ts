@@ -1,5 +1,5 @@
 import { Command, CommanderError, InvalidArgumentError } from "commander";
-import { InputError, messageOf, NoSandboxError, StoreError } from "../support/errors.js";
+import { InputError, messageOf, NoSandboxError, ReplayError, StoreError } from "../support/errors.js";
 import { setLimit } from "../support/input-limits.js";
 import { packageVersion } from "../support/package.js";
 import { shellCommand, withoutPassword } from "../support/text.js";
@@ -22,8 +22,13 @@ const COMMANDS: Listed[] = [
     load: () => import("./commands/audit.js"),
   },
   {
+    name: "check",
+    description: "the regression gate: exit 1 if a change to your tools changes what any run does",
+    load: () => import("./commands/check.js"),
+  },
+  {
     name: "admit",
-    description: "the gate: exit 0 only if every run matches under a contract",
+    description: "exit 0 only if every run matches under a contract",
     load: () => import("./commands/admit.js"),
   },
   {
@@ -134,7 +139,7 @@ function reportFailure(error: unknown, args: string[]): number {
   const lines = [`samerun: ${messageOf(error)}`];
   if (error instanceof NoSandboxError)
     lines.push(`  ${shellCommand(["samerun", ...args.map(withoutPassword), "--no-sandbox"])}`);
-  if (!(error instanceof InputError || error instanceof StoreError)) {
+  if (!(error instanceof InputError || error instanceof StoreError || error instanceof ReplayError)) {
     const stack = process.env.SAMERUN_DEBUG && error instanceof Error ? error.stack : undefined;
     lines.push(stack ?? "This is a fault in samerun. SAMERUN_DEBUG=1 shows where it happened.");
   }

@@ -233,6 +233,12 @@ export const OPTIONS = {
       help: "then find the cause of each difference, as samerun explain does",
       kind: "switch",
     },
+    baseline: {
+      flag: "--baseline <file>",
+      help: "what the code did before (default: samerun-baseline.json)",
+      kind: "text",
+      locate: asPath,
+    },
     json: { flag: "--json", help: "print the result as JSON", kind: "switch" },
     censusTools: { flag: "--tool <name>", help: "split the census by calls of a tool (default: login)", kind: "list" },
     queue: { flag: "--queue <url>", help: "have workers make the attempts, through redis://HOST:PORT", kind: "text" },

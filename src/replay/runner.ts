@@ -10,6 +10,7 @@ import { HostSession } from "./host-session.js";
 import { defaultJobs, limitsFor } from "./limits.js";
 import { findBubblewrap, type Isolation } from "./sandbox.js";
 import { removeAbandonedScratch } from "./scratch.js";
+import { withUndeclaredState } from "./working-folder/undeclared-state.js";
 import { watchingDatabases } from "./wrap-session.js";
 
 const IDLE_HOSTS_PER_JOB = 10;
@@ -30,6 +31,8 @@ export interface RunnerOptions {
 export interface AttemptRequest extends HostRequest {
   /** In place of the runner's. */
   limits?: Partial<Limits>;
+  /** Snapshots also show the working folder's files, and the SQLite databases that are not declared. */
+  watchFolder?: boolean;
 }
 
 export type SessionRequest = AttemptRequest & Pick<Script, "task" | "settings">;
@@ -151,7 +154,8 @@ export class Runner {
     const limits = limitsFor(request.spec, request.limits ?? this.options.limits);
     const host = await this.host(request, limits);
     const direct = new HostSession(host, limits, request, (spent) => this.pool.release(spent));
-    const session = watchingDatabases(direct);
+    const declared = watchingDatabases(direct);
+    const session = request.watchFolder ? withUndeclaredState(declared, host) : declared;
     return { spec: request.spec, session, started: session.started, blameSandbox: (text) => host.blame(text), direct };
   }
 

@@ -6,6 +6,13 @@ import { isRunning } from "./process-tree.js";
 const PREFIX = "samerun-scratch-";
 const FOLDERS = ["work", "tmp", "shm"];
 
+const OUTSIDE_PATH = new RegExp(String.raw`(?:/[\w.@+-]+)*/${PREFIX}\d+-\w{6}`, "g");
+
+/** Names the scratch folder as the sandbox does, in the text of an attempt that had none. */
+export function withoutScratchPaths(text: string): string {
+  return text.includes(PREFIX) ? text.replace(OUTSIDE_PATH, "/scratch") : text;
+}
+
 /** A host's only writable place. It is emptied between attempts. */
 export class Scratch {
   readonly root = mkdtempSync(join(realpathSync(tmpdir()), `${PREFIX}${process.pid}-`));

@@ -19,3 +19,6 @@ export class NoSandboxError extends InputError {}
 
 /** The evidence could not be written: no fault of the user's input, nor a bug. */
 export class StoreError extends Error {}
+
+/** Every attempt failed before it observed anything, for a reason that the message gives. */
+export class ReplayError extends Error {}

@@ -1,14 +1,14 @@
 import { sha256 } from "../../support/hash.js";
 import { isJsonNumber, isJsonObject, type Json, spellingOf } from "./json.js";
 
-/** `typed` keeps 25 and 25.0 apart; `decimal` compares numbers by their exact decimal value alone. */
-export type NumberRule = "typed" | "decimal";
+/** `typed` keeps 25 and 25.0 apart; `decimal` goes by the exact decimal value alone; `spelled` changes no number. */
+export type NumberRule = "typed" | "decimal" | "spelled";
 
 const DECIMAL = /^(-?)(\d+)(?:\.(\d+))?(?:[eE]([+-]?\d+))?$/;
 
 function canonicalNumber(spelling: string, rule: NumberRule): string {
   const parts = DECIMAL.exec(spelling);
-  if (!parts) return spelling;
+  if (!parts || rule === "spelled") return spelling;
   const [, sign, whole, fraction, exponent] = parts;
   const isInteger = fraction === undefined && exponent === undefined;
   if (rule === "typed" && isInteger) return spelling;

@@ -13,6 +13,7 @@ import type {
 import type { Draw } from "../../core/environment/tape.js";
 import { fs } from "./builtins.js";
 import { Controls } from "./controls/controls.js";
+import { readMemoryDatabases } from "./controls/memory-databases.js";
 import { watchWeakMaps } from "./encode-state.js";
 import { censorOf, describeWithPlace } from "./faults.js";
 import { Instance } from "./instance.js";
@@ -127,6 +128,8 @@ async function perform(task: Task): Promise<unknown> {
     case "invoke":
       return instance.invoke(task.name, task.arguments);
     case "inspect": {
+      // The gate asks this after every step, and has no need of the other inspections.
+      if (task.name === "databases") return { value: JSON.stringify(readMemoryDatabases()) };
       const { inspect } = await import("./inspect.js");
       const { Environment, sources } = imported;
       const { environment, controls } = instance;

@@ -22,7 +22,7 @@ import { closing } from "../sqlite/image.js";
 import { readTables, tableOf } from "../sqlite/rows.js";
 
 const SQLITE_MAGIC = "SQLite format 3\0";
-const SIDECAR = /-(wal|shm|journal)$/;
+export const SIDECAR = /-(wal|shm|journal)$/;
 const chunk = Buffer.allocUnsafe(2 ** 20);
 
 export interface Entry {
@@ -57,7 +57,7 @@ export function listFolder(folder: string): Entry[] {
   return entries;
 }
 
-function scanFile(path: string): { size: number; sha256: string; isDatabase: boolean } {
+export function scanFile(path: string): { size: number; sha256: string; isDatabase: boolean } {
   const descriptor = openSync(path, "r");
   const hash = createHash("sha256");
   let [size, isDatabase] = [0, false];
@@ -74,7 +74,7 @@ function scanFile(path: string): { size: number; sha256: string; isDatabase: boo
 }
 
 /** Reads a copy, since even a reader leaves files beside a database. Undefined if SQLite cannot read it. */
-function committedTables(path: string): Map<string, Table> | undefined {
+export function committedTables(path: string): Map<string, Table> | undefined {
   const Sqlite = sqliteDriver();
   const folder = mkdtempSync(join(tmpdir(), "samerun-database-"));
   try {

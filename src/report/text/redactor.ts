@@ -1,5 +1,6 @@
 import type { CheckResult } from "../../core/contract/outcome.js";
 import type { StoredCase } from "../../core/store/stored-audit.js";
+import type { Trace } from "../../core/trace/trace.js";
 import { sha256 } from "../../support/hash.js";
 import { plural } from "../../support/text.js";
 import { findSecrets, type Secret, secretKindOf } from "./secrets.js";
@@ -17,6 +18,8 @@ interface Subject {
   restricted?: boolean;
   /** A secret that is recognised in one of these texts is then masked everywhere, even where it has no label. */
   texts?: () => Iterable<string>;
+  /** Names a secret, in place of its number. */
+  nameOf?: (secret: string) => string;
 }
 
 const MOST_LEARNED = 100;
@@ -101,21 +104,27 @@ export class Redactor {
   }
 
   private placeholder(kind: Secret["kind"], secret: string): string {
+    if (this.subject.nameOf) return `‹${kind} ${this.subject.nameOf(secret)}›`;
     const number = this.numbers.get(secret) ?? this.numbers.size + 1;
     this.numbers.set(secret, number);
     return `‹${kind} ${number}›`;
   }
 }
 
+/** The texts of a log in which a secret may be recognised. */
+export function* textsOfTrace({ steps, archived }: Trace): Generator<string> {
+  for (const { action, output } of steps) {
+    yield action.kind === "call" ? action.arguments : action.code;
+    if ("text" in output) yield output.text;
+  }
+  // A password that a cell printed with no label can still be recognised by its field name in a request.
+  yield* archived.requests ?? [];
+}
+
 export function redactorFor({ trace, attempts }: StoredCase, disclosure: Disclosure): Redactor {
   function* texts() {
-    for (const { action, output } of trace.steps) {
-      yield action.kind === "call" ? action.arguments : action.code;
-      if ("text" in output) yield output.text;
-    }
+    yield* textsOfTrace(trace);
     for (const { evidence } of attempts) for (const step of evidence.steps) if (step) yield step.output;
-    // A password that a cell printed with no label can still be recognised by its field name in a request.
-    yield* trace.archived.requests ?? [];
   }
   return new Redactor(disclosure, { restricted: trace.restricted, texts });
 }

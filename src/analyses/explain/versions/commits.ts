@@ -1,43 +1,42 @@
 /** The git history of an environment's folder. Commits are exported to the cache; the checkout is only read. */
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { EnvironmentSpec } from "../../../core/environment/spec.js";
-import { cacheFolder } from "../../../replay/python/install.js";
-import { ancestors } from "../../../replay/user/project.js";
-import { InputError, messageOf } from "../../../support/errors.js";
-import { sha256 } from "../../../support/hash.js";
+import { InputError } from "../../../support/errors.js";
 import { isInside } from "../../../support/paths.js";
-import { type History, outputOf, type Version } from "./history.js";
-
-/** Nothing may be fetched into the repository, nor its index refreshed. */
-const READ_ONLY = { GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1", GIT_LFS_SKIP_SMUDGE: "1" };
+import { Repository } from "../../git/repository.js";
+import type { History, Version } from "./history.js";
 
 class Checkout {
-  /** `folder` is the part of the repository at `top` that holds the environment. */
+  /** `folder` is the part of the repository that holds the environment. */
   constructor(
-    private readonly top: string,
+    private readonly repository: Repository,
     private readonly folder: string,
     private readonly spec: EnvironmentSpec,
   ) {}
 
   private get path(): string {
-    return relative(this.top, this.folder) || ".";
-  }
-
-  git(args: string[], variables: NodeJS.ProcessEnv = {}): Promise<string> {
-    return outputOf("git", ["-C", this.top, ...args], { ...READ_ONLY, ...variables });
+    return relative(this.repository.top, this.folder) || ".";
   }
 
   /** The commits of `range` that changed the folder, along first parents, oldest first. */
   async log(...range: string[]): Promise<Version[]> {
-    const lines = await this.git(["log", "--first-parent", "--reverse", "--format=%H %P", ...range, "--", this.path]);
+    const lines = await this.repository.git([
+      "log",
+      "--first-parent",
+      "--reverse",
+      "--format=%H %P",
+      ...range,
+      "--",
+      this.path,
+    ]);
     return lines.split("\n").flatMap((line) => (line ? [this.version(...(line.trim().split(" ") as [string]))] : []));
   }
 
   private version(commit: string, parent?: string, merged?: string): Version {
     const label = commit.slice(0, 7);
     const branch = async () => {
-      const fork = await this.git(["merge-base", parent ?? "", merged ?? ""]);
+      const fork = await this.repository.git(["merge-base", parent ?? "", merged ?? ""]);
       return [this.version(fork), ...(await this.log(`${fork}..${merged}`))];
     };
     const option = this.spec.origin ? "name it with --runtime" : "give its file to --env";
@@ -46,9 +45,9 @@ class Checkout {
   }
 
   private async specAt(commit: string): Promise<EnvironmentSpec> {
-    const { spec, top, folder } = this;
-    const copy = join(cacheFolder(), "commits", `${commit}-${sha256(`${folder} ${spec.file}`).slice(0, 8)}`);
-    if (!existsSync(copy)) await this.export(commit, copy);
+    const { spec, repository, folder } = this;
+    const { top } = repository;
+    const copy = await repository.export(commit, folder, [dirname(spec.file)]);
     const moved = (path: string) =>
       existsSync(path) && isInside(realpathSync(path), top) ? join(copy, relative(top, realpathSync(path))) : path;
     const [packageRoot = "", ...adapterPaths] = spec.importPaths ?? [];
@@ -58,39 +57,17 @@ class Checkout {
     if (!existsSync(paths.file ?? copy)) throw new InputError(`it has no ${relative(top, spec.file)}`);
     return { ...spec, ...paths, name: `${spec.name} at ${commit.slice(0, 7)}`, readable: [...spec.readable, copy] };
   }
-
-  /** Exports through a temporary index. Installed packages are not in git, so the copy links to the checkout's. */
-  private async export(commit: string, copy: string): Promise<void> {
-    mkdirSync(dirname(copy), { recursive: true });
-    const draft = mkdtempSync(`${copy}.draft-`);
-    const [tree, index] = [join(draft, "tree"), { GIT_INDEX_FILE: join(draft, "index") }];
-    try {
-      const inside = this.path === "." ? "" : this.path;
-      const whole = ["-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false"];
-      await this.git([...whole, "read-tree", `${commit}:${inside}`], index);
-      await this.git([...whole, "checkout-index", "--all", `--prefix=${join(tree, inside)}/`], index);
-      for (const above of ancestors(dirname(this.spec.file)).filter((each) => isInside(each, this.top))) {
-        const [packages, link] = [join(above, "node_modules"), join(tree, relative(this.top, above), "node_modules")];
-        if (existsSync(packages) && existsSync(dirname(link)) && !existsSync(link)) symlinkSync(packages, link);
-      }
-      renameSync(tree, copy);
-    } catch (error) {
-      if (!existsSync(copy)) throw new InputError(`it cannot be exported: ${messageOf(error)}`);
-    } finally {
-      rmSync(draft, { recursive: true, force: true });
-    }
-  }
 }
 
 /** Undefined unless git tracks `folder`. The working tree is a version of its own, between HEAD and what follows it. */
 export async function commitHistory(folder: string, spec: EnvironmentSpec): Promise<History | undefined> {
-  const top = await outputOf("git", ["-C", folder, "rev-parse", "--show-toplevel"]).catch(() => undefined);
-  if (!top) return undefined;
-  const checkout = new Checkout(top, realpathSync(folder), spec);
+  const repository = await Repository.around(folder);
+  if (!repository) return undefined;
+  const checkout = new Checkout(repository, realpathSync(folder), spec);
   const older = await checkout.log("HEAD").catch(() => []);
   if (older.length === 0) return undefined;
   const [newest] = (
-    await checkout.git([
+    await repository.git([
       "for-each-ref",
       "--contains=HEAD",
       "--sort=-committerdate",

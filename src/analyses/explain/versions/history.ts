@@ -1,5 +1,3 @@
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import type { EnvironmentSpec } from "../../../core/environment/spec.js";
 import type { Trace } from "../../../core/trace/trace.js";
 
@@ -25,17 +23,6 @@ export interface History {
   ofChanges?: boolean;
   /** The most versions to try for one difference. */
   mostTries: number;
-}
-
-/** What a program prints. If it fails, this rejects with the last line of its error output. */
-export async function outputOf(program: string, args: string[], env: NodeJS.ProcessEnv = {}): Promise<string> {
-  try {
-    const options = { env: { ...process.env, ...env }, maxBuffer: 2 ** 28, timeout: 600_000 };
-    return (await promisify(execFile)(program, args, options)).stdout.trim();
-  } catch (error) {
-    const { stderr = "", message } = error as Error & { stderr?: string };
-    throw new Error(stderr.trim().split("\n").at(-1) || message);
-  }
 }
 
 /** Orders dotted numbers. */

@@ -7,8 +7,8 @@ import type { EnvironmentOptions, EnvironmentSpec } from "../../../core/environm
 import { installRuntime } from "../../../replay/python/install.js";
 import { findInterpreter } from "../../../replay/python/spec.js";
 import { entriesOf } from "../../../replay/user/project.js";
-import { findProgram } from "../../../support/programs.js";
-import { compareVersions, type History, outputOf, type Version } from "./history.js";
+import { findProgram, outputOf } from "../../../support/programs.js";
+import { compareVersions, type History, type Version } from "./history.js";
 
 const MOST_LISTED_BY_UV = 200;
 

@@ -1,5 +1,6 @@
 /** Sends SQLite's randomness and clock through the tape, on connections that the tools open themselves. */
 import { intercept, Module } from "../builtins.js";
+import { noteConnection } from "./memory-databases.js";
 import { type Connection, defineFunctions, type SqliteSources } from "./sqlite-functions.js";
 import type { TapedCall } from "./tape-player.js";
 
@@ -53,6 +54,7 @@ function patchDriver(exported: unknown, controls: SqliteControls): void {
     intercept(exported.prototype, name, (proceed, _, connection) => {
       if (!settled.has(connection)) {
         settled.add(connection);
+        noteConnection(connection);
         defineFunctions(connection as Connection, { ...sourcesOf(controls), plain: openPlain });
       }
       return proceed();

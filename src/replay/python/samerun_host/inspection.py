@@ -75,6 +75,10 @@ def inspect_process(name: str, arguments: object, instance: object) -> object:
     if name == "watch":
         _watch()
         return None
+    if name == "databases":
+        # Only a host that plays a tape has taken note of connections.
+        noted = sys.modules.get(f"{__package__}.memory_databases")
+        return noted.read() if noted else []
     if name == "ran":
         return _distributions_that_ran()
     # Imported late, so that attempts which count never pay for it.

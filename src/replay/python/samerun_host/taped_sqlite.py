@@ -7,7 +7,7 @@ import functools
 import sqlite3
 from typing import cast
 
-from . import clock, entropy, reads, tape
+from . import clock, entropy, memory_databases, reads, tape
 
 _TIME_FUNCTIONS = ("date", "time", "datetime", "julianday", "unixepoch", "strftime")
 _KEYWORDS = {"current_date": "date", "current_time": "time", "current_timestamp": "datetime"}
@@ -53,6 +53,7 @@ def _connect_under_tape(*args: object, **named: object) -> object:
     connection = cast(reads.Function, _connect)(*args, **named)
     if not isinstance(connection, sqlite3.Connection):
         return connection
+    memory_databases.note(connection)
     define = functools.partial(cast(reads.Function, sqlite3.Connection.create_function), connection)
     define("random", 0, _random)
     define("randomblob", 1, _randomblob)
