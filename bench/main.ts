@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { packagePath } from "../src/support/package.js";
 import { againstNative } from "./against-native.js";
 import { moreDifferences } from "./explaining.js";
+import { checkAgainstAudit } from "./gate.js";
 import { CORES, inRounds, measure, outFolder, type Run, samerun } from "./measure.js";
 import { reportPage } from "./report-page.js";
 import { largeArchive, moreCases, moreRows, moreSteps, newContract } from "./scaling.js";
@@ -52,6 +53,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
       () => ({ command: [process.execPath, "-e", "0"] }),
       21,
     ),
+  check: checkAgainstAudit,
   cases: moreCases,
   steps: moreSteps,
   rows: moreRows,

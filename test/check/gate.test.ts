@@ -120,6 +120,32 @@ it("keeps a log's secrets out of the baseline, and still sees one change", async
 });
 
 describe("--against", () => {
+  it("passes a change that no log ran, and names its lines", async () => {
+    const project = new Project(SHOP, RUNS.slice(0, 1)).write("other.py", "A = 1").committed();
+    project.write("other.py", "A = 2").edit("never called", "changed").edit("days=21", "weeks=3");
+    const { code, stdout } = await project.check("--against", "main");
+    expect(stdout).toContain("not checked\n  - shop.py: 25\n  - other.py: no run imports it\n");
+    expect(code).toBe(0);
+  });
+
+  it("does the same for TypeScript", async () => {
+    const source = `interface Order {
+  order: number;
+}
+
+export class Environment {
+  call(tool: string, { order }: Order) {
+    if (order > 100) {
+      return "too large";
+    }
+    return 2 * order;
+  }
+}`;
+    const project = new Project(source, RUNS.slice(0, 1), "shop.ts").committed();
+    const { stdout } = await project.edit("too large", "no").edit("2 *", "3 *").check("--against", "HEAD", "--json");
+    expect(JSON.parse(stdout)).toMatchObject({ outcome: "changed", unrun: [{ file: "shop.ts", lines: [8] }] });
+  });
+
   it("needs no file, and leaves the working tree alone", async () => {
     const project = new Project(SHOP, RUNS.slice(0, 1)).committed().edit('"fee": 5', '"fee": 50');
     const { code, stdout } = await project.check("--against", "main");

@@ -72,7 +72,7 @@ function checkedRun(trace: Trace, was: Behaviour, { replay, changed, dependsOn, 
   };
 }
 
-export async function compareRun(side: Side, trace: Trace, was: Recorded): Promise<Checked> {
+export async function compareRun(side: Side, trace: Trace, was: Recorded): Promise<Checked & { replay: Replay }> {
   const judgement = await judgeRun(side, trace, was);
   return { run: checkedRun(trace, was.behaviour, judgement), replay: judgement.replay };
 }
@@ -83,11 +83,11 @@ function withRecord(trace: Trace, { run, replay }: Checked, record: Recorded): C
   return { run: { ...run, outcome, reason, leftOut: leftOutOf(trace, record.behaviour) }, replay, record };
 }
 
-export async function recordRun(side: Side, trace: Trace, replays: number): Promise<Checked & { record: Recorded }> {
+export async function recordRun(side: Side, trace: Trace, replays: number): Promise<Required<Checked>> {
   const { replay, renaming } = await fittedReplay(side, trace);
   const record = await recordFrom(side, trace, replay, renaming, replays);
   const run = { ...unchecked(trace, "new", ""), ...countsOf(trace, replay) };
-  return { ...withRecord(trace, { run, replay }, record), record };
+  return { ...withRecord(trace, { run, replay }, record), replay, record };
 }
 
 /** A run that is the same keeps its record as it is. One that changed keeps its inputs, so that a diff shows the change. */
@@ -100,7 +100,7 @@ export async function updateRun(
   if (!was || was.behaviour.unfinished !== undefined) return recordRun(side, trace, replays);
   const checked = await compareRun(side, trace, was);
   const { run, replay } = checked;
-  if (run.outcome === "same" || !replay) return checked;
+  if (run.outcome === "same") return checked;
   const record = await recordFrom(side, trace, replay, was.inputs.renaming, replays);
   const updated = withRecord(trace, checked, record);
   // A whole record is worth more than a part of one, even if it is of older code.

@@ -18,6 +18,7 @@ import { DEFAULT_REPLAYS } from "./record-run.js";
 import type { CheckedRun, GateResult } from "./result.js";
 import { Revision } from "./revision.js";
 import { type MaskMaker, Side } from "./side.js";
+import { Coverage } from "./unrun-lines.js";
 
 export const DEFAULT_BASELINE = "samerun-baseline.json";
 
@@ -34,6 +35,7 @@ export interface GateRequest {
 
 class Gate {
   readonly runs: CheckedRun[] = [];
+  readonly coverage = new Coverage();
   readonly recorded = new Map<string, Entry>();
   /** The first attempt that got nowhere, which says why if none got anywhere. */
   firstFault?: Pick<Evidence, "reason" | "setup" | "ending">;
@@ -64,6 +66,18 @@ class Gate {
     return side;
   }
 
+  private async checkAgainst(revision: Revision, side: Side, trace: Trace): Promise<Checked> {
+    const oldSide = this.sideOf(await revision.specFor(trace, side.spec));
+    const { record, replay } = await recordRun(oldSide, trace, this.request.options.repeat ?? DEFAULT_REPLAYS);
+    const { evidence } = replay;
+    revision.checkSources(this.replayer.runner.runtimes.get(evidence.runtime?.hash ?? ""));
+    const { mask } = this.request.maskFor(trace);
+    if (evidence.ending !== "complete") this.noteFault(evidence, (reason) => `at ${revision.name}, ${mask(reason)}`);
+    const checked = await compareRun(side, trace, record);
+    this.coverage.add(await side.linesRun(trace, checked.replay));
+    return checked;
+  }
+
   private async check(trace: Trace): Promise<Checked> {
     const { old, request, replayer } = this;
     const spec = await replayer.environments.specFor(trace).catch((error) => {
@@ -77,13 +91,7 @@ class Gate {
     replayer.runner.permit(spec);
     const [side, replays] = [this.sideOf(spec), request.options.repeat ?? DEFAULT_REPLAYS];
     const { mask } = request.maskFor(trace);
-    if (old instanceof Revision) {
-      const { record, replay } = await recordRun(this.sideOf(await old.specFor(trace, spec)), trace, replays);
-      if (replay) old.checkSources(replayer.runner.runtimes.get(replay.evidence.runtime?.hash ?? ""));
-      if (replay?.evidence.ending !== "complete" && replay)
-        this.noteFault(replay.evidence, (text) => `at ${old.name}, ${mask(text)}`);
-      return compareRun(side, trace, record);
-    }
+    if (old instanceof Revision) return this.checkAgainst(old, side, trace);
     const entry = old.get(trace.id);
     const was = entry && recordedIn(entry, trace, mask);
     if (request.update) return updateRun(side, trace, was, replays);
@@ -158,7 +166,10 @@ export async function runGate(request: GateRequest): Promise<GateResult> {
   }
   const runs = gate.runs.sort((one, other) => compareText(one.id, other.id));
   const { unreadable } = reading.problems;
-  if (old instanceof Revision) return { against: old.name, runs, gone: [], skipped, unreadable };
+  if (old instanceof Revision) {
+    const unrun = await gate.coverage.unrunSince(old.repository, old.commit);
+    return { against: old.name, isRevision: true, runs, gone: [], skipped, unreadable, unrun };
+  }
 
   const gone = goneIds(old.keys(), new Set(runs.map(({ id }) => id)), plan.selection);
   if (!update) return { against: path, runs, gone, skipped, unreadable };

@@ -46,6 +46,7 @@ export interface UnrunLines {
 export interface GateResult extends Pick<Problems, "unreadable"> {
   /** The baseline's path, or the revision. */
   against: string;
+  isRevision?: boolean;
   runs: CheckedRun[];
   /** The ids that the baseline has and the archive does not. */
   gone: string[];
@@ -53,7 +54,7 @@ export interface GateResult extends Pick<Problems, "unreadable"> {
   skipped: number;
   /** With `--update`: whether the baseline is a new file. */
   written?: "created" | "updated";
-  /** With `--against`. */
+  /** With `--against`, if the environment can tell. */
   unrun?: UnrunLines[];
 }
 

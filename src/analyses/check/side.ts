@@ -5,8 +5,10 @@ import type { Evidence } from "../../core/environment/evidence.js";
 import type { Conditions } from "../../core/environment/protocol.js";
 import type { EnvironmentSpec } from "../../core/environment/spec.js";
 import { type Draw, IMPORT_PHASE, type RenamedId } from "../../core/environment/tape.js";
+import type { JsonText } from "../../core/trace/json.js";
 import type { Trace } from "../../core/trace/trace.js";
 import type { Script } from "../../replay/attempt.js";
+import { quiet } from "../../replay/host-session.js";
 import { scriptOf } from "../../replay/replay-trace.js";
 import type { Runner } from "../../replay/runner.js";
 import { withoutScratchPaths } from "../../replay/scratch.js";
@@ -32,6 +34,7 @@ export class Side {
   private readonly sourceLines = new Map<string, string[]>();
   private readonly sites = new Map<string, string>();
   private readonly project: string;
+  private readonly watchingLines: EnvironmentSpec;
 
   constructor(
     readonly spec: EnvironmentSpec,
@@ -39,6 +42,7 @@ export class Side {
     private readonly maskFor: MaskMaker,
   ) {
     this.project = projectRoot(dirname(spec.file), ["package.json", "pyproject.toml"]);
+    this.watchingLines = { ...spec, variables: { ...spec.variables, SAMERUN_WATCH_LINES: "1" } };
   }
 
   attempt(script: Script, conditions: Conditions, repetition = 1): Promise<Evidence> {
@@ -67,6 +71,19 @@ export class Side {
     const { mask, hasMasked } = this.maskFor(trace, evidence);
     const behaviour = behaviourOf(evidence, (text) => mask(this.withoutPlaces(text)));
     return { evidence, behaviour, draws: this.drawsOf(evidence), hasSecrets: hasMasked() };
+  }
+
+  /** The host's account of which source lines a replay runs. It takes an attempt of its own, since watching is slow. */
+  async linesRun(trace: Trace, { evidence }: Replay): Promise<JsonText | undefined> {
+    let answer: Promise<{ value?: JsonText }> | undefined;
+    const intervene: Script["intervene"] = (session, step) => {
+      if (step <= trace.steps.length) return;
+      quiet(session.verdict({ inPlace: true }));
+      answer = quiet(session.inspect("lines"));
+    };
+    const script = { ...scriptOf(trace), grade: undefined, review: undefined, intervene };
+    await this.runner.attempt({ spec: this.watchingLines, conditions: evidence.conditions, repetition: 1 }, script);
+    return (await answer?.catch(() => undefined))?.value;
   }
 
   /** A baseline is checked in another folder, and perhaps without the sandbox. */

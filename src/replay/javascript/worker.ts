@@ -59,6 +59,7 @@ export type ImportResult = Pick<Loaded, "methods"> & Provenance & { used: Read["
 let file = "";
 let imported: Imported | undefined;
 let importDraws: Draw[] | undefined;
+let linesOf: ((paths: string[]) => Promise<object>) | undefined;
 let instance: Instance | undefined;
 const sentTables = new Map<string, string>();
 
@@ -86,6 +87,7 @@ async function perform(task: Task): Promise<unknown> {
     file = task.file;
     shareProcess();
     watchWeakMaps();
+    if (process.env.SAMERUN_WATCH_LINES) linesOf = await (await import("./lines.js")).watchLines(task.compiled);
     const controls = new Controls(task.conditions, "import");
     controls.activate();
     imported = await importEnvironment(file, task.compiled, task.adapter);
@@ -130,6 +132,7 @@ async function perform(task: Task): Promise<unknown> {
     case "inspect": {
       // The gate asks this after every step, and has no need of the other inspections.
       if (task.name === "databases") return { value: JSON.stringify(readMemoryDatabases()) };
+      if (task.name === "lines" && linesOf) return { value: JSON.stringify(await linesOf(imported.sources.paths())) };
       const { inspect } = await import("./inspect.js");
       const { Environment, sources } = imported;
       const { environment, controls } = instance;

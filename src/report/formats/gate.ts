@@ -1,5 +1,5 @@
 /** What `check` found, for people: what changed first, then one example, and the commands to see and accept it. */
-import type { CheckedRun, GateResult, RunChange, UnrunLines } from "../../analyses/check/result.js";
+import type { CheckedRun, GateResult, RunChange } from "../../analyses/check/result.js";
 import { groupBy } from "../../support/group-by.js";
 import { listed, plural, shellCommand } from "../../support/text.js";
 import { type Block, code, codeBlock, heading, list, paragraph, type Span, type Text } from "../document/document.js";
@@ -112,7 +112,7 @@ export function runDetails({ changes }: CheckedRun): Block[] {
   ]);
 }
 
-function changeBlocks({ runs, written, unrun }: GateResult, { words, selection }: GateCommand): Block[] {
+function changeBlocks({ runs, written, isRevision }: GateResult, { words, selection }: GateCommand): Block[] {
   const changed = runs.filter(({ outcome }) => outcome === "changed");
   const groups = groupsOf(changed);
   const [first] = groups;
@@ -138,7 +138,7 @@ function changeBlocks({ runs, written, unrun }: GateResult, { words, selection }
     paragraph("If it is meant, accept it (with --case, for those runs alone):"),
     typed(...selection, "--update"),
   ];
-  return [summary, ...example, ...(unrun ? [] : accept)];
+  return [summary, ...example, ...(isRevision ? [] : accept)];
 }
 
 function headline({ runs, against, written, gone }: GateResult): string {
@@ -184,7 +184,9 @@ function ranges(lines: number[]): string {
   return [...runs].map((run) => [...new Set([run[0][1], run.at(-1)?.[1]])].join("-")).join(", ");
 }
 
-function unrunBlocks(unrun: UnrunLines[] = []): Block[] {
+function unrunBlocks({ unrun, isRevision }: GateResult): Block[] {
+  if (!unrun)
+    return isRevision ? [paragraph("This environment cannot tell which of the changed lines the logs ran.")] : [];
   const items = unrun.map(({ file, lines, unloaded }) => [
     code(file),
     unloaded ? ": no run imports it" : `: ${ranges(lines)}`,
@@ -221,7 +223,7 @@ export function gateDocument(result: GateResult, command: GateCommand): Block[] 
     heading(headline(result)),
     ...changeBlocks(result, command),
     ...openBlocks(result, command),
-    ...unrunBlocks(result.unrun),
+    ...unrunBlocks(result),
     ...noteBlocks(result),
   ];
 }

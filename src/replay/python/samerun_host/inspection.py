@@ -79,6 +79,10 @@ def inspect_process(name: str, arguments: object, instance: object) -> object:
         # Only a host that plays a tape has taken note of connections.
         noted = sys.modules.get(f"{__package__}.memory_databases")
         return noted.read() if noted else []
+    if name == "lines":
+        from . import lines
+
+        return lines.read()
     if name == "ran":
         return _distributions_that_ran()
     # Imported late, so that attempts which count never pay for it.

@@ -94,6 +94,10 @@ def load(request: wire.Request) -> tuple[type, dict[str, object]]:
     footprint, modules_before = processes.Footprint(), set(sys.modules)
     controls.install(request["conditions"])
     controls.apply(request["conditions"], "import")
+    if os.environ.pop("SAMERUN_WATCH_LINES", None):
+        from . import lines
+
+        lines.watch()
     environment = _environment_class(request["file"], request.get("adapter"))
     used = {read["source"] for read in reads.take()}
     used_tape = tape.end_import()
