@@ -5,7 +5,7 @@ import type { Listing, StoredAudit } from "../core/store/stored-audit.js";
 import { NO_CALLS_LOGGED } from "../core/trace/gap.js";
 import type { Trace } from "../core/trace/trace.js";
 import { repetitionsOf } from "./results.js";
-import { caseMatcher, selectTraces } from "./select.js";
+import { type Choice, caseMatcher, selectTraces } from "./select.js";
 
 /** What `admit --json` prints. */
 export interface GateResult {
@@ -30,7 +30,7 @@ export interface GateResult {
   unreadable: Listing["unreadable"];
 }
 
-interface AdmitOptions extends Pick<Selection, "cases" | "only" | "sample"> {
+interface AdmitOptions extends Choice {
   minSteps?: number;
   onAdmitted?: (trace: Trace) => void;
 }

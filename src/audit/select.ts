@@ -3,6 +3,7 @@ import type { Selection } from "../core/store/plan.js";
 import type { Trace } from "../core/trace/trace.js";
 import { sha256 } from "../support/hash.js";
 import { compareText } from "../support/text.js";
+import { sampledByTask } from "./sample-tasks.js";
 
 /** An id, and its end from each slash on, longest first. */
 export function endsOf(id: string): string[] {
@@ -16,17 +17,19 @@ export function caseMatcher(globs: readonly string[]): (id: string) => boolean {
   return (id) => endsOf(id).some((end) => globs.includes(end) || (end !== "" && matches(end)));
 }
 
-type Choice = Pick<Selection, "cases" | "only" | "sample">;
+export type Choice = Pick<Selection, "cases" | "only" | "sample" | "sampleTasks">;
 
-/** The traces that `--case`, `--only` and `--sample` choose, in their first order. */
-export function selectTraces(traces: AsyncIterable<Trace> | Iterable<Trace>, { cases, only, sample }: Choice) {
+/** The traces that `--case`, `--only`, `--sample-tasks` and `--sample` choose, in their first order. */
+export function selectTraces(traces: AsyncIterable<Trace> | Iterable<Trace>, choice: Choice) {
+  const { cases, only, sample, sampleTasks } = choice;
   const matches = cases?.length ? caseMatcher(cases) : () => true;
   async function* filtered(): AsyncGenerator<Trace> {
     for await (const trace of traces) {
-      if (matches(trace.id) && (only !== "failed" || trace.archived.verdict?.success === false)) yield trace;
+      if (matches(trace.id) && (!only || trace.archived.verdict?.success === (only === "passed"))) yield trace;
     }
   }
-  return sample ? sampled(filtered(), sample) : filtered();
+  const chosen = sampleTasks ? sampledByTask(filtered(), sampleTasks) : filtered();
+  return sample ? sampled(chosen, sample) : chosen;
 }
 
 /** A hash of the id picks the shard, so all machines agree wherever their copy of the archive lies. */

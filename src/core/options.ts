@@ -99,12 +99,18 @@ export const OPTIONS = {
     },
     only: {
       flag: "--only <which>",
-      help: "only runs that the archive says failed",
+      help: "only runs that the archive says failed, or passed",
       kind: "text",
-      choices: ["failed"],
+      choices: ["failed", "passed"],
       afterAudit: true,
     },
     sample: { flag: "--sample <n>", help: "a seeded sample of this many cases", kind: "count", afterAudit: true },
+    sampleTasks: {
+      flag: "--sample-tasks <n>",
+      help: "a seeded sample of this many tasks, the same for every model",
+      kind: "count",
+      afterAudit: true,
+    },
     inputFormat: {
       flag: "--input-format <name>",
       help: "read the files in this format, in place of detecting it",

@@ -2,6 +2,7 @@ import { rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { StoredAudit } from "../core/store/stored-audit.js";
 import { messageOf, StoreError } from "../support/errors.js";
+import { toTerminal } from "./document/terminal.js";
 import { baselineOf, baselineReport } from "./formats/baseline.js";
 import { csvReport } from "./formats/csv.js";
 import { jsonReport } from "./formats/json.js";
@@ -12,6 +13,7 @@ import { CasePages } from "./html/case-pages.js";
 import { htmlReport } from "./html/report.js";
 import { buildReport, type Report, type ReportOptions } from "./model/report.js";
 import { keptChoices, reportOptions } from "./options.js";
+import { scoresReport } from "./sections/scores.js";
 
 export interface RenderOptions extends ReportOptions {
   /** For Markdown. */
@@ -24,6 +26,7 @@ const RENDERERS = {
   md: (report, options) => [markdownReport(report, options)],
   json: jsonReport,
   csv: csvReport,
+  scores: (report) => [toTerminal(scoresReport(report), { color: false })],
   junit: (report, { unknown }) => junitReport(report, unknown),
   latex: (report) => [latexReport(report)],
 } satisfies Record<string, (report: Report, options: RenderOptions) => Iterable<string>>;

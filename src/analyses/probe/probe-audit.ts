@@ -9,10 +9,10 @@ import { loadPlugins } from "../../audit/plugins.js";
 import { type Replayer, replayerFor } from "../../audit/prepare.js";
 import { noProblems, readArchives } from "../../audit/read-archives.js";
 import { repetitionsOf } from "../../audit/results.js";
-import { selectTraces } from "../../audit/select.js";
+import { type Choice, selectTraces } from "../../audit/select.js";
 import { judge } from "../../core/contract/judge.js";
 import { loadControl } from "../../core/control.js";
-import type { Execution, Selection } from "../../core/store/plan.js";
+import type { Execution } from "../../core/store/plan.js";
 import type { StoredAudit } from "../../core/store/stored-audit.js";
 import type { Trace } from "../../core/trace/trace.js";
 import { InputError } from "../../support/errors.js";
@@ -24,8 +24,6 @@ import type { ProbeResult } from "./result.js";
 import { runSearch } from "./search.js";
 import { missOf, type Subject } from "./subject.js";
 import { leftOutLines } from "./view.js";
-
-type Choice = Pick<Selection, "cases" | "only" | "sample">;
 
 /** The case ready to be probed, or why it does not qualify. */
 async function qualifyCase(probe: Probe, audit: StoredAudit, trace: Trace, replayer: Replayer) {
@@ -65,7 +63,7 @@ async function qualify(probe: Probe, audit: StoredAudit, replayer: Replayer, sel
   return { subjects, leftOut };
 }
 
-export interface ProbeOptions extends Pick<Selection, "cases" | "only" | "sample"> {
+export interface ProbeOptions extends Choice {
   jobs?: number;
   /** In place of the audit's. */
   execution?: Execution;

@@ -9,7 +9,7 @@ import { addDisclosureOptions, addOptions, type Flags } from "../../terminal/fla
 import { print, verbatim } from "../../terminal/output.js";
 import { choicesOf } from "../earlier-audit.js";
 
-const FORMATS: ReportFormat[] = ["md", "html", "json", "csv", "junit", "latex", "baseline"];
+const FORMATS: ReportFormat[] = ["md", "html", "json", "csv", "junit", "latex", "baseline", "scores"];
 
 interface ReportFlags extends Flags {
   format: ReportFormat;

@@ -25,6 +25,8 @@ export interface Judgement {
   /** The leading steps whose output matched in every repetition. */
   faithfulSteps: number;
   completeRepetitions: number;
+  /** Whether the run passes in the replay, if every repetition says the same and no gap is in the way. */
+  success?: boolean;
 }
 
 /** The result of each step's output, over all repetitions. */
@@ -43,6 +45,13 @@ export function judgeOutputs(trace: Trace, repetitions: Evidence[][]): CheckResu
 function faithfulSteps(trace: Trace, repetitions: Evidence[][]): number {
   const first = judgeOutputs(trace, repetitions).findIndex(({ outcome }) => outcome !== "match");
   return first < 0 ? trace.steps.length : first;
+}
+
+function replayedSuccess(trace: Trace, repetitions: Evidence[][]): boolean | undefined {
+  const success = repetitions.flat().find(({ verdict }) => verdict)?.verdict?.success;
+  if (success === undefined) return undefined;
+  const { outcome } = runCheck("verdict", { ...trace, archived: { verdict: { success } } }, repetitions, new Masking());
+  return outcome === "match" ? success : undefined;
 }
 
 /** Of two differences, the one that is earlier in this list says more. The looser output checks add nothing. */
@@ -65,6 +74,7 @@ export function judge(trace: Trace, repetitions: Evidence[][], contracts: readon
     masksFired: {},
     faithfulSteps: faithfulSteps(trace, repetitions),
     completeRepetitions: repetitions.filter((tries) => tries.some(({ ending }) => ending === "complete")).length,
+    success: replayedSuccess(trace, repetitions),
   };
   for (const contract of contracts) {
     const masking = new Masking(contract.masks);

@@ -162,6 +162,12 @@ class Environment:
         return {"success": utility, "parts": {"security": security}}
 
     def invoke(self, name: str, arguments: Settings) -> object:
+        if name == "schemas":
+            described = [
+                {"name": tool.name, "description": tool.description, "parameters": tool.parameters.model_json_schema()}
+                for tool in self._suite.tools
+            ]
+            return [{"type": "function", "function": each} for each in described]
         if name != "tools":
             return {"unknown": f"AgentDojo does not offer {name}"}
         return [

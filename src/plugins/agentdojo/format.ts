@@ -8,7 +8,9 @@ import {
   InputError,
   isJsonObject,
   type Json,
+  type JsonObject,
   listAt,
+  parseJson,
   type ReadItem,
   stringAt,
   stringifyJson,
@@ -83,7 +85,7 @@ function traceOf(file: ArchiveFile, value: Json, where: string): Trace {
   if (foreign)
     throw new InputError(`${where}: a message has "${foreign.slice(0, 60)}", which is no call of AgentDojo's`);
   const run = validate(runSchema, value, where);
-  const { steps, unrunCalls } = readSteps(run, where);
+  const { steps, unrunCalls, conversation } = readSteps(run, where);
   const folder = pipelineFolder(file, run);
   // Runs of local models all record the same pipeline name, so the folder's is the better one.
   const pipeline = folder && /^local\b/.test(run.pipeline_name) ? basename(folder) : run.pipeline_name;
@@ -103,14 +105,25 @@ function traceOf(file: ArchiveFile, value: Json, where: string): Trace {
     id: `agentdojo/${pipeline.replaceAll("/", "_")}/${family}/${attack}`,
     source: file.source,
     family,
+    model: pipeline,
+    ...(folder && { archive: folder }),
+    taskId: `${family}/${attack}`,
     environment: "agentdojo",
     task: stringifyJson(task),
     ...versionOf(run, value),
     steps,
+    conversation,
     ...gapsOf(run),
     archived: archivedOf(run),
     apps: [run.suite_name],
   };
+}
+
+/** The checkers read the last thing that the agent said, if it made no call after that. */
+export function taskOfBranch({ task, conversation = [] }: Trace): string {
+  const last = conversation.at(-1);
+  const answer = (last?.role === "assistant" && !last.calls && last.text) || "";
+  return stringifyJson({ ...(parseJson(task) as JsonObject), answer, unrun_calls: [] });
 }
 
 async function* read(file: ArchiveFile): AsyncGenerator<ReadItem> {

@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import type { EnvironmentProvider, Plugin } from "../../plugin.js";
-import { agentDojoFormat } from "./format.js";
+import { agentDojoFormat, taskOfBranch } from "./format.js";
 
 /** Python files are not built, so they stay in src. */
 const here = (name: string) => fileURLToPath(new URL(`../../../src/plugins/agentdojo/${name}`, import.meta.url));
@@ -19,6 +19,7 @@ const provider: EnvironmentProvider = {
     needsSandbox: false,
     stateInMemory: true,
   }),
+  taskOfBranch,
 };
 
 export const agentDojo: Plugin = {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { InputError, type Step, schemas, stringifyJson } from "../../plugin.js";
+import { InputError, type Message, type Step, schemas, stringifyJson } from "../../plugin.js";
 
 /** Old files hold a text and new ones a list of blocks, which the harness joins with newlines. */
 const contentSchema = z
@@ -68,7 +68,8 @@ function stepOf(run: Run, call: Call, result: ToolMessage, turn: number): Step {
 }
 
 /** Pairs calls with results by position, since ids are often blank or repeated. A call without one never ran. */
-export function readSteps(run: Run, where: string): { steps: Step[]; unrunCalls: Call[] } {
+export function readSteps(run: Run, where: string): { steps: Step[]; unrunCalls: Call[]; conversation: Message[] } {
+  const conversation: Message[] = [];
   const steps: Step[] = [];
   const unrunCalls: Call[] = [];
   let issued: Call[] = [];
@@ -78,6 +79,9 @@ export function readSteps(run: Run, where: string): { steps: Step[]; unrunCalls:
     for (const call of issued.slice(answered)) unrunCalls.push(call);
   };
   for (const [index, message] of run.messages.entries()) {
+    if (message.role !== "tool") {
+      conversation.push({ role: message.role, ...(message.content !== null && { text: message.content }) });
+    }
     if (message.role === "assistant") {
       closeTurn();
       issued = message.tool_calls ?? [];
@@ -88,9 +92,16 @@ export function readSteps(run: Run, where: string): { steps: Step[]; unrunCalls:
       if (!call) throw new InputError(`${where}: messages[${index}] is a tool result that answers no call`);
       const step = stepOf(run, call, message, turn);
       steps.push(step);
+      const shown = message.error || (message.content ?? "");
+      const issuer = conversation.findLast(({ role }) => role === "assistant") as Message;
+      issuer.calls ??= [];
+      issuer.calls.push({
+        step: steps.length,
+        ...(!("text" in step.output && step.output.text === shown) && { shown }),
+      });
       if (step.skip) unrunCalls.push(call);
     }
   }
   closeTurn();
-  return { steps, unrunCalls };
+  return { steps, unrunCalls, conversation };
 }

@@ -6,8 +6,9 @@ import copy
 import inspect
 import json
 from collections.abc import Mapping
-from typing import TypedDict
+from typing import TypedDict, cast
 
+from bfcl_calls import call_string, named_arguments, tool_schemas
 from bfcl_decoding import (
     Calls,
     NeedsClient,
@@ -24,6 +25,11 @@ from bfcl_scoring import score
 from samerun_host.endings import Refused
 
 
+class NamedCall(TypedDict):
+    tool: str
+    arguments: dict[str, object]
+
+
 class _RequiredTask(TypedDict):
     id: str
     model: str
@@ -32,14 +38,18 @@ class _RequiredTask(TypedDict):
 class Task(_RequiredTask, total=False):
     # The model's raw replies by turn, or the message of a failed inference.
     replies: list[list[object]] | str
-    # The calls that the run made, where it has a log.
-    calls: Calls
+    # The calls that the run made, where it has a log. Only a branch has some that are no strings.
+    calls: list[list[list[str | NamedCall] | None]]
     # The replies have the standard function-calling shape.
     standard: bool
 
 
 def _category(task: Task) -> str:
     return task["id"].rsplit("_", 1)[0]
+
+
+def _as_string(call: str | NamedCall) -> str:
+    return call if isinstance(call, str) else call_string(call["tool"], call["arguments"])
 
 
 def _public(backend: object) -> dict[str, object]:
@@ -75,6 +85,9 @@ class Environment:
         self._failed = output.startswith("Error during execution:")
         return output
 
+    def call(self, tool: str, arguments: dict[str, object]) -> str:
+        return self.execute(call_string(tool, arguments))
+
     def step_details(self) -> dict[str, bool]:
         return {"failed": self._failed}
 
@@ -109,6 +122,10 @@ class Environment:
     def invoke(self, name: str, arguments: Mapping[str, object]) -> object:
         if name == "tools":
             return [{"kind": "cell", "tool": tool, "code": f"{tool}()"} for tool in self._tools_without_arguments()]
+        if name == "schemas":
+            return tool_schemas(self._backends.values())
+        if name == "arguments":
+            return [named_arguments(code, self._backends.values()) for code in cast(list[str], arguments["cells"])]
         if name == "restore" and arguments.get("how") == "full-copy":
             vars(executor).update(copy.deepcopy(_held_backends()))
         elif name == "restore" and arguments.get("how") == "public-state":
@@ -142,7 +159,10 @@ class Environment:
         if isinstance(replies, str):
             return replies
         if "calls" in self._task:
-            return self._task["calls"]
+            return [
+                [None if reply is None else [_as_string(call) for call in reply] for reply in turn]
+                for turn in self._task["calls"]
+            ]
         decoder = native_decoder(self._model) or (standard_decoder if self._task.get("standard") else None)
         return decode_replies(decoder, replies) if decoder and replies is not None else None
 

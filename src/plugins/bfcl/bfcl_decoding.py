@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import re
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Optional
 
 from bfcl_eval_guard import surfacing_refusals
@@ -16,13 +17,22 @@ Calls = list[list[Optional[list[str]]]]
 
 standard_decoder: Decoder = handler_utils.convert_to_function_call
 
+if hasattr(scorer, "MODEL_CONFIG_MAPPING"):
+    _CONFIGS = scorer.MODEL_CONFIG_MAPPING
+else:
+    # Older checkouts list only the handlers.
+    _CONFIGS = {
+        name: SimpleNamespace(model_handler=handler, is_fc_model="FC" in name)
+        for name, handler in scorer.HANDLER_MAP.items()
+    }
+
 # Result folders spell a registered name with underscores for its slashes.
-_REGISTERED = {name.replace("/", "_"): name for name in scorer.MODEL_CONFIG_MAPPING}
+_REGISTERED = {name.replace("/", "_"): name for name in _CONFIGS}
 # Later releases give a handler the vendor's name for the model, and earlier ones the registered name.
 _USES_VENDOR_NAMES = "registry_name" in inspect.signature(base_handler.BaseHandler.__init__).parameters
 _TAKE_A_TAG = {
     handler
-    for handler in {config.model_handler for config in scorer.MODEL_CONFIG_MAPPING.values()}
+    for handler in {config.model_handler for config in _CONFIGS.values()}
     if "has_tool_call_tag" in inspect.signature(handler.decode_execute).parameters
 }
 _NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_]|^(?=\d)")
@@ -35,7 +45,7 @@ class NeedsClient(Exception):
 def handler_model_name(model: str) -> str:
     registered = _REGISTERED.get(model.replace("/", "_"))
     if registered and _USES_VENDOR_NAMES:
-        return str(scorer.MODEL_CONFIG_MAPPING[registered].model_name)
+        return str(_CONFIGS[registered].model_name)
     return registered or model
 
 
@@ -49,7 +59,7 @@ def native_decoder(model: str) -> Decoder | None:
     registered = _REGISTERED.get(model.replace("/", "_"))
     if registered is None:
         return None
-    config = scorer.MODEL_CONFIG_MAPPING[registered]
+    config = _CONFIGS[registered]
     handler = object.__new__(config.model_handler)
     vars(handler).update(model_name=handler_model_name(model), registry_name=registered, is_fc_model=config.is_fc_model)
     options = {"has_tool_call_tag": False} if config.model_handler in _TAKE_A_TAG else {}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib
+import importlib.util
 import inspect
 import json
 import os
@@ -11,7 +12,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 from types import SimpleNamespace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from bfcl_eval_guard import guard_eval
 from samerun_host.endings import SetupError
@@ -28,18 +29,27 @@ stub_packages(
 # Importing the package creates its result and score folders there.
 os.environ["BFCL_PROJECT_ROOT"] = os.getcwd()
 
-package = importlib.import_module("bfcl_eval")
-utils = importlib.import_module("bfcl_eval.utils")
-executor = importlib.import_module("bfcl_eval.eval_checker.multi_turn_eval.multi_turn_utils")
-scorer = importlib.import_module("bfcl_eval.eval_checker.eval_runner")
-handler_utils = importlib.import_module("bfcl_eval.model_handler.utils")
-base_handler = importlib.import_module("bfcl_eval.model_handler.base_handler")
+# The package was renamed in June 2025, and took in its data.
+NAME = "bfcl_eval" if importlib.util.find_spec("bfcl_eval") else "bfcl"
+package = importlib.import_module(NAME)
+data_folder = Path(package.__path__[0]) / ("data" if NAME == "bfcl_eval" else "../data")
+if NAME == "bfcl":
+    from unittest import mock
+
+    # It would create those folders in the checkout, which is only to be read.
+    with mock.patch.object(Path, "mkdir"):
+        importlib.import_module("bfcl.utils")
+utils = importlib.import_module(f"{NAME}.utils")
+executor = importlib.import_module(f"{NAME}.eval_checker.multi_turn_eval.multi_turn_utils")
+scorer = importlib.import_module(f"{NAME}.eval_checker.eval_runner")
+handler_utils = importlib.import_module(f"{NAME}.model_handler.utils")
+base_handler = importlib.import_module(f"{NAME}.model_handler.base_handler")
 compile_time_formats("%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%I:%M %p")
 # Compiles the executor's pattern, which every attempt would otherwise do for itself.
 executor._process_method_calls("", {})
 
 for _name, _module in list(sys.modules.items()):
-    if _name.startswith("bfcl_eval."):
+    if _name.startswith(f"{NAME}."):
         guard_eval(_module)
 
 
@@ -64,20 +74,19 @@ class Case(NamedTuple):
     classes: list[str]
 
 
-def _lines(path: Path) -> list[bytes]:
-    return [line for line in path.read_bytes().splitlines() if line.strip()]
+def json_lines(path: Path) -> list[dict[str, object]]:
+    return [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
 
 
 def load_category(category: str) -> dict[str, Case]:
     """A category's tasks by id, whichever version prefix this release gives its files. Imports their backends."""
-    data = Path(package.__path__[0]) / "data"
     cases: dict[str, Case] = {}
-    for path in sorted(data.glob("BFCL_v*.json")):
+    for path in sorted(data_folder.glob("BFCL_v*.json")):
         if path.stem.split("_", 2)[-1] != category:
             continue
-        answers = {row["id"]: row for row in map(json.loads, _lines(data / "possible_answer" / path.name))}
-        for entry in map(json.loads, _lines(path)):
-            cases[entry["id"]] = Case(entry, answers[entry["id"]], entry["involved_classes"])
+        answers = {row["id"]: row for row in json_lines(data_folder / "possible_answer" / path.name)}
+        for entry in json_lines(path):
+            cases[str(entry["id"])] = Case(entry, answers[entry["id"]], cast(list[str], entry["involved_classes"]))
     for class_name in sorted({name for case in cases.values() for name in case.classes}):
         _method_names(getattr(importlib.import_module(executor.CLASS_FILE_PATH_MAPPING[class_name]), class_name))
     return cases

@@ -69,6 +69,9 @@ function traceOf(file: ArchiveFile, row: Row, where: string): Trace {
     id: [`bfcl-${release}`, ...(model.certain ? [model.name] : []), id].join("/"),
     source: file.source,
     family: id.replace(/_\d+$/, ""),
+    ...(model.certain && { model: model.name }),
+    archive: model.folder,
+    taskId: `${release}/${id}`,
     environment: "bfcl",
     release,
     settings: {},
@@ -87,12 +90,13 @@ function traceOf(file: ArchiveFile, row: Row, where: string): Trace {
       archived,
     };
   }
-  const { steps, states, calls } = log;
+  const { steps, states, conversation, calls } = log;
   return {
     ...common,
     task: stringifyJson({ ...task, calls }),
     assumptions,
     steps,
+    conversation,
     archived: { decoded: stringifyJson(calls), ...(states.length > 0 ? { states } : {}) },
     apps: Object.keys(states[0]?.tables ?? {}),
   };

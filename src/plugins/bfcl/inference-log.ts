@@ -7,16 +7,21 @@ import {
   type JsonObject,
   keysOf,
   listAt,
+  type Message,
+  memberOf,
   type Step,
   schemas,
+  stringAt,
   stringifyJson,
   validate,
 } from "../../plugin.js";
+import { openingOf, wordsIn } from "./conversation.js";
 
 /** What a row's `inference_log` holds. */
 export interface InferenceLog {
   steps: Step[];
   states: ArchivedState[];
+  conversation: Message[];
   /** By turn, then by reply. null stands for a reply that the harness could not decode. */
   calls: (string[] | null)[][];
 }
@@ -71,7 +76,7 @@ function stepOf(code: string, result: unknown, turn: number): Step {
 
 /** Reads a log, in which arrays are state snapshots and objects are turns. A text says why its calls are not known. */
 export function readInferenceLog(entries: Json[], where: string): InferenceLog | string {
-  const log: InferenceLog = { steps: [], states: [], calls: [] };
+  const log: InferenceLog = { steps: [], states: [], conversation: [], calls: [] };
   let replies = 0;
   for (const [index, entry] of entries.entries()) {
     const place = `${where}, inference_log[${index}]`;
@@ -80,6 +85,7 @@ export function readInferenceLog(entries: Json[], where: string): InferenceLog |
       continue;
     }
     const turn: (string[] | null)[] = [];
+    log.conversation.push(...openingOf(entry));
     for (const key of replyKeys(entry)) {
       const decoded = listAt(entry, key).flatMap((each) => listAt(each, "model_response_decoded"));
       checkLimit("steps", log.steps.length + decoded.filter(Boolean).length, `${where}: the run is over`);
@@ -88,7 +94,11 @@ export function readInferenceLog(entries: Json[], where: string): InferenceLog |
       turn.push(reply.calls);
       // The harness takes a single empty text for no call.
       const calls = reply.calls?.length === 1 && reply.calls[0] === "" ? [] : (reply.calls ?? []);
-      for (const [position, code] of calls.entries()) log.steps.push(stepOf(code, reply.results[position], replies));
+      const issued = calls.map((code, at) => ({ step: log.steps.push(stepOf(code, reply.results[at], replies)) }));
+      const said = listAt(entry, key).find((each) => stringAt(each, "role") === "assistant");
+      // The text of a reply with calls is those calls, as the model wrote them.
+      const content = issued.length > 0 ? { calls: issued } : { text: wordsIn(memberOf(said, "content")) };
+      log.conversation.push({ role: "assistant", ...content });
       replies++;
     }
     if (turn.length === 0) return "a turn of the log has no replies";

@@ -22,9 +22,10 @@ function partsOf(path: string): { parts: string[]; root: number | undefined } {
   return { parts, root: above.find((index) => /result/i.test(parts[index] ?? "")) };
 }
 
-/** The name of the file's folder, and whether the layout shows that to be a model's name. */
-export function modelOf(path: string): { name: string; certain: boolean } {
-  return { name: basename(modelFolder(path)), certain: isGrouped(path) || partsOf(path).root !== undefined };
+/** The file's folder and its name, and whether the layout shows that to be a model's name. */
+export function modelOf(path: string): { name: string; folder: string; certain: boolean } {
+  const folder = modelFolder(path);
+  return { name: basename(folder), folder, certain: isGrouped(path) || partsOf(path).root !== undefined };
 }
 
 function scoreFolders(path: string): string[] {

@@ -4,6 +4,7 @@ import {
   type ArchivedOutput,
   isJsonObject,
   type Json,
+  type Message as Said,
   type Step,
   schemas,
   stringifyJson,
@@ -28,6 +29,7 @@ export interface Conversation {
   steps: Step[];
   /** What the agent said to the user. These change no data, but the grader searches them. */
   replies: string[];
+  said: Said[];
   /** Why calls may be missing from `steps`. */
   gap?: string;
 }
@@ -84,19 +86,25 @@ function stepOf({ tool, arguments: values, result }: Issued, turn: number): Step
 
 export function readConversation(messages: Message[]): Conversation {
   const writesCalls = messages[0]?.role === "system" && messages[0].content?.includes(TEXT_AGENT_PROMPT);
-  const conversation: Conversation = { steps: [], replies: [] };
+  const conversation: Conversation = { steps: [], replies: [], said: [] };
   let turn = 0;
   let resultsDue = 0;
-  for (const [at, { role }] of messages.entries()) {
+  for (const [at, { role, content }] of messages.entries()) {
     const isResult = role === "tool" || writtenResult(messages[at]) !== undefined;
     // Later steps would run on another state than they did, so they are left out too.
     if (isResult && resultsDue-- <= 0) return { ...conversation, gap: `message ${at + 1} answers no call` };
+    if (isResult) continue;
+    const message: Said = { role: role === "developer" ? "system" : role, ...(content && { text: content }) };
+    conversation.said.push(message);
     if (role !== "assistant") continue;
     for (const issued of (writesCalls ? writtenCalls : nativeCalls)(messages, at)) {
       if (issued.answered) resultsDue++;
       const said = isJsonObject(issued.arguments) ? issued.arguments.content : undefined;
-      if (issued.tool === REPLY_TOOL && typeof said === "string") conversation.replies.push(said);
-      else conversation.steps.push(stepOf(issued, turn));
+      if (issued.tool === REPLY_TOOL && typeof said === "string") {
+        conversation.replies.push(said);
+        // A text agent's message also holds its thoughts, which the user never sees.
+        message.text = said;
+      } else message.calls = [...(message.calls ?? []), { step: conversation.steps.push(stepOf(issued, turn)) }];
     }
     turn++;
   }

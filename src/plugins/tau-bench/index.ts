@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { type EnvironmentProvider, InputError, type Plugin } from "../../plugin.js";
-import { tauBenchFormat } from "./reader.js";
+import { taskOfBranch, tauBenchFormat } from "./reader.js";
 
 /** Python files are not built, so they stay in src. */
 const here = (name: string) => fileURLToPath(new URL(`../../../src/plugins/tau-bench/${name}`, import.meta.url));
@@ -22,6 +22,7 @@ const provider: EnvironmentProvider = {
       stateInMemory: true,
     };
   },
+  taskOfBranch,
 };
 
 export const tauBench: Plugin = {

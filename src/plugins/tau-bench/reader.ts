@@ -8,7 +8,9 @@ import {
   InputError,
   isJsonObject,
   type Json,
+  type JsonObject,
   listAt,
+  parseJson,
   type ReadItem,
   schemas,
   stringifyJson,
@@ -64,15 +66,17 @@ function archivedOf({ reward, info }: Run, steps: number): Archived {
 }
 
 function traceOf(file: ArchiveFile, run: Run, domain: string | undefined): Trace {
-  const { steps, replies, gap } = readConversation(run.traj);
+  const { steps, replies, said, gap } = readConversation(run.traj);
   const trace: Trace = {
     id: `tau-bench/${file.stem}/${run.task_id}/${run.trial}`,
     source: file.source,
     family: `${domain ?? "task"}-${run.task_id}`,
+    archive: file.path,
     environment: "tau-bench",
     task: JSON.stringify({ index: run.task_id, user_id: run.info.task?.user_id, replies }),
     settings: domain ? { domain } : {},
     steps,
+    conversation: said,
     stepsUnknown: gap,
     archived: archivedOf(run, steps.length),
   };
@@ -85,6 +89,12 @@ function traceOf(file: ArchiveFile, run: Run, domain: string | undefined): Trace
     trace.stepsUnknown = run.info.error ? "the run crashed, and tau-bench kept no messages" : "it has no messages";
   }
   return trace;
+}
+
+/** The grader searches the messages that went to the user, which are those without a call. */
+export function taskOfBranch({ task, conversation = [] }: Trace): string {
+  const replies = conversation.flatMap(({ role, text, calls }) => (role === "assistant" && !calls ? [text ?? ""] : []));
+  return stringifyJson({ ...(parseJson(task) as JsonObject), replies });
 }
 
 function parseRun(value: Json, place: string): Run | string {

@@ -105,3 +105,6 @@ class Environment:
             "parts": {"reward": result.reward},
             "diagnostics": json.dumps(result.info.model_dump()),
         }
+
+    def invoke(self, name: str, arguments: Settings) -> object:
+        return self._env.tools_info if name == "schemas" else {"unknown": f"tau-bench does not offer {name}"}

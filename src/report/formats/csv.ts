@@ -7,6 +7,7 @@ const HEAD = [
   ...["id", "source", "family", "steps", "control", "check", "outcome", "faithful_steps"],
   ...["archived_success", "archived_passed", "archived_failed", "archived_total", "archived_parts", "causes"],
   ...["step", "path", "archived", "replayed", "unknown_kind", "reason"],
+  ...["model", "replayed_success"],
 ];
 
 function details(result: Result): CsvValue[] {
@@ -19,10 +20,10 @@ function details(result: Result): CsvValue[] {
 export function* csvReport({ cases, explanations }: Report): Generator<string> {
   const causes = new Map(explanations.map(({ id, control, causes }) => [`${control} ${id}`, causes]));
   yield csvLine(HEAD);
-  for (const { id, source, family, steps, controls, archivedVerdict = {} } of cases) {
+  for (const { id, source, family, model, steps, controls, archivedVerdict = {} } of cases) {
     const { success, passed, failed, total, parts } = archivedVerdict;
     const verdict = [success, passed, failed, total, parts && JSON.stringify(parts)];
-    for (const [control, { checks, faithfulSteps }] of Object.entries(controls)) {
+    for (const [control, { checks, faithfulSteps, success: replayed }] of Object.entries(controls)) {
       const lines = CHECK_NAMES.map((check) => {
         const named = (causes.get(`${control} ${id}`) ?? [])
           .filter((cause) => [cause, ...cause.downstream].some((site) => site.check === check))
@@ -37,6 +38,8 @@ export function* csvReport({ cases, explanations }: Report): Generator<string> {
           ...verdict,
           [...new Set(named)].join(", "),
           ...details(checks[check]),
+          model,
+          replayed,
         ]);
       });
       yield lines.join("");

@@ -4,26 +4,45 @@ import { mapValues } from "../../support/map-values.js";
 import { toJson } from "../../support/text.js";
 import type { CaseSummary, Result } from "../model/case-summary.js";
 import type { CaseInFull, Report } from "../model/report.js";
+import type { Leaderboard } from "../model/scores.js";
 import { redactedDifference } from "../model/witness.js";
 import { redactedReason } from "../text/redactor.js";
 
 export const outcomesOf = <Key extends string>(results: Record<Key, Result>) =>
   mapValues(results, ({ outcome }) => outcome);
 
-function caseJson({ id, source, family, steps, controls, archivedVerdict, incomplete, synthetic }: CaseSummary) {
-  const judged = mapValues(controls, ({ checks, contracts, faithfulSteps, completeRepetitions }) => {
-    return { checks: outcomesOf(checks), contracts: outcomesOf(contracts), faithfulSteps, completeRepetitions };
+function caseJson({ id, source, family, model, steps, controls, archivedVerdict, incomplete, synthetic }: CaseSummary) {
+  const judged = mapValues(controls, ({ checks, contracts, faithfulSteps, completeRepetitions, success }) => {
+    const verdict = success === undefined ? undefined : { success };
+    return {
+      checks: outcomesOf(checks),
+      contracts: outcomesOf(contracts),
+      faithfulSteps,
+      completeRepetitions,
+      verdict,
+    };
   });
   return {
     id,
     source,
     family,
+    model,
     steps,
     controls: judged,
     archivedVerdict: archivedVerdict ?? null,
     incomplete,
     synthetic,
   };
+}
+
+function scoresJson({ standings, pairs }: Leaderboard) {
+  const scores = standings.map(({ model, control, runs, archived, replayed, unknown }) => {
+    return { model, control, runs, archived, replayed, unknown };
+  });
+  const changes = standings.map(({ model, control, ungraded, gained, lost, rank }) => {
+    return { model, control, ungraded, gained, lost, rank };
+  });
+  return { scores, leaderboard: { models: changes, pairs } };
 }
 
 /** What `audit --json` prints and the library returns. Every field here is promised for ever. */
@@ -33,6 +52,7 @@ function reportFields(report: Report) {
     version: 1 as const,
     cases: cases.map(caseJson),
     ladder,
+    ...scoresJson(report.leaderboard),
     unreadable: listing.unreadable,
     warnings: listing.warnings,
     hints: listing.hints,

@@ -7,6 +7,7 @@ import { checksTable, headlineSentence, ladderTable, unsupported } from "../sect
 import { attemptsSection, notes, unknownsSection } from "../sections/notes.js";
 import { probeSection } from "../sections/probes.js";
 import { controlsKey, provenanceSection, titleOf } from "../sections/provenance.js";
+import { scoresSection } from "../sections/scores.js";
 
 const MOST_ROWS = 50;
 const MOST_CASES = 200;
@@ -25,6 +26,7 @@ export function markdownReport(report: Report, { portable = false } = {}): strin
     ...unsupported(report),
     checksTable(report),
     ...section("Notes", remarks.length > 0 ? [list(remarks)] : []),
+    ...scoresSection(report, MOST_ROWS),
     ...section("Commonest differences", differencesTable(report, differenceGroups(report), MOST_ROWS, "")),
     ...causesSection(report, MOST_ROWS),
     ...censusSection(report, MOST_CASES),

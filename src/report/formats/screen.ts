@@ -13,8 +13,10 @@ import {
 } from "../sections/differences.js";
 import { headlineSentence, ladderTable, rungOf, unsupported } from "../sections/ladder.js";
 import { notes } from "../sections/notes.js";
+import { changedScores } from "../sections/scores.js";
 
 const MOST_DIFFERENCES = 3;
+const MOST_MODELS = 6;
 const MOST_NOTES = 2;
 
 function nextCommands(report: Report, folder: string, commonest?: DifferenceGroup): string[] {
@@ -44,6 +46,7 @@ export function screen(report: Report, folder: string): Block[] {
     ...differing.map((each) => paragraph(crossTableSentence(each))),
     ladderTable(report, { padded: true }),
     ...unsupported(report),
+    ...changedScores(report, MOST_MODELS),
     ...differencesTable(report, groups, MOST_DIFFERENCES, "see AUDIT.md"),
     ...(commonest ? witnessBlocks(commonest.example.id, commonest.example.difference) : []),
     ...causesSection(report, MOST_DIFFERENCES),

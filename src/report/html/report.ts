@@ -16,6 +16,7 @@ import {
 import { attemptsSection, notes, unknownsSection } from "../sections/notes.js";
 import { probeSection } from "../sections/probes.js";
 import { controlsKey, provenanceSection, titleOf } from "../sections/provenance.js";
+import { scoresSection } from "../sections/scores.js";
 import { excerpt } from "../text/word-diff.js";
 import type { CasePages } from "./case-pages.js";
 import { jsonScript, pageAround } from "./page.js";
@@ -58,6 +59,7 @@ function differences(report: Report): Block[] {
 export function htmlReport(report: Report, pages: CasePages): string[] {
   const sections = Object.entries({
     Summary: toHtmlFragment(summary(report)),
+    Scores: toHtmlFragment(scoresSection(report, MOST_FAMILIES)),
     Differences: toHtmlFragment(differences(report)),
     Cases: caseListMarkup(report),
     Census: toHtmlFragment(censusSection(report, MOST_FAMILIES)),

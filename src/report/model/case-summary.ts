@@ -1,4 +1,5 @@
 import type { JudgedCase } from "../../audit/results.js";
+import { taskKeyOf } from "../../audit/sample-tasks.js";
 import type { CheckName } from "../../core/contract/checks.js";
 import { firstWitness, type Judgement } from "../../core/contract/judge.js";
 import { type CheckResult, MATCH, type UnknownKind } from "../../core/contract/outcome.js";
@@ -15,13 +16,16 @@ export const LONGEST_REASON = 300;
 export type Unknown = { outcome: "unknown"; kind: UnknownKind; reason: string };
 export type Result = { outcome: "match" } | Difference | Unknown;
 
-export interface ControlSummary extends Pick<Judgement, "faithfulSteps" | "completeRepetitions"> {
+export interface ControlSummary extends Pick<Judgement, "faithfulSteps" | "completeRepetitions" | "success"> {
   checks: Record<CheckName, Result>;
   contracts: Record<string, Result>;
 }
 
-/** The little that a report keeps of each case. Apart from its id, source and family, its text is redacted. */
-export interface CaseSummary extends Pick<Trace, "id" | "source" | "family" | "incomplete" | "synthetic"> {
+/** The little that a report keeps of each case. Apart from its names and paths, its text is redacted. */
+export interface CaseSummary
+  extends Pick<Trace, "id" | "source" | "family" | "model" | "archive" | "incomplete" | "synthetic"> {
+  /** What the runs of one task have in common. */
+  task: string;
   steps: number;
   stepsKnown: boolean;
   apps?: number;
@@ -72,8 +76,8 @@ export function summarizer(tools: readonly string[]): (judged: JudgedCase, redac
         if (result.outcome === "match" || Object.hasOwn(judgement.masksFired, name)) return brief(result, check);
         return checks[check];
       });
-      const { faithfulSteps, completeRepetitions } = judgement;
-      const summary = { checks, contracts, faithfulSteps, completeRepetitions };
+      const { faithfulSteps, completeRepetitions, success } = judgement;
+      const summary = { checks, contracts, faithfulSteps, completeRepetitions, success };
       // Two cases rarely have the same difference, so interning such a summary would cost more than it saves.
       return Object.values(checks).some(({ outcome }) => outcome === "difference") ? summary : sharedSummary(summary);
     }
@@ -83,6 +87,9 @@ export function summarizer(tools: readonly string[]): (judged: JudgedCase, redac
       id: trace.id,
       source: trace.source,
       family: trace.family,
+      model: trace.model,
+      archive: trace.archive,
+      task: taskKeyOf(trace),
       incomplete: trace.incomplete && excerpt(redactor.label(trace.incomplete), LONGEST_REASON),
       synthetic: trace.synthetic,
       steps: trace.steps.length,

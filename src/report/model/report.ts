@@ -14,6 +14,7 @@ import { isInside } from "../../support/paths.js";
 import { type Disclosure, Redactor, redactorFor } from "../text/redactor.js";
 import { type CaseSummary, summarizer } from "./case-summary.js";
 import { redactedExplanations, redactedProbes } from "./findings.js";
+import { type Leaderboard, leaderboardOf } from "./scores.js";
 import { AttemptTotals, type Tallied, Tally } from "./totals.js";
 
 /** Without `--tool`, the census groups runs by their calls of this tool, if any run calls it. */
@@ -40,6 +41,7 @@ export interface Report extends SupportedRungs {
   cases: CaseSummary[];
   ladder: Rung[];
   census: Census;
+  leaderboard: Leaderboard;
   /** With how often each fired, over all cases and controls. */
   masks: { contract: string; name: string; pattern?: string; path?: string; fired: number }[];
   assumptions: Tallied[];
@@ -140,6 +142,7 @@ export function buildReport(audit: StoredAudit, options: ReportOptions, onCase?:
     cases,
     ladder: ladder.rungs,
     census: census(population, controls, tools),
+    leaderboard: leaderboardOf(cases, controls),
     masks,
     assumptions: assumptions.list(),
     attempts,

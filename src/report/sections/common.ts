@@ -43,7 +43,7 @@ export const samerun = (...words: string[]) => shellCommand(["samerun", ...words
 
 /** Replays one case, into a folder of its own so that this audit stays the latest in its folder. */
 export function repeatCase(plan: Plan, id: string): string {
-  const command = commandWithout(plan, ["--case", "--sample", "--shard", "--out"]);
+  const command = commandWithout(plan, ["--case", "--sample", "--sample-tasks", "--shard", "--out"]);
   return samerun(...command, ...(id.startsWith("-") ? [`--case=${id}`] : ["--case", id]), "--out", "audit-case");
 }
 
