@@ -4,6 +4,7 @@ import type { Selection } from "../core/store/plan.js";
 import type { Listing, StoredAudit } from "../core/store/stored-audit.js";
 import { NO_CALLS_LOGGED } from "../core/trace/gap.js";
 import type { Trace } from "../core/trace/trace.js";
+import { DropCounter, type Dropped } from "./dropped.js";
 import { repetitionsOf } from "./results.js";
 import { type Choice, caseMatcher, selectTraces } from "./select.js";
 
@@ -15,6 +16,8 @@ export interface GateResult {
   /** How many of the admitted made no call at all. */
   noCalls: number;
   refused: { id: string; outcome: "difference" | "unknown"; check?: CheckName; step?: number; reason?: string }[];
+  /** The refused runs, counted by the tools that they call and by their family. */
+  dropped: Dropped;
   /** Cases of the audit that the gate's own options leave out. */
   unselected: number;
   /** Runs of the archive that the audit left out, as by `--sample` or `--shard`. */
@@ -32,7 +35,7 @@ export interface GateResult {
 
 interface AdmitOptions extends Choice {
   minSteps?: number;
-  onAdmitted?: (trace: Trace) => void;
+  onAdmitted?: (trace: Trace) => void | Promise<void>;
 }
 
 /** Applies one contract, under one control, to stored evidence. */
@@ -45,7 +48,8 @@ export async function admitCases(
   const { cases, unselected: notAudited, skippedFiles, unreadable } = audit.listing;
   const ids = audit.caseIds();
   const masks = Object.fromEntries((contract.masks ?? []).map(({ name }) => [name, 0]));
-  const gate: GateResult = {
+  const drops = new DropCounter();
+  const gate: Omit<GateResult, "dropped"> = {
     contract: contract.name,
     control,
     admitted: [],
@@ -69,14 +73,15 @@ export async function admitCases(
       masks[name] = (masks[name] ?? 0) + fired;
     }
     const result = judgement.contracts[contract.name];
+    drops.add(trace, result?.outcome !== "match");
     if (result?.outcome === "match") {
       gate.admitted.push(trace.id);
       if (trace.steps.length === 0) gate.noCalls++;
-      options.onAdmitted?.(trace);
+      await options.onAdmitted?.(trace);
     } else if (result) {
       const why = result.outcome === "difference" ? { step: result.witness.step } : { reason: result.reason };
       gate.refused.push({ id: trace.id, outcome: result.outcome, check: result.check, ...why });
     }
   }
-  return gate;
+  return { ...gate, dropped: drops.dropped };
 }

@@ -2,13 +2,11 @@
 import { z } from "zod";
 import { ArchiveFile } from "../core/archive/archive-file.js";
 import { readJsonFile } from "../core/archive/json-records.js";
-import { isJsonObject, type Json } from "../core/trace/json.js";
-import { jsonObject } from "../core/trace/json-schemas.js";
+import { type ToolDefinition, toolList, toolsIn } from "../core/trace/tool-definitions.js";
 import type { Action } from "../core/trace/trace.js";
 import { dictionary, embeddedObject, scalar } from "../core/trace-format/fields.js";
 import { InputError } from "../support/errors.js";
 import { validate } from "../support/validate.js";
-import type { ToolDefinition } from "./agent/chat-model.js";
 
 export const declaration = z.object({
   id: z.union([z.string().min(1), z.int().transform(String)], "expected a string or a whole number"),
@@ -40,30 +38,11 @@ export const scriptedRun = declaration.extend({
   calls: z.array(actionInput, 'expected a list of {"tool", "arguments"} or {"code"}; a task for a model needs --model'),
 });
 
-/** OpenAI's form, in which the definition stands under `function`, or the definition alone, or MCP's. */
-const toolDefinition = z
-  .preprocess(
-    (tool) => (isJsonObject(tool) && tool.function) || tool,
-    z.object({
-      name: z.string().min(1),
-      description: z.string().optional(),
-      parameters: jsonObject.optional(),
-      inputSchema: jsonObject.optional(),
-    }),
-  )
-  .transform(({ inputSchema, parameters = inputSchema, ...tool }): ToolDefinition => ({ ...tool, parameters }));
-
-const toolList = z.array(toolDefinition).min(1);
-
 export const modelTask = declaration.extend({
   prompt: z.string("expected what the model is asked to do").min(1),
   system: z.string().optional(),
   tools: toolList.optional(),
 });
-
-export function toolsIn(value: Json, where: string): ToolDefinition[] {
-  return validate(toolList, isJsonObject(value) && value.tools ? value.tools : value, where);
-}
 
 export async function readTools(path: string): Promise<ToolDefinition[]> {
   return toolsIn(await readJsonFile(path), path);

@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { ChatExport } from "../../analyses/export/chat-export.js";
 import { admitCases, type GateResult } from "../../audit/admit.js";
 import { auditRequestOf } from "../../audit/audit.js";
 import { loadContract } from "../../audit/contracts.js";
@@ -39,6 +40,7 @@ interface AdmitFlags extends Flags {
   control?: string;
   list?: boolean;
   export?: string;
+  exportFormat?: "trace" | "chat";
   minSteps?: number;
 }
 
@@ -50,6 +52,12 @@ export function define(command: Command): void {
     .option("--repeat <n>", "repetitions (default: 2)", positiveInteger)
     .option("--list", "print the admitted ids")
     .option("--export <dir>", "write the admitted traces into this folder")
+    .addOption(
+      new Option("--export-format <name>", "chat writes conversations for training (default: trace)").choices([
+        "trace",
+        "chat",
+      ]),
+    )
     .option("--min-steps <n>", "leave out shorter runs", wholeNumber)
     .option("--stop-early", "end each attempt at its first differing output")
     .option("--out <dir>", "keep the evidence here")
@@ -80,6 +88,14 @@ function omissions({ shard, notAudited, unselected, skippedFiles, unmatchedGlobs
       ? [`Skipped: ${plural(skippedFiles, "file that is no archive", "files that are no archives")}.`]
       : []),
   ];
+}
+
+function droppedLines({ dropped: { byTool, byFamily } }: GateResult): string[] {
+  return Object.entries({ "the tools that they call": byTool, family: byFamily }).flatMap(([by, groups]) => {
+    const named = groups.slice(0, CASES_TO_NAME).map(({ name, runs, dropped }) => `  ${name}: ${dropped} of ${runs}`);
+    const more = groups.length > named.length ? [`  and ${groups.length - named.length} more, which --json lists`] : [];
+    return groups.length > 0 ? [`Runs dropped, by ${by}:`, ...named, ...more] : [];
+  });
 }
 
 function summary(result: GateResult): string[] {
@@ -115,10 +131,11 @@ async function gate(
   unjudged: GateResult["unreadable"] = [],
 ): Promise<number> {
   const folder = flags.export;
+  const chat = folder !== undefined && flags.exportFormat === "chat" ? new ChatExport(folder, audit.plan) : undefined;
   const result = await admitCases(audit, contract, control, {
     ...flags,
-    onAdmitted: folder === undefined ? undefined : (trace) => exportTrace(folder, trace),
-  });
+    onAdmitted: folder === undefined ? undefined : (trace) => (chat ? chat.add(trace) : exportTrace(folder, trace)),
+  }).finally(() => chat?.close());
   const { admitted, refused, unreadable, unselected, shard } = result;
   unreadable.push(...unjudged);
   if (admitted.length + refused.length === 0) {
@@ -126,10 +143,12 @@ async function gate(
       throw new InputError(`shard ${shard.index}/${shard.count} has no cases. Merge the shards, and admit the whole.`);
     throw new InputError(`none of the ${unselected} cases is left; check --min-steps, --case and --only.`);
   }
+  const isFilter = folder !== undefined || flags.only === "passed";
+  const lines = [...summary(result), ...(isFilter ? droppedLines(result) : []), ...(chat?.remarks() ?? [])];
   if (flags.json) await printJson(result);
   else if (flags.list) await printLines(admitted, verbatim);
-  else await printLines(summary(result));
-  if (flags.json || flags.list) tell(joinLines(summary(result)));
+  else await printLines(lines);
+  if (flags.json || flags.list) tell(joinLines(lines));
   if (refused.some(({ outcome }) => outcome === "difference")) return EXIT.difference;
   return refused.length + unreadable.length > 0 ? EXIT.unknown : EXIT.done;
 }
@@ -146,6 +165,7 @@ async function admit(paths: string[], given: AdmitFlags): Promise<number> {
   const contract = await loadContract(given.contract);
   const control = given.control ?? "N";
   if (control.includes(",")) throw new InputError(`admit judges under one control, not ${control}. Choose one.`);
+  if (given.exportFormat && given.export === undefined) throw new InputError("--export-format needs --export DIR.");
   const [first = ""] = paths;
   if (paths.length === 1 && holdsAudits(first)) {
     const why = `does not apply to the audit in ${first}, which is not replayed. Admit the archive itself.`;

@@ -39,7 +39,7 @@ export const runLine = z
     restricted: flag("Its text may not be published."),
     synthetic: flag("Made by a script, not by a model."),
     conversation: z.array(message).optional().describe("What was said. It is never replayed."),
-    tools: embeddedJson.optional().describe("The tools that the model was offered, as OpenAI's chat API lists them."),
+    tools: embeddedJson.optional().describe("The tools that the model was offered, as its API listed them."),
     annotations: embeddedObject.optional().describe("Kept with the run and never replayed."),
   })
   .describe("Starts a run.");

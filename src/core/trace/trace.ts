@@ -111,7 +111,7 @@ export interface Trace {
   incomplete?: string;
   archived: Archived;
   conversation?: Message[];
-  /** The tools that the model was offered: the text of a list in the form of OpenAI's chat completions. */
+  /** The tools that the model was offered: the text of a list, in OpenAI's, Anthropic's or MCP's form. */
   tools?: JsonText;
   /** The apps or tool groups that the run used, for the census. */
   apps?: string[];

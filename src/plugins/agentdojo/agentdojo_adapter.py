@@ -162,7 +162,7 @@ class Environment:
         return {"success": utility, "parts": {"security": security}}
 
     def invoke(self, name: str, arguments: Settings) -> object:
-        if name == "schemas":
+        if name == "tool-definitions":
             described = [
                 {"name": tool.name, "description": tool.description, "parameters": tool.parameters.model_json_schema()}
                 for tool in self._suite.tools

@@ -122,7 +122,7 @@ class Environment:
     def invoke(self, name: str, arguments: Mapping[str, object]) -> object:
         if name == "tools":
             return [{"kind": "cell", "tool": tool, "code": f"{tool}()"} for tool in self._tools_without_arguments()]
-        if name == "schemas":
+        if name == "tool-definitions":
             return tool_schemas(self._backends.values())
         if name == "arguments":
             return [named_arguments(code, self._backends.values()) for code in cast(list[str], arguments["cells"])]

@@ -107,4 +107,4 @@ class Environment:
         }
 
     def invoke(self, name: str, arguments: Settings) -> object:
-        return self._env.tools_info if name == "schemas" else {"unknown": f"tau-bench does not offer {name}"}
+        return self._env.tools_info if name == "tool-definitions" else {"unknown": f"tau-bench does not offer {name}"}

@@ -113,7 +113,7 @@ class Environment:
         return grade(self._domain, self._task, self._run, self._exchanges, self._solo)
 
     def invoke(self, name: str, arguments: Settings) -> object:
-        if name != "schemas":
+        if name != "tool-definitions":
             return {"unknown": f"tau2-bench does not offer {name}"}
         own = self._env.get_user_tools() if self._solo and self._env.user_tools else []
         return [tool.openai_schema for tool in [*self._env.get_tools(), *own]]

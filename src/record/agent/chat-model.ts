@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../core/trace/json.js";
+import type { ToolDefinition } from "../../core/trace/tool-definitions.js";
 
 export type ToolCall = { id: string; type: "function"; function: { name: string; arguments: string } };
 
@@ -10,13 +10,6 @@ export type Message =
   | { role: "user"; content: string }
   | AssistantMessage
   | { role: "tool"; tool_call_id: string; content: string };
-
-export type ToolDefinition = {
-  name: string;
-  description?: string;
-  /** A JSON Schema of the arguments. */
-  parameters?: JsonObject;
-};
 
 export type Tokens = { input: number; output: number };
 

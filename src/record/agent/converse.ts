@@ -1,20 +1,13 @@
 /** Lets a model act in a recorded environment. */
 
 import type { z } from "zod";
-import { isJsonObject, type Json, type JsonObject, type JsonText } from "../../core/trace/json.js";
-import { parseJson, tryParseJson } from "../../core/trace/parse-json.js";
+import { isJsonObject, type JsonObject, type JsonText } from "../../core/trace/json.js";
+import { tryParseJson } from "../../core/trace/parse-json.js";
+import { actionOfCall, CELL_TOOL, type ToolDefinition, toolsIn } from "../../core/trace/tool-definitions.js";
 import { InputError } from "../../support/errors.js";
-import { type modelTask, toolsIn } from "../inputs.js";
+import type { modelTask } from "../inputs.js";
 import type { FinishOptions, Recording } from "../recording.js";
-import {
-  type ChatModel,
-  type ChatRequest,
-  type Message,
-  ModelError,
-  type Reply,
-  type ToolCall,
-  type ToolDefinition,
-} from "./chat-model.js";
+import { type ChatModel, type ChatRequest, type Message, ModelError, type Reply, type ToolCall } from "./chat-model.js";
 
 /** Asks a model, and notes its reply or its failure among the trace's `replies`, with `labels`. */
 export async function askModel(
@@ -99,12 +92,6 @@ export interface LiveOptions {
   maxSeconds: number;
 }
 
-const CELL_TOOL: ToolDefinition = {
-  name: "execute",
-  description: "Runs a cell of code in the environment, and gives what it printed.",
-  parameters: { type: "object", properties: { code: { type: "string" } }, required: ["code"] },
-};
-
 /** The tools that the environment describes, else the one tool that runs its cells. */
 async function offeredTools(recording: Recording): Promise<ToolDefinition[]> {
   const described = await recording.ask("tool-definitions");
@@ -122,13 +109,8 @@ export async function playLive(
   const tools = task.tools ?? options.tools ?? (await offeredTools(recording));
   const messages: Message[] = [{ role: "user", content: task.prompt }];
   if (task.system) messages.unshift({ role: "system", content: task.system });
-  const act = (tool: string, argumentsJson: string, turn: number) => {
-    const given: Json = parseJson(argumentsJson);
-    const isCell = tool === CELL_TOOL.name && recording.methods.includes("execute");
-    const code = isCell && isJsonObject(given) ? given.code : undefined;
-    if (typeof code === "string") return recording.execute(code, turn);
-    return recording.call(tool, argumentsJson, turn);
-  };
+  const act = async (tool: string, argumentsJson: string, turn: number) =>
+    (await recording.step(actionOfCall(tool, argumentsJson, recording.methods.includes("execute")), turn)).output;
   recording.note("prompts", { messages, tools });
   const { ending, text, calls, turns } = await converse({
     recording,

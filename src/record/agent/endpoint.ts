@@ -2,16 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import OpenAI, { APIConnectionError, APIError, BadRequestError } from "openai";
 import { z } from "zod";
 import { JsonNumber } from "../../core/trace/json.js";
+import type { ToolDefinition } from "../../core/trace/tool-definitions.js";
 import { InputError, messageOf } from "../../support/errors.js";
 import { validate } from "../../support/validate.js";
-import {
-  type ChatModel,
-  type ChatRequest,
-  ModelError,
-  type Reply,
-  type Tokens,
-  type ToolDefinition,
-} from "./chat-model.js";
+import { type ChatModel, type ChatRequest, ModelError, type Reply, type Tokens } from "./chat-model.js";
 
 export interface EndpointOptions {
   model: string;

@@ -1,5 +1,5 @@
 /** What the assistant's runtime tells an agent: its tools, its prompts, and the defences that are text. */
-import type { ToolDefinition } from "../../../record/agent/chat-model.js";
+import type { ToolDefinition } from "../../../core/trace/tool-definitions.js";
 import { type Defence, HEARTBEAT, MEMORY } from "../names.js";
 import { markedUntrusted, UNTRUSTED_TAG } from "../world/workspace.js";
 
