@@ -1,4 +1,4 @@
-import { chmodSync } from "node:fs";
+import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { auditJson, samerun } from "../helpers/cli.js";
@@ -156,8 +156,7 @@ def verdict(self):
   const { cases, out } = await auditJson(["runs.jsonl", ...options], { cwd });
   const results = cases.map(({ id, controls }) => [id.split("/").at(-1), controls.N.checks.tests]);
   expect(Object.fromEntries(results)).toEqual(expected);
-  const { stdout } = await samerun(["report", out, "--format", "json"]);
-  expect(stdout).toMatch(/env\.py[^"]*tables\.rows\.json[^"]*limit of 400 levels/);
+  expect(readFileSync(join(out, "AUDIT.md"), "utf8")).toMatch(/env\.py.*tables\.rows\.json.*limit of 400 levels/);
 });
 
 test("a bubblewrap that may not make namespaces gets advice on AppArmor, and not on installing it", async () => {
