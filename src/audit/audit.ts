@@ -11,6 +11,7 @@ import { sha256OfFile } from "../support/hash.js";
 import { packageVersion } from "../support/package.js";
 import { loadPlugins, rememberPlugins, restorePlugins } from "./plugins.js";
 import { createAudit, type Replayer, replayerFor } from "./prepare.js";
+import { recordHttp } from "./record-http.js";
 import { runAttempts, type Watcher } from "./run-attempts.js";
 
 export interface AuditRequest {
@@ -74,13 +75,13 @@ export async function planFor(request: AuditRequest): Promise<Plan> {
   if (new Set(controls.map(({ name }) => name)).size < controls.length) {
     throw new InputError('two different controls have the same name. Give each its own "name".');
   }
-  const environment = pinPaths(request.environment ?? {});
+  const environment = pinPaths({ ...request.environment, recordHttp: undefined });
   const plugins = await loadPlugins(environment.plugins);
   return {
     samerun: packageVersion(),
     started: new Date().toISOString(),
     cwd: process.cwd(),
-    command: request.command ?? commandFor(request),
+    command: (request.command ?? commandFor(request)).filter((word) => word !== "--record-http"),
     machine: { node: process.versions.node, platform: `${process.platform} ${process.arch}` },
     selection: request.selection,
     environment,
@@ -140,6 +141,10 @@ async function reopen(request: AuditRequest, asked: Plan): Promise<{ audit: Stor
 export async function runAudit(request: AuditRequest, watcher: AuditWatcher = {}): Promise<StoredAudit> {
   if (!request.resume) markAuditPending(request.out);
   const asked = await planFor(request);
+  if (request.environment?.recordHttp) {
+    if (request.resume) throw new InputError("--resume goes on with the HAR file as it was. Leave out --record-http.");
+    await recordHttp(asked, watcher.progress);
+  }
   const resumed = request.resume ? await reopen(request, asked) : undefined;
   const execution = resumed?.execution ?? asked.execution;
   const { environment } = resumed?.audit.plan ?? asked;

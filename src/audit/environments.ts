@@ -8,6 +8,7 @@ import type {
   EnvironmentSpec,
   HostProvider,
 } from "../core/environment/spec.js";
+import { type Har, readHar } from "../core/http/har.js";
 import type { Trace } from "../core/trace/trace.js";
 import { javascriptSpec } from "../replay/javascript/spec.js";
 import { mcpProvider } from "../replay/mcp/provider.js";
@@ -17,6 +18,7 @@ import { resolveUserTools } from "../replay/user/tools.js";
 import { InputError, messageOf } from "../support/errors.js";
 import { packagePath } from "../support/package.js";
 import { isInside } from "../support/paths.js";
+import { answeredFrom } from "./http.js";
 import { isInputError, pluginsOf } from "./plugins.js";
 
 type Wanting = Pick<Trace, "environment" | "release" | "settings">;
@@ -111,7 +113,13 @@ export class Environments {
   /** Those that a trace may name. */
   readonly providers: HostProvider[];
 
-  constructor(readonly options: EnvironmentOptions = {}) {
+  private harFile?: Promise<Har>;
+
+  /** With `recordsHttp`, the environments' HTTP requests go to the real servers. */
+  constructor(
+    readonly options: EnvironmentOptions = {},
+    private readonly recordsHttp = false,
+  ) {
     refuseMixedOptions(options);
     const ofPlugins = pluginsOf(options.plugins).flatMap(({ environments = [] }) => environments);
     this.providers = [...ofPlugins.map(hosted), mcpProvider];
@@ -143,8 +151,22 @@ export class Environments {
       [userProvider, toolsProvider].includes(provider) ? null : trace.release,
       settings,
     ]);
-    const spec = this.specs.get(key) ?? provider.resolve({ release: trace.release, settings }, this.options);
+    const spec =
+      this.specs.get(key) ??
+      provider.resolve({ release: trace.release, settings }, this.options).then((found) => this.withHttp(found));
     this.specs.set(key, spec);
     return spec;
+  }
+
+  /** The file that answers HTTP requests, if there is one. Rejects with an InputError. */
+  har(): Promise<Har> | undefined {
+    if (this.options.http !== undefined && !this.recordsHttp) this.harFile ??= readHar(this.options.http);
+    return this.harFile;
+  }
+
+  private async withHttp(spec: EnvironmentSpec): Promise<EnvironmentSpec> {
+    const har = await this.har();
+    if (har) return answeredFrom(spec, har);
+    return this.recordsHttp ? { ...spec, http: { record: true } } : spec;
   }
 }

@@ -26,8 +26,9 @@ export function replayerFor(
   { environment, execution }: Pick<Plan, "environment" | "execution">,
   options: { jobs?: number; progress?: EnvironmentOptions["progress"] } = {},
 ): Replayer {
+  const allowNetwork = execution.allowNetwork && environment.http === undefined;
   return {
-    runner: new Runner({ ...execution, jobs: options.jobs }),
+    runner: new Runner({ ...execution, allowNetwork, jobs: options.jobs }),
     environments: new Environments({ ...environment, progress: options.progress }),
   };
 }

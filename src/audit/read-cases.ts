@@ -12,12 +12,13 @@ import { sha256OfFile } from "../support/hash.js";
 import { limitOf } from "../support/input-limits.js";
 import { declarationsOf } from "./declared-runs.js";
 import type { Environments } from "./environments.js";
+import { withAnswers } from "./http.js";
 import { noCasesError, type Problems, readArchives } from "./read-archives.js";
 import { selectTraces } from "./select.js";
 import { settingsResolver } from "./settings.js";
 
 /** Reading asks only which plug-ins there are, and which settings each provider reserves. */
-type Providers = Pick<Environments, "options" | "providerFor">;
+type Providers = Pick<Environments, "options" | "providerFor" | "har">;
 
 /** What reading finds besides the cases. It is filled in as they are read. */
 export interface Reading {
@@ -53,6 +54,9 @@ async function* validTraces({ selection, controls }: Plan, providers: Providers,
   const { problems, inputs } = reading;
   const withSettings = settingsResolver(selection);
   const declared = await declarationsOf(selection);
+  const [har, { http: harPath }] = [await providers.har(), providers.options];
+  if (har && harPath)
+    inputs.set(harPath, { path: harPath, hash: await sha256OfFile(harPath), source: relative(".", harPath) });
   const onFile = async (file: ArchiveFile) => {
     for (const path of [file.path, ...file.companions]) {
       const hash = inputs.has(path) ? undefined : await hashOf(path).catch(() => undefined);
@@ -70,7 +74,7 @@ async function* validTraces({ selection, controls }: Plan, providers: Providers,
       continue;
     }
     reading.found++;
-    yield trace;
+    yield har ? withAnswers(trace, har) : trace;
   }
 }
 

@@ -27,7 +27,7 @@ export async function replayWithProgress(
   const faults = new Map<string, boolean>();
   const command = process.argv
     .slice(2)
-    .filter((word) => word !== "--resume")
+    .filter((word) => word !== "--resume" && word !== "--record-http")
     .map(withoutPassword);
   const goOn = `What has finished is kept. To go on:\n  ${shellCommand(["samerun", ...command, "--resume"])}`;
   let anyObserved = false;

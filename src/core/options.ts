@@ -174,6 +174,19 @@ export const OPTIONS = {
       kind: "text",
       locate: asPath,
     },
+    /** A HAR file. */
+    http: {
+      flag: "--http <file.har>",
+      help: "answer the tools' HTTP requests from this file, with the network closed",
+      kind: "text",
+      locate: asPath,
+    },
+    /** It acts once, before the attempts, and is not stored. */
+    recordHttp: {
+      flag: "--record-http",
+      help: "first write that file from the real servers; needs --allow-network",
+      kind: "switch",
+    },
     runtime: {
       flag: "--runtime <spec|dir>",
       help: "a release of the benchmark's package, or a checkout",

@@ -1,11 +1,13 @@
 import { Environments } from "../audit/environments.js";
 import { loadPlugins } from "../audit/plugins.js";
+import { HarRecording } from "../audit/record-http.js";
 import { type Control, conditionsFor, DEFAULT_SEED, loadControl } from "../core/control.js";
 import type { EnvironmentOptions } from "../core/environment/spec.js";
 import type { JsonText } from "../core/trace/json.js";
 import type { Settings } from "../core/trace/trace.js";
 import type { RunStart } from "../core/trace-format/encode.js";
 import { defined } from "../core/trace-format/members.js";
+import type { Recorded } from "../replay/http/traffic.js";
 import { Runner, type RunnerOptions } from "../replay/runner.js";
 import { InputError } from "../support/errors.js";
 import { validate } from "../support/validate.js";
@@ -56,9 +58,10 @@ export class Recorder {
     private readonly options: StudyRecorderOptions,
     private readonly control: Control,
     private readonly output?: TraceOutput,
+    private readonly har?: HarRecording,
   ) {
     this.runner = new Runner(options);
-    this.environments = new Environments(options);
+    this.environments = new Environments(options, har !== undefined);
     this.shared = options.deterministic ? new DeterministicSessions(this.runner) : undefined;
   }
 
@@ -72,7 +75,12 @@ export class Recorder {
     }
     await loadPlugins(options.plugins);
     const control = await loadControl(options.control ?? "N");
-    return new Recorder(options, control, out === undefined ? undefined : await TraceOutput.open({ ...options, out }));
+    if (options.http !== undefined && !options.recordHttp) {
+      throw new InputError("a new run has no answers in --http yet. Add --record-http --allow-network to save them.");
+    }
+    const har = options.recordHttp ? await HarRecording.open(options) : undefined;
+    const output = out === undefined ? undefined : await TraceOutput.open({ ...options, out });
+    return new Recorder(options, control, output, har);
   }
 
   /** Whether the output has a run with this id. */
@@ -95,11 +103,16 @@ export class Recorder {
   /** Runs may overlap. Each has an instance of the environment to itself. */
   async start(declaration: RunDeclaration): Promise<Recording> {
     const run = this.check(declaration);
-    const session = await this.openSession(run);
+    let exchanges: Recorded | undefined;
+    const session = await this.openSession(run, (recorded) => {
+      exchanges = recorded;
+    });
     const recording = await Recording.start(session, run, {
       openFile: () => this.output?.add(run.id),
       rows: this.options.rows,
-      onFinished: (finished) => this.active.delete(finished),
+      onFinished: (finished, steps) => {
+        if (this.active.delete(finished) && exchanges) this.har?.add({ id: run.id, steps }, exchanges);
+      },
     });
     this.active.add(recording);
     return recording;
@@ -110,6 +123,7 @@ export class Recorder {
     await Promise.allSettled([...this.active].map((recording) => recording.finish({ incomplete: CLOSED_EARLY })));
     await this.shared?.close();
     await this.runner.close();
+    if (this.har && !this.har.isEmpty) this.har.save();
   }
 
   private declare({ id, family = id, task = {}, settings, synthetic, annotations }: RunDeclaration): RunStart {
@@ -127,13 +141,13 @@ export class Recorder {
     return run;
   }
 
-  private async openSession(run: RunStart): Promise<LiveEnvironment> {
+  private async openSession(run: RunStart, onRecorded: (recorded: Recorded) => void): Promise<LiveEnvironment> {
     const spec = await this.environments.specFor(run);
     if (spec.separateOracle) {
       throw new InputError(`${spec.name} grades a model's replies and not a live run, so it cannot be recorded`);
     }
     const { task, settings } = run;
     const request = { spec, task, settings, conditions: conditionsFor(this.control, settings, 1), repetition: 1 };
-    return this.shared ? this.shared.open(request) : this.runner.session(request);
+    return this.shared ? this.shared.open(request) : this.runner.session({ ...request, onRecorded });
   }
 }

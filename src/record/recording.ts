@@ -37,7 +37,7 @@ export interface RecordingOptions {
   openFile?: () => LineSink | undefined;
   /** Keep each table's content, and not only its fingerprint. */
   rows?: boolean;
-  onFinished?: (recording: Recording) => void;
+  onFinished?: (recording: Recording, steps: Step[]) => void;
 }
 
 export interface FinishOptions {
@@ -159,7 +159,7 @@ export class Recording {
   private async release(): Promise<void> {
     await this.session.end();
     this.file?.end?.();
-    this.options.onFinished?.(this);
+    this.options.onFinished?.(this, this.steps);
   }
 
   private async runStep(action: Action, turn?: number): Promise<StepResult> {

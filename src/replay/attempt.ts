@@ -4,6 +4,7 @@ import type { Evidence, Snapshot } from "../core/environment/evidence.js";
 import type { Censor, Conditions, Opened, StepResult } from "../core/environment/protocol.js";
 import { Censored, type Session } from "../core/environment/session.js";
 import type { EnvironmentSpec } from "../core/environment/spec.js";
+import type { Answers } from "../core/http/exchange.js";
 import type { JsonText } from "../core/trace/json.js";
 import type { Action, Settings } from "../core/trace/trace.js";
 import { limitOf, theLimit } from "../support/input-limits.js";
@@ -18,6 +19,9 @@ export interface Script {
   settings: Settings;
   /** One for each step; null for a step that is not run. */
   actions: (Action | null)[];
+  /** Under `--http`: what answers the requests of the constructor, and of each step. */
+  answers?: Answers;
+  stepAnswers?: (Answers | undefined)[];
   /** After how many steps to take a snapshot; 0 is right after the constructor. */
   snapshotsAfter: ReadonlySet<number>;
   /** Asks for the verdict. Unless `inPlace`, the oracle runs on a copy, and the instance is then checked for changes. */
@@ -81,7 +85,7 @@ async function sendSteps(instance: Instance, script: Script, evidence: Evidence,
   await snapshotIfDue(0);
   for (const [index, action] of script.actions.entries()) {
     script.intervene?.(session, index + 1);
-    if (action) await expect(session.step(action), (result) => keepStep(result, index));
+    if (action) await expect(session.step(action, script.stepAnswers?.[index]), (result) => keepStep(result, index));
     else await expect(Promise.resolve(), () => evidence.steps.push(null));
     await snapshotIfDue(index + 1);
   }

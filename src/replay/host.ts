@@ -13,6 +13,7 @@ import type { EnvironmentSpec, Limits, Runtime } from "../core/environment/spec.
 import { IMPORT_PHASE, type Tape } from "../core/environment/tape.js";
 import { sha256 } from "../support/hash.js";
 import { HostProcess } from "./host-process.js";
+import { Traffic } from "./http/traffic.js";
 import { Watchdog } from "./limits.js";
 import { killIfOrphaned } from "./process-tree.js";
 import { blameIsolation, type Isolation, type Launch, launchFor } from "./sandbox.js";
@@ -52,6 +53,8 @@ export class Host {
   runtime!: Runtime;
   lastRequestId = 0;
   readonly scratch = new Scratch();
+  /** Only under `--http`. */
+  readonly traffic?: Traffic;
   private reusable = false;
   private ownProcesses: number[] = [];
 
@@ -59,7 +62,11 @@ export class Host {
     readonly request: HostRequest,
     private readonly isolation: Isolation,
   ) {
-    this.launch = launchFor(request.spec, request.conditions, isolation, this.scratch);
+    const { spec, conditions } = request;
+    // Bubblewrap's first process stays outside the sandbox.
+    const processInside = () => (isolation.bubblewrap ? this.process.processIds()[1] : undefined);
+    this.traffic = spec.http && new Traffic(spec.http, isolation.passEnv, processInside);
+    this.launch = launchFor(spec, conditions, isolation, this.scratch, this.traffic?.gateway.folder);
     this.process = new HostProcess(this.launch);
     if (!isolation.bubblewrap && this.process.pid) killIfOrphaned(this.process.pid, this.process.exited);
   }
@@ -71,7 +78,10 @@ export class Host {
     const seconds = Math.max(limits.attemptTimeout, LEAST_LOAD_SECONDS);
     let watchdog: Watchdog | undefined;
     this.loaded = await new Promise<Loaded>((done, reject) => {
-      const fail = (censor: Censor) => reject(new Censored(this.withRemedy(censor)));
+      const fail = (censor: Censor) => {
+        const reason = [this.traffic?.endImport() ?? [], censor.reason].flat().join(", and then ");
+        reject(new Censored(this.withRemedy({ ...censor, reason })));
+      };
       watchdog = new Watchdog(
         { ...limits, stepTimeout: Number.POSITIVE_INFINITY, attemptTimeout: seconds },
         () => this.process.residentMib(),
@@ -88,6 +98,7 @@ export class Host {
       const load: Load = { op: "load", version: PROTOCOL_VERSION, file, conditions, importPaths, packages, once };
       this.process.send({ ...load, adapter });
     }).finally(() => watchdog?.pause());
+    this.traffic?.endImport();
     this.runtime = runtimeOf(name, this.loaded);
     this.ownProcesses = this.process.processIds();
     this.reusable = !once && this.loaded.reusable && this.scratch.settle();
@@ -131,12 +142,14 @@ export class Host {
   async dispose(): Promise<void> {
     this.process.kill();
     await this.process.exited;
+    this.traffic?.gateway.close();
     this.scratch.remove();
   }
 
   /** For when we are about to exit and cannot wait. */
   abandon(): void {
     this.process.kill();
+    this.traffic?.gateway.close();
     this.scratch.remove();
   }
 }

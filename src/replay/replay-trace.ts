@@ -34,11 +34,12 @@ function reviewAgainst(steps: Step[], { stopEarly, blameSandbox }: ScriptOptions
 }
 
 /** A trace's actions and its oracle, with a snapshot at the end and wherever the archive has a state. */
-export function scriptOf({ task, settings, steps, archived }: Trace, options: ScriptOptions = {}): Script {
+export function scriptOf({ task, settings, steps, archived, answers }: Trace, options: ScriptOptions = {}): Script {
   return {
     task,
     settings,
     actions: steps.map(({ action, skip }) => (skip === undefined ? action : null)),
+    ...(answers && { answers, stepAnswers: steps.map((step) => step.answers) }),
     snapshotsAfter: new Set([steps.length, ...(archived.states ?? []).map(({ after }) => after)]),
     grade: { decode: archived.decoded !== undefined },
     review: reviewAgainst(steps, options),

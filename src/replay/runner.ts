@@ -7,6 +7,7 @@ import { NoSandboxError } from "../support/errors.js";
 import { emptyEvidence, type Instance, type Part, runScript, type Script } from "./attempt.js";
 import { type Host, HostPool, type HostRequest } from "./host.js";
 import { HostSession } from "./host-session.js";
+import { type HttpRequests, withTraffic } from "./http/session.js";
 import { defaultJobs, limitsFor } from "./limits.js";
 import { findBubblewrap, type Isolation } from "./sandbox.js";
 import { removeAbandonedScratch } from "./scratch.js";
@@ -28,14 +29,14 @@ export interface RunnerOptions {
 }
 
 /** Hosts are reused for the same `spec` object, so resolve an environment once. */
-export interface AttemptRequest extends HostRequest {
+export interface AttemptRequest extends HostRequest, Pick<HttpRequests, "onRecorded"> {
   /** In place of the runner's. */
   limits?: Partial<Limits>;
   /** Snapshots also show the working folder's files, and the SQLite databases that are not declared. */
   watchFolder?: boolean;
 }
 
-export type SessionRequest = AttemptRequest & Pick<Script, "task" | "settings">;
+export type SessionRequest = AttemptRequest & Pick<Script, "task" | "settings" | "answers">;
 
 interface Attempt {
   script: Script;
@@ -91,7 +92,12 @@ export class Runner {
 
   /** Runs a script's steps, and leaves the session open for further ones. End the session. May throw Censored. */
   async restore(request: AttemptRequest, script: Script): Promise<{ session: Session; evidence: Evidence }> {
-    const instance = await this.open({ ...request, task: script.task, settings: script.settings });
+    const instance = await this.open({
+      ...request,
+      task: script.task,
+      settings: script.settings,
+      answers: script.answers,
+    });
     const evidence = emptyEvidence(request.conditions);
     try {
       await runScript(instance, { ...script, grade: undefined }, evidence, "steps");
@@ -151,11 +157,15 @@ export class Runner {
 
   /** Every session starts here, so a wrapper that is added here serves audits, experiments, probes and recordings. */
   private async open(request: SessionRequest): Promise<Instance & { direct: HostSession }> {
+    if (request.answers && !request.spec.http) {
+      throw new Censored({ ending: "infrastructure", reason: "this worker needs the audit's --http too", setup: true });
+    }
     const limits = limitsFor(request.spec, request.limits ?? this.options.limits);
     const host = await this.host(request, limits);
     const direct = new HostSession(host, limits, request, (spent) => this.pool.release(spent));
     const declared = watchingDatabases(direct);
-    const session = request.watchFolder ? withUndeclaredState(declared, host) : declared;
+    const local = request.watchFolder ? withUndeclaredState(declared, host) : declared;
+    const session = host.traffic ? withTraffic(local, host.traffic, request) : local;
     return { spec: request.spec, session, started: session.started, blameSandbox: (text) => host.blame(text), direct };
   }
 
@@ -165,7 +175,7 @@ export class Runner {
     let finished = 0;
     try {
       for (const { script, evidence } of attempts) {
-        const start = { task: script.task, settings: script.settings, conditions };
+        const start = { task: script.task, settings: script.settings, answers: script.answers, conditions };
         const reopened = opened?.session.reopen(start);
         opened ??= await this.open({ ...request, ...start });
         const { session, started, direct } = opened;

@@ -19,6 +19,7 @@ export interface Isolation {
 
 const INSIDE = "/scratch";
 const START = "/samerun-start";
+const GATEWAY = "/samerun-http";
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"];
 const ETC =
   "alternatives ld.so.cache localtime timezone passwd group nsswitch.conf hosts ssl/certs pki mime.types fonts";
@@ -104,7 +105,7 @@ function mountsFor(paths: string[]): string[] {
 function canStandAt(path: string, spec: EnvironmentSpec, mounts: string[]): boolean {
   const needed = ["/tmp", spec.command[0] ?? "", ...ownFolders().filter(existsSync)];
   if (needed.some((each) => isInside(each, path))) return false;
-  if ([...SYSTEM, "/etc", "/proc", "/dev", INSIDE, START].some((each) => isInside(path, each))) return false;
+  if ([...SYSTEM, "/etc", "/proc", "/dev", INSIDE, START, GATEWAY].some((each) => isInside(path, each))) return false;
   // No mount point can be made in a read-only folder.
   const isFolder = existsSync(path) && realpathSync(path) === path && lstatSync(path).isDirectory();
   return isFolder || !mounts.some((mount) => isInside(path, mount));
@@ -128,6 +129,7 @@ function variables(spec: EnvironmentSpec, conditions: Conditions, isolation: Iso
     HOME: join(scratch, "tmp"),
     TMPDIR: join(scratch, "tmp"),
     LANG: "C.UTF-8",
+    ...spec.http?.standIns,
     ...Object.fromEntries(passed),
     ...spec.variables,
     PYTHONHASHSEED: String(conditions.hashSeed),
@@ -141,10 +143,12 @@ export function launchFor(
   conditions: Conditions,
   isolation: Isolation,
   scratch: Scratch,
+  /** The folder to which the host diverts its connections. The network is then closed, whatever `isolation` allows. */
+  gateway?: string,
 ): Launch {
   const cwd = join(scratch.root, "work");
   if (!isolation.bubblewrap) {
-    const env = variables(spec, conditions, isolation, scratch.root);
+    const env = { ...variables(spec, conditions, isolation, scratch.root), ...(gateway && { SAMERUN_HTTP: gateway }) };
     return { command: spec.command, cwd, env, outsidePath: (path) => path, shows: () => true };
   }
   const [program = ""] = spec.command;
@@ -157,7 +161,8 @@ export function launchFor(
   for (const mount of [...mounts, ...standIns, ...links]) if (mount.startsWith("/tmp/")) scratch.keep(mount.slice(1));
   const command = [
     isolation.bubblewrap,
-    ...systemArguments(isolation.allowNetwork),
+    ...systemArguments(isolation.allowNetwork && !gateway),
+    ...(gateway ? ["--ro-bind", gateway, GATEWAY, "--setenv", "SAMERUN_HTTP", GATEWAY] : []),
     ...["--bind", scratch.root, INSIDE, "--chdir", join(INSIDE, "work")],
     ...["--bind", join(scratch.root, "tmp"), "/tmp", "--bind", join(scratch.root, "shm"), "/dev/shm"],
     ...mounts.flatMap((path) => ["--ro-bind", path, path]),
@@ -224,7 +229,7 @@ export function blameIsolation(
   if (isolation.bubblewrap && READ_ONLY.test(text)) {
     return "the sandbox refused a write; write in the working folder, or use --no-sandbox";
   }
-  if (isolation.bubblewrap && !isolation.allowNetwork && NO_NETWORK.test(text)) {
+  if (isolation.bubblewrap && !isolation.allowNetwork && !spec.http && NO_NETWORK.test(text)) {
     return "the sandbox has no network; --allow-network opens it";
   }
   return spec.needsSandbox ? (hiddenFile(text, spec, launch) ?? hiddenVariable(text, launch)) : undefined;

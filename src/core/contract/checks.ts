@@ -57,6 +57,8 @@ export function runCheck(name: CheckName, trace: Trace, repetitions: Evidence[][
 function* betweenRepetitions(first: Observation, second: Observation, masking: Masking): Generator<CheckResult> {
   yield* resultsOf(differencesBetween(first, second, ["output"], { masking }));
   yield* resultsOf(differencesBetween(first, second, ["state", "delta"], { masking }));
+  const gap = first.gap ?? second.gap;
+  if (gap) yield unknown("not observed", gap.reason);
   if (first.verdict && second.verdict) {
     yield* resultsOf(compareObservations(first, second, ["verdict", "tests"]));
     yield* resultsOf(compareObservations(second, first, ["verdict"]));

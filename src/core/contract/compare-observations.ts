@@ -1,8 +1,11 @@
 /** The one comparison of two runs. In a witness, the expected side is called `archived` and the other `replayed`. */
 import { compareText } from "../../support/text.js";
 import type { Snapshot } from "../environment/evidence.js";
+import { MASK } from "../http/credentials.js";
+import { differingFields } from "../http/request.js";
 import type { Gap } from "../trace/gap.js";
 import type { JsonText } from "../trace/json.js";
+import { parseJson } from "../trace/parse-json.js";
 import { unmatched } from "../trace/row-diff.js";
 import type { Tables } from "../trace/state.js";
 import type { Verdict } from "../trace/trace.js";
@@ -22,6 +25,7 @@ import {
   NO_STREAMS,
   type Observation,
   type ObservedChannel,
+  type ObservedStep,
   observeActions,
   verdictParts,
 } from "./observation.js";
@@ -43,8 +47,20 @@ export interface CompareOptions {
   outputs?: OutputRule;
 }
 
+const MOST_FIELDS = 8;
+
 type Results = Generator<Omit<Mismatch, "channel">>;
 type ChannelComparison = (expected: Observation, actual: Observation, options: Required<CompareOptions>) => Results;
+
+/** Why two outputs may differ through the replay of HTTP, and not through the tool. */
+function doubtAbout(left: ObservedStep, right: ObservedStep, expected: Observation, actual: Observation) {
+  if (left.unanswered) return expected.gap?.reason;
+  if (right.unanswered) return actual.gap?.reason;
+  // Two replays get the same stand-ins. Only an archive has the real thing.
+  if (!expected.recordedRequests) return undefined;
+  if (right.reworded) return "a recorded failure of the network cannot be replayed in its own words";
+  return right.text.includes(MASK) ? "the output shows a credential, which the HAR file masks" : undefined;
+}
 
 const output: ChannelComparison = function* (expected, actual, { masking, outputs }) {
   for (const [index, left] of expected.steps.entries()) {
@@ -52,7 +68,11 @@ const output: ChannelComparison = function* (expected, actual, { masking, output
     const step = index + 1;
     if ("outcome" in left) yield { step, result: left };
     else if ("outcome" in right) yield { step, result: right };
-    else yield { step, result: located(compareOutputs(left, right, outputs, masking), { step }) };
+    else {
+      const result = compareOutputs(left, right, outputs, masking);
+      const doubt = result.outcome === "difference" && doubtAbout(left, right, expected, actual);
+      yield { step, result: doubt ? unknown("not observed", doubt) : located(result, { step }) };
+    }
   }
 };
 
@@ -94,14 +114,24 @@ function compareRequest(index: number, archived: JsonText | undefined, replayed:
   return compareJson(archived, replayed, masking, ["requests", String(index)]);
 }
 
-/** Between attempts, so that one request more or fewer does not shift those of all later steps. */
+/** Both HTTP requests whole, and every field in which they differ. */
+function sideBySide(index: number, archived: JsonText, replayed: JsonText): CheckResult {
+  const fields = [...differingFields(parseJson(archived), parseJson(replayed))];
+  const named = fields.length > MOST_FIELDS ? [...fields.slice(0, MOST_FIELDS), "and more"] : fields;
+  return difference({ path: `requests/${index}/${named.join(", ")}`, archived, replayed });
+}
+
+/** Wherever both sides have steps, so that one request more or fewer does not shift those of all later steps. */
 const requestsByStep: ChannelComparison = function* (expected, actual, { masking }) {
   for (const [at, left] of expected.steps.entries()) {
     const [right, step] = [actual.steps[at], at + 1];
-    if (!right || "outcome" in left || "outcome" in right) continue;
-    const [wanted, made] = [left.requests ?? [], right.requests ?? []];
+    const wanted = expected.recordedRequests?.[at] ?? ("outcome" in left ? undefined : (left.requests ?? []));
+    if (!wanted || !right || "outcome" in right) continue;
+    const made = right.requests ?? [];
     for (const [index, request] of made.entries()) {
-      yield { step, result: located(compareRequest(index, wanted[index], request, masking), { step }) };
+      const [twin, result] = [wanted[index], compareRequest(index, wanted[index], request, masking)];
+      const showsBoth = right.unanswered && twin !== undefined && result.outcome === "difference";
+      yield { step, result: located(showsBoth ? sideBySide(index, twin, request) : result, { step }) };
     }
     const archived = wanted[made.length];
     if (archived !== undefined) yield { step, result: difference({ step, path: `requests/${made.length}`, archived }) };
@@ -110,7 +140,7 @@ const requestsByStep: ChannelComparison = function* (expected, actual, { masking
 
 const requests: ChannelComparison = function* (expected, actual, options) {
   const wanted = expected.requests;
-  if (!wanted) return yield* requestsByStep(expected, actual, options);
+  if (!wanted || expected.recordedRequests) return yield* requestsByStep(expected, actual, options);
   let count = 0;
   for (const [at, seen] of actual.steps.entries()) {
     const step = at + 1;

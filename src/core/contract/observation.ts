@@ -11,6 +11,10 @@ export type ObservedChannel = Channel | "output" | "tests";
 
 export interface ObservedStep extends Output {
   requests?: JsonText[];
+  /** A request got no answer, so what the step printed says nothing of the tool. */
+  unanswered?: boolean;
+  /** The step was given a recorded failure, in words that need not be the real network's. */
+  reworded?: boolean;
 }
 
 export interface Observation {
@@ -21,6 +25,8 @@ export interface Observation {
   deltas: { after: number; streams: Deltas; secondExport?: Deltas }[];
   /** An archive lists its requests here, without their steps. An attempt has them in `steps`. */
   requests?: JsonText[];
+  /** A HAR file has them by step too, even where the output is unknown. */
+  recordedRequests?: (JsonText[] | undefined)[];
   decoded?: JsonText;
   verdict?: Verdict;
   /** The oracle ran the archived calls itself, so a gap in the steps does not affect its verdict. */
@@ -68,6 +74,9 @@ export function observeArchive(trace: Trace): Observation {
   if (reasons.state !== undefined) partial.state = unseen(reasons.state);
   if (reasons.delta !== undefined) partial.delta = unseen(reasons.delta);
 
+  const unrecorded = trace.steps.map(({ answers }) => answers).find((answers) => answers && "unknown" in answers);
+  if (unrecorded && "unknown" in unrecorded) partial.requests = unseen(unrecorded.unknown);
+
   return {
     steps: trace.steps.map(({ output, skip }) => {
       if (skip !== undefined) return unseen(skip);
@@ -76,6 +85,7 @@ export function observeArchive(trace: Trace): Observation {
     states: states.filter((state) => state.whole || hasTables(state)),
     deltas: [{ after: trace.steps.length, streams: deltas }],
     requests,
+    recordedRequests: trace.answers && trace.steps.map((step) => step.requests),
     decoded,
     verdict,
     gap: firstGap(trace),
@@ -90,6 +100,13 @@ type Seen = Omit<Evidence, "conditions" | "deviations" | "seconds">;
 /** For something that the attempt did not see: because it ended first, or else for the reason `otherwise`. */
 export function notSeen({ ending, reason }: Seen, otherwise: string): Unknown {
   return ending === "complete" ? unknown("not observed", otherwise) : unknown("censored", reason ?? ending);
+}
+
+/** We do not know what the server would have said to a request that was never recorded, nor what that led to. */
+function missingAnswer({ steps }: Seen): Gap | undefined {
+  const index = steps.findIndex((step) => step?.unanswered);
+  if (index < 0) return undefined;
+  return { after: index + 1, reason: `the HAR file has no answer to ${steps[index]?.unanswered}`, lostSteps: true };
 }
 
 /** `length` is the number of steps that the attempt was to run. */
@@ -122,10 +139,22 @@ export function observeAttempt(evidence: Seen, length: number): Observation {
   const steps = Array.from({ length }, (_, index) => {
     const step = evidence.steps[index];
     if (!step) return unseen("the step was not run");
-    const { output: text, isError, exception } = step;
-    return { text, isError, exception, requests: step.requests?.map(({ request }) => request) };
+    const { output: text, isError, exception, unanswered, reworded } = step;
+    const doubts = { ...(unanswered && { unanswered: true }), ...(reworded && { reworded }) };
+    return { text, isError, exception, requests: step.requests?.map(({ request }) => request), ...doubts };
   });
-  return { steps, states, deltas, decoded, verdict, oracleApart, absent, partial, unseen };
+  return {
+    steps,
+    states,
+    deltas,
+    decoded,
+    verdict,
+    oracleApart,
+    gap: missingAnswer(evidence),
+    absent,
+    partial,
+    unseen,
+  };
 }
 
 /**

@@ -110,6 +110,10 @@ export interface StepResult extends Usage {
   timedOut?: boolean;
   /** The API requests that the action made. */
   requests?: { request: JsonText; status?: number }[];
+  /** The runner adds these two under `--http`. The first request that the file lacks, as its method and URL. */
+  unanswered?: string;
+  /** The step was given a recorded failure, which the real network would word in its own way. */
+  reworded?: boolean;
 }
 
 export interface SnapshotResult {

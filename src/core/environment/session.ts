@@ -1,3 +1,4 @@
+import type { Answers } from "../http/exchange.js";
 import type { JsonText } from "../trace/json.js";
 import type { Action, Settings } from "../trace/trace.js";
 import type { Snapshot } from "./evidence.js";
@@ -21,7 +22,8 @@ export interface Session {
   readonly methods: readonly string[];
   /** What the constructor drew and read. */
   readonly started: Promise<Opened>;
-  step(action: Action): Promise<StepResult>;
+  /** `answers` stay in the runner, which gives them to the HTTP requests that the step makes. */
+  step(action: Action, answers?: Answers): Promise<StepResult>;
   snapshot(): Promise<Snapshot>;
   verdict(options?: Operations["verdict"]["request"]): Promise<Operations["verdict"]["result"]>;
   decode(): Promise<Operations["decode"]["result"]>;
@@ -29,7 +31,7 @@ export interface Session {
   invoke(name: string, argumentsJson?: JsonText): Promise<Operations["invoke"]["result"]>;
   inspect(name: string, argumentsJson?: JsonText): Promise<Operations["inspect"]["result"]>;
   /** Replaces the instance with a new one in the same process, which therefore sees what the old one leaked. */
-  reopen(start: { task: JsonText; settings: Settings; conditions: Conditions }): Promise<Usage>;
+  reopen(start: { task: JsonText; settings: Settings; conditions: Conditions; answers?: Answers }): Promise<Usage>;
   /** Must be called, however the session went. Never rejects. */
   end(): Promise<void>;
 }

@@ -1,3 +1,4 @@
+import type { Exchange } from "../http/exchange.js";
 import type { OptionsOf } from "../options.js";
 import type { Trace } from "../trace/trace.js";
 import type { Adapter, Provenance } from "./protocol.js";
@@ -9,6 +10,16 @@ export interface Limits {
   /** Between asking an attempt to stop and killing it. */
   grace: number;
   memoryMib: number;
+}
+
+/** Under `--http`, a host's network is closed, and its connections go to the runner. */
+export interface HttpSpec {
+  /** The runner passes them on to the real servers. Otherwise it answers from the trace. */
+  record?: boolean;
+  /** What answers the requests that importing the environment makes. */
+  atImport?: Exchange[];
+  /** Values for the variables that the user does not pass in. */
+  standIns?: Record<string, string>;
 }
 
 /** Everything needed to start an environment's host. Plain data. */
@@ -40,6 +51,7 @@ export interface EnvironmentSpec {
   separateOracle?: boolean;
   /** All of its state ends with the attempt's process, so the final oracle needs no copy to work on. */
   stateInMemory?: boolean;
+  http?: HttpSpec;
   /** Defaults that suit it better than ours. */
   limits?: Partial<Limits>;
 }

@@ -1,3 +1,4 @@
+import type { Answers } from "../http/exchange.js";
 import type { JsonText } from "./json.js";
 import type { Deltas, Tables } from "./state.js";
 
@@ -27,6 +28,9 @@ export interface Step {
   noEffect?: boolean;
   /** The archived output is the environment's own timeout. */
   timedOut?: boolean;
+  /** From `--http`: the canonical requests that it made when they were recorded, and what answers them. */
+  requests?: JsonText[];
+  answers?: Answers;
 }
 
 export interface Verdict {
@@ -103,6 +107,8 @@ export interface Trace {
   settings: Settings;
   assumptions?: Assumption[];
   steps: Step[];
+  /** From `--http`: what answers the constructor's requests. */
+  answers?: Answers;
   /** Why calls may be missing from `steps`, which is a gap. With no steps and no such reason, the run made no call. */
   stepsUnknown?: string;
   /** How many steps come before the first missing call: 0 if it could be anywhere. By default, all of them. */

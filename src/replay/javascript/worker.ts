@@ -88,6 +88,7 @@ async function perform(task: Task): Promise<unknown> {
     shareProcess();
     watchWeakMaps();
     if (process.env.SAMERUN_WATCH_LINES) linesOf = await (await import("./lines.js")).watchLines(task.compiled);
+    if (process.env.SAMERUN_HTTP) (await import("./network.js")).divertConnections(process.env.SAMERUN_HTTP);
     const controls = new Controls(task.conditions, "import");
     controls.activate();
     imported = await importEnvironment(file, task.compiled, task.adapter);

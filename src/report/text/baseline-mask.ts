@@ -3,8 +3,8 @@ import { createHmac } from "node:crypto";
 import type { MaskMaker } from "../../analyses/check/side.js";
 import type { Evidence } from "../../core/environment/evidence.js";
 import type { Trace } from "../../core/trace/trace.js";
+import { findSecrets } from "../../support/secrets.js";
 import { type Disclosure, Redactor, textsOfTrace } from "./redactor.js";
-import { findSecrets } from "./secrets.js";
 
 function* textsOfAttempt(evidence: Evidence | undefined): Generator<string> {
   for (const step of evidence?.steps ?? []) {

@@ -2,8 +2,8 @@ import type { CheckResult } from "../../core/contract/outcome.js";
 import type { StoredCase } from "../../core/store/stored-audit.js";
 import type { Trace } from "../../core/trace/trace.js";
 import { sha256 } from "../../support/hash.js";
+import { findSecrets, type Secret, secretKindOf } from "../../support/secrets.js";
 import { plural } from "../../support/text.js";
-import { findSecrets, type Secret, secretKindOf } from "./secrets.js";
 
 /** How much of an archive's text a report may show. Comparisons never see any of this. */
 export interface Disclosure {

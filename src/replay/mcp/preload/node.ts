@@ -7,6 +7,7 @@ import { isMainThread } from "node:worker_threads";
 import type { Tape } from "../../../core/environment/tape.js";
 import { Controls } from "../../javascript/controls/controls.js";
 import { namePlacesFrom } from "../../javascript/controls/reads.js";
+import { divertConnections } from "../../javascript/network.js";
 import type { ControlRequest, LinkAddress } from "../control-link.js";
 
 /** A launcher hands its stdin on to the server. A process with another one is the server's helper. */
@@ -32,6 +33,8 @@ function serve({ socket: path, conditions, tapeFile }: LinkAddress): void {
       socket.write(`${JSON.stringify(usage)}\n`);
     });
 }
+
+if (process.env.SAMERUN_HTTP) divertConnections(process.env.SAMERUN_HTTP);
 
 const link = JSON.parse(process.env.SAMERUN_CONTROLS ?? "null") as LinkAddress | null;
 if (link && isMainThread && existsSync(link.socket) && readsTheClient()) serve(link);

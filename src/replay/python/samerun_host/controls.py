@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from typing import cast
 
 from . import clock, entropy, generators, reads, tape
@@ -29,6 +30,11 @@ def install(conditions: Conditions) -> None:
     if "tape" in conditions:
         _install_tape()
     generators.install()
+    if "SAMERUN_HTTP" in os.environ:
+        from . import network, network_tls
+
+        network.install()
+        network_tls.install()
 
 
 def apply(conditions: Conditions, phase: str) -> None:

@@ -57,3 +57,8 @@ export function* findSecrets(text: string, { code = false } = {}): Generator<Sec
     if (password || end - start >= SHORTEST_TOKEN) yield { start, end, kind: password ? "password" : "token" };
   }
 }
+
+/** Replaces each token that its shape alone gives away. */
+export function replaceShapedTokens(text: string, replace: (token: string) => string): string {
+  return text.replace(SHAPED, (token) => replace(token));
+}
