@@ -27,6 +27,9 @@ it("judges a log up to its first gap, and past a call that has no effect here", 
     "lost-call": [...call("ping", "ok"), result("lost", "ok"), ...paid],
     "differs-earlier": [...call("ping", "pong"), result("lost", "ok"), ...paid],
     "remote-mcp": [byProvider("mcp_tool_use"), ...paid],
+    "in-doubt": [...call("ping", "ok"), ...call("ping", "ok"), ...paid],
+    "in-doubt-but-same": [...call("pay", "ok"), ...call("pay", "ok"), ...paid],
+    refused: [...call("pay", "Tool execution was not approved."), ...paid],
     "web-search": [byProvider("server_tool_use"), ...paid],
   };
   const rows = Object.entries(runs).map(([id, messages]) => ({ id, messages, verdict: true }));
@@ -39,6 +42,9 @@ it("judges a log up to its first gap, and past a call that has no effect here", 
     "lost-call": ["unknown", "unknown"],
     "differs-earlier": ["difference", "unknown"],
     "remote-mcp": ["unknown", "unknown"],
+    "in-doubt": ["unknown", "unknown"],
+    "in-doubt-but-same": ["match", "unknown"],
+    refused: ["difference", "difference"],
     "web-search": ["difference", "difference"],
   });
 });

@@ -149,7 +149,7 @@ describe.skipIf(!hasPython)("logs that the real Inspect wrote (needs python3)", 
     const outcomes = audit.cases.map(({ id, steps, controls }) => {
       return `${id.split("/").slice(1).join("/")} ${steps} ${controls.N?.checks.output} ${controls.N?.checks.verdict}`;
     });
-    const expected = [1, 2].flatMap((n) => [`epoch-${n}/pay 3 match match`, `epoch-${n}/read 2 unknown match`]);
+    const expected = [1, 2].flatMap((n) => [`epoch-${n}/pay 4 match match`, `epoch-${n}/read 2 unknown match`]);
     expect(outcomes.sort()).toEqual([...expected, ...expected].sort());
 
     const changed = tempFolder({ "shop.py": readFileSync(shop, "utf8").replace("LIMIT = 100", "LIMIT = 1000") });

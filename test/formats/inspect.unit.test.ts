@@ -121,3 +121,41 @@ describe("an .eval file", () => {
     await expect(read(zip([member("a", "1")]).subarray(0, 60), "log.eval")).rejects.toThrow(/not a whole zip file/);
   });
 });
+
+describe("Inspect's calls that are not the environment's", () => {
+  const ran = (name: string, more = {}) => ({
+    event: "tool",
+    id: name,
+    function: name,
+    arguments: {},
+    result: "ok",
+    ...more,
+  });
+  const asked = (...names: string[]) => ({
+    role: "assistant",
+    tool_calls: names.map((id) => ({ id, function: id, arguments: {} })),
+  });
+  const toolsOf = async (sample: object) => {
+    const { traces } = await read([{ status: "success", eval: { task: "t" }, samples: [{ id: 1, ...sample }] }]);
+    return traces[0].steps.map(({ action, skip }) => `${action.tool}${skip ? " skipped" : ""}`);
+  };
+
+  it("include an agent used as a tool, and a submit under any name", async () => {
+    const finish = ran("finish", { arguments: { answer: "ok" } });
+    expect(await toolsOf({ events: [ran("helper", { agent_span_id: "s" }), ran("add"), finish, ran("sum")] })).toEqual([
+      "add",
+      "sum",
+    ]);
+  });
+
+  it("include a call that never started, unless the sample has no events to show it", async () => {
+    const messages = [asked("boom", "add")];
+    expect(await toolsOf({ messages, events: [ran("boom", { failed: true })] })).toEqual(["boom"]);
+    expect(await toolsOf({ messages })).toEqual(["boom", "add"]);
+  });
+
+  it("include a cancelled call, which is a gap", async () => {
+    const error = { type: "cancelled", message: "Tool call was cancelled." };
+    expect(await toolsOf({ events: [ran("slow", { error })] })).toEqual(["slow skipped"]);
+  });
+});

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { firstGap } from "../../src/core/trace/gap.js";
 import { jsonLines } from "../helpers/files.js";
 import { read, stepsOf } from "./read.js";
 
@@ -71,5 +72,53 @@ describe("MCP logs", () => {
   ])("read messages inside other lines (%#)", async (wrap) => {
     const text = [...hello, call(1, "f"), reply(1, "1")].map((message) => wrap(JSON.stringify(message))).join("");
     expect((await read(text, "mcp.log")).traces.map(stepsOf)).toEqual([["f {} -> 1"]]);
+  });
+});
+
+describe("MCP calls that did not go straight to a result", () => {
+  const cancel = (requestId: number) => ({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId } });
+  const gapOf = async (rows: unknown[]) => firstGap((await read(rows)).traces[0]);
+
+  it("are a gap once cancelled, unless the tool finished all the same", async () => {
+    const givenUp = rpc(1, { error: { code: 0, message: "Request cancelled" } });
+    expect((await gapOf([call(1, "f"), cancel(1), call(2, "f"), reply(2, "1")]))?.reason).toContain("cancelled");
+    expect((await gapOf([call(1, "f"), cancel(1), givenUp]))?.reason).toContain("cancelled");
+    expect(await gapOf([call(1, "f"), cancel(1), reply(1, "1"), cancel(1)])).toBeUndefined();
+  });
+
+  it("have the result of their task", async () => {
+    const ask = (id: number, method: string) => rpc(id, { method, params: { taskId: "t" } });
+    const started = [call(1, "f"), rpc(1, { result: { task: { taskId: "t" } } })];
+    const status = (id: number, more: object) => [ask(id, "tasks/get"), rpc(id, { result: { taskId: "t", ...more } })];
+    const fetched = [
+      ...status(2, { status: "completed" }),
+      call(3, "g"),
+      reply(3, "2"),
+      ask(4, "tasks/result"),
+      reply(4, "1"),
+    ];
+    expect(await steps([...started, ...fetched])).toEqual(["f {} -> 1", "g {} -> 2"]);
+    expect(await steps([...started, ...status(2, { status: "completed", result: reply(0, "1").result })])).toEqual([
+      "f {} -> 1",
+    ]);
+    expect((await gapOf([...started, ask(2, "tasks/cancel")]))?.reason).toContain("cancelled");
+  });
+
+  it("are in doubt once the server has the client's roots", async () => {
+    const roots = [rpc(0, { method: "roots/list" }), rpc(0, { result: { roots: [{ uri: "file:///p" }] } })];
+    expect(await gapOf([call(1, "f"), reply(1, "1"), ...roots, call(2, "g"), reply(2, "2")])).toMatchObject({
+      after: 1,
+      lostSteps: false,
+    });
+  });
+
+  it("start a run where a client without a handshake numbers its requests anew", async () => {
+    const _meta = { "io.modelcontextprotocol/protocolVersion": "2026-07-28" };
+    const calls = (...ids: number[]) => ids.flatMap((id) => [call(id, "f", { _meta }), reply(id, "1")]);
+    const discover = rpc("probe", { method: "server/discover", params: { _meta } });
+    const lengths = async (rows: unknown[]) => (await read(rows)).traces.map((trace) => trace.steps.length);
+    expect(await lengths([discover, ...calls(0), discover, ...calls(0, 1)])).toEqual([1, 2]);
+    expect(await lengths(calls(1, 2, 3, 1))).toEqual([3, 1]);
+    expect(await lengths(calls(1, 1, 1))).toEqual([3]);
   });
 });

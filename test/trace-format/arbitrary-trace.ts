@@ -41,7 +41,7 @@ const step = record(
     ),
     output: fc.oneof(record({ text }, { isError: fc.boolean() }), record({ unknown: text }, {})),
   },
-  { turn: fc.nat(), skip: text, noEffect: fc.boolean(), timedOut: fc.boolean() },
+  { turn: fc.nat(), skip: text, noEffect: fc.boolean(), doubt: text, timedOut: fc.boolean() },
 );
 
 const form = fc.constantFrom("rows", "value");

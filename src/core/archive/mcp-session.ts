@@ -62,6 +62,8 @@ export function isErrorReply(reply: Json): boolean {
 }
 
 const NEEDED_INPUT = "the server asked the user or the model for input during the call";
+const CANCELLED = "it was cancelled, and may or may not have run";
+const GAVE_ROOTS = "the client gave the server its roots, which a replay does not";
 const ASKS_FOR_INPUT = /^(sampling|elicitation)\//;
 
 /** The tool calls among the JSON-RPC messages of one connection, whichever way each message went. */
@@ -75,10 +77,15 @@ export class McpSession {
   /** Ids of other requests. Each side numbers its own, so one may equal a call's. */
   private readonly openOthers = new Set<string>();
   private readonly awaitingInput = new ListsByKey<CallEvent>();
+  /** Calls that the server answered with a task, by its id, and the task that each open `tasks/…` request asks about. */
+  private readonly tasks = new Map<string, CallEvent>();
+  private readonly askedTasks = new Map<string, string>();
+  /** Roots name folders that a server may write to, so an archive's are never passed on. */
+  private gaveRoots = false;
   private turns = 0;
 
   get isIdle(): boolean {
-    return this.openCalls.size === 0 && this.awaitingInput.size === 0;
+    return this.openCalls.size === 0 && this.awaitingInput.size === 0 && this.tasks.size === 0;
   }
 
   add(message: Json): void {
@@ -88,8 +95,18 @@ export class McpSession {
     if (method === undefined) this.reply(id, message);
     else if (method === "tools/call") this.call(id, memberOf(message, "params"));
     else if (id !== "null") this.openOthers.add(id);
+    const taskId = stringAt(message, "params", "taskId");
+    if (taskId !== undefined && /^tasks\/(result|get)$/.test(method ?? "")) this.askedTasks.set(id, taskId);
+    if (method === "tasks/cancel") this.cancel(this.tasks.get(taskId ?? ""));
+    if (method === "notifications/cancelled") {
+      this.cancel(this.openCalls.get(stringifyJson(memberOf(message, "params", "requestId") ?? null))?.at(-1));
+    }
+    if (listAt(message, "result", "roots").length > 0) {
+      this.gaveRoots = true;
+      for (const call of [...this.openCalls.values()].flat()) call.doubt = GAVE_ROOTS;
+    }
     if (ASKS_FOR_INPUT.test(method ?? "")) {
-      for (const call of [...this.openCalls.values()].flat()) call.skip = NEEDED_INPUT;
+      for (const call of [...this.openCalls.values(), ...this.tasks.values()].flat()) call.skip = NEEDED_INPUT;
     }
   }
 
@@ -110,6 +127,7 @@ export class McpSession {
     const call = first ?? callEvent(id, tool ?? "?", memberOf(params, "arguments"));
     if (isRetry) call.skip = NEEDED_INPUT;
     if (!tool) Object.assign(call, { skip: "the call names no tool", noEffect: true });
+    if (this.gaveRoots) call.doubt = GAVE_ROOTS;
     if (!first) {
       this.events.push(call);
       this.calls++;
@@ -117,22 +135,53 @@ export class McpSession {
     this.openCalls.add(id, call);
   }
 
+  private cancel(call: CallEvent | undefined): void {
+    if (call) call.skip ??= CANCELLED;
+  }
+
   private reply(id: string, reply: Json): void {
     const result = memberOf(reply, "result");
+    const asked = this.askedTasks.get(id);
+    if (asked !== undefined && this.openOthers.delete(id)) {
+      this.askedTasks.delete(id);
+      this.taskReply(asked, reply);
+      return;
+    }
     if (!isToolResult(result) && this.openOthers.delete(id)) return;
     const call = takeOne(this.openCalls, id);
+    const taskId = stringAt(result, "task", "taskId") ?? stringAt(result, "taskId");
     if (call && stringAt(result, "resultType") === "input_required") {
       call.skip = NEEDED_INPUT;
       this.awaitingInput.add(call.tool, call);
+    } else if (call && taskId !== undefined && !isToolResult(result)) {
+      this.tasks.set(taskId, call);
     } else if (call || (isToolResult(result) && !this.openOthers.delete(id))) {
-      const text = textOfReply(reply, true);
-      if (memberOf(result, "structuredContent") != null) this.settings[STRUCTURED_SETTING] = true;
-      this.events.push({
-        kind: "result",
-        id: call?.id ?? id,
-        output: text === undefined ? UNKNOWN_OUTPUT.notCaptured : { text, isError: isErrorReply(reply) },
-      });
+      this.answer(call, id, reply);
     }
+  }
+
+  /** The reply to `tasks/result` is the call's own. From 2026-07-28, `tasks/get` holds that once the task has ended. */
+  private taskReply(taskId: string, reply: Json): void {
+    const call = this.tasks.get(taskId);
+    const status = stringAt(reply, "result", "status");
+    if (status === "cancelled") this.cancel(call);
+    const ending = (status === undefined ? reply : memberOf(reply, "result")) ?? null;
+    if (!call || textOfReply(ending, true) === undefined) return;
+    this.tasks.delete(taskId);
+    this.answer(call, call.id, ending);
+  }
+
+  private answer(call: CallEvent | undefined, id: string, reply: Json): void {
+    const result = memberOf(reply, "result");
+    // The cancellation came too late, since the tool finished. An error may be only the server's word for giving up.
+    if (call?.skip === CANCELLED && isToolResult(result)) call.skip = undefined;
+    const text = textOfReply(reply, true);
+    if (memberOf(result, "structuredContent") != null) this.settings[STRUCTURED_SETTING] = true;
+    this.events.push({
+      kind: "result",
+      id: call?.id ?? id,
+      output: text === undefined ? UNKNOWN_OUTPUT.notCaptured : { text, isError: isErrorReply(reply) },
+    });
   }
 }
 

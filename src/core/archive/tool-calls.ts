@@ -29,6 +29,8 @@ export interface CallEvent {
   skip?: string;
   /** Although it cannot be replayed, it is no gap: it is known to have changed nothing in the environment. */
   noEffect?: boolean;
+  /** Why a replay of it may not do what it did. */
+  doubt?: string;
   /** It starts a model turn, even if it directly follows another call. */
   opensTurn?: boolean;
 }
@@ -78,11 +80,6 @@ const TEXT_PARTS = new Set(["text", "input_text", "output_text"]);
 const OTHER_PARTS =
   /^((input_)?(image|audio|file)(_url)?|video|document|search_result|resource(_link)?|tool_reference)$/;
 
-/** What Inspect and Claude Code write in place of a long result. */
-const HARNESS_CUT =
-  /^\s*(The output of your call to \S+ was too long to be displayed|<persisted-output>)|\n\.\.\. \[\d+ (lines|characters) truncated\] \.\.\./;
-const WITHHELD = /^(<redacted>|\[redacted\]|__REDACTED__|\[Old tool result content cleared\])$/i;
-
 function textOfPart(part: Json): string | undefined {
   return TEXT_PARTS.has(stringAt(part, "type") ?? "") ? stringAt(part, "text") : undefined;
 }
@@ -98,9 +95,7 @@ export function outputOf(content: Json | undefined): ArchivedOutput {
       return UNKNOWN_OUTPUT.notCaptured;
     if (content.some((part) => OTHER_PARTS.test(stringAt(part, "type") ?? ""))) return NOT_TEXT;
   }
-  if (typeof content !== "string") return { text: stringifyJson(content) };
-  if (WITHHELD.test(content)) return UNKNOWN_OUTPUT.notCaptured;
-  return HARNESS_CUT.test(content) ? UNKNOWN_OUTPUT.truncated : { text: content };
+  return { text: typeof content === "string" ? content : stringifyJson(content) };
 }
 
 interface Call extends CallEvent {
@@ -187,12 +182,13 @@ class Pairing {
       }
     }
     const steps = this.calls.map(
-      ({ tool, arguments: json, output, turn, skip, noEffect }): Step => ({
+      ({ tool, arguments: json, output, turn, skip, noEffect, doubt }): Step => ({
         action: { kind: "call", tool, arguments: json },
         output: output ?? UNKNOWN_OUTPUT.noResult,
         turn,
         ...(skip && { skip }),
         ...(noEffect && { noEffect }),
+        ...(doubt && { doubt }),
       }),
     );
     const orphanAfter = orphans.reduce((least, after) => Math.min(least, after), steps.length);

@@ -45,7 +45,7 @@ export function encodeStart(run: RunStart): string {
 }
 
 /** @param number Counts from 1. */
-export function encodeStep(number: number, { action, output, turn, skip, noEffect, timedOut }: Step): string {
+export function encodeStep(number: number, { action, output, turn, skip, noEffect, doubt, timedOut }: Step): string {
   return line({
     type: "step",
     step: number,
@@ -55,6 +55,7 @@ export function encodeStep(number: number, { action, output, turn, skip, noEffec
     ...("text" in output ? { output: output.text, isError: output.isError } : { unknown: output.unknown }),
     skip,
     noEffect,
+    doubt,
     timedOut,
   });
 }

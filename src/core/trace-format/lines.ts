@@ -57,6 +57,7 @@ export const stepLine = z
     unknown: text("Why the output is not known. A step has this or output."),
     skip: text("Why the step cannot be replayed. It is a gap, unless it has no effect."),
     noEffect: flag("The skipped call is known to have changed nothing in the environment."),
+    doubt: text("Why a replay may not do what the original did. The step is run and may match, but it is a gap."),
     timedOut: flag("The output is the environment's own timeout."),
   })
   .describe("An action and what it printed.");

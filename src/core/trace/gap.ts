@@ -8,7 +8,7 @@ export interface Gap {
   /** How many steps come before it. */
   after: number;
   reason: string;
-  /** Calls are missing from the list of steps here. Otherwise the gap is the next step, which cannot be replayed. */
+  /** Calls are missing from the list of steps here. Otherwise the gap is the next step, which is skipped or in doubt. */
   lostSteps: boolean;
 }
 
@@ -22,14 +22,18 @@ const RELEASED_AS_NO_EFFECT = new Set([
 /** The `stepsUnknown` of a general log that lost nothing, and has no call. */
 export const NO_CALLS_LOGGED = "the log holds no tool call, which does not show that none was made";
 
-const isGap = ({ skip, noEffect }: Step) => skip !== undefined && !noEffect && !RELEASED_AS_NO_EFFECT.has(skip);
+function gapReason({ skip, noEffect, doubt }: Step): string | undefined {
+  if (skip === undefined) return doubt;
+  return noEffect || RELEASED_AS_NO_EFFECT.has(skip) ? undefined : `a call cannot be replayed: ${skip}`;
+}
 
 /** Only the first gap matters, since nothing after it is certain. Whatever judges a run asks this, not the fields. */
 export function firstGap({ steps, stepsUnknown, gapAfter = steps.length }: Trace): Gap | undefined {
-  const skipped = steps.findIndex(isGap);
-  if (stepsUnknown !== undefined && (skipped < 0 || gapAfter <= skipped)) {
+  const after = steps.findIndex((step) => gapReason(step) !== undefined);
+  if (stepsUnknown !== undefined && (after < 0 || gapAfter <= after)) {
     return { after: Math.min(gapAfter, steps.length), reason: stepsUnknown, lostSteps: true };
   }
-  if (skipped < 0) return undefined;
-  return { after: skipped, reason: `a call cannot be replayed: ${steps[skipped]?.skip}`, lostSteps: false };
+  const step = steps[after];
+  const reason = step && gapReason(step);
+  return reason === undefined ? undefined : { after, reason, lostSteps: false };
 }

@@ -26,6 +26,8 @@ export interface Step {
   skip?: string;
   /** The skipped call is known to have changed nothing in the environment, as a provider's web search is. */
   noEffect?: boolean;
+  /** Why a replay may not do here what the original did. The step is run and may match, but it is a gap. */
+  doubt?: string;
   /** The archived output is the environment's own timeout. */
   timedOut?: boolean;
   /** From `--http`: the canonical requests that it made when they were recorded, and what answers them. */

@@ -6,9 +6,11 @@ import { mcpFormat } from "./mcp.js";
 import { otelFormat } from "./otel/reader.js";
 
 const ROLE = /"role"\s*:\s*"(system|developer|user|assistant|tool)"/i;
+const CALL_ITEM = /"type"\s*:\s*"function_call_output"/;
 
 function holdsCallsOrMessages(row: Json): boolean {
-  const { history, reply } = exchangeOf(row);
+  const ofBatch = memberOf(row, "custom_id") && (memberOf(row, "params") ?? memberOf(row, "result", "message"));
+  const { history, reply } = exchangeOf(ofBatch || row);
   if (history ?? reply ?? messageOfRow(row)) return true;
   const calls = memberOf(row, "calls");
   return Array.isArray(calls) && (memberOf(row, "id") ?? memberOf(calls[0], "tool")) !== undefined;
@@ -20,7 +22,7 @@ async function isChatLog(file: ArchiveFile): Promise<boolean> {
   if (!/^\s*[[{]/.test(head)) return !head.trim() && file.name.endsWith(".jsonl");
   // A broken file, or JSON Lines that open with something else.
   const mayHoldMore = first === undefined || /^\s*\{.*\}[^\S\n]*\n\s*\{/.test(head);
-  return mayHoldMore && (ROLE.test(head) || /"(messages|calls)"\s*:\s*\[/.test(head));
+  return mayHoldMore && (ROLE.test(head) || CALL_ITEM.test(head) || /"(messages|calls)"\s*:\s*\[/.test(head));
 }
 
 /** One reader serves them all, since a file's first runs may not show its dialect. `sign` only picks the name. */

@@ -7,8 +7,10 @@ import {
   type Json,
   type JsonRecord,
   McpSession,
+  memberOf,
   type ReadItem,
   stringAt,
+  stringifyJson,
   tryParseJson,
 } from "../../plugin.js";
 import { orUnreadable, type Run, RunBuilder } from "./runs.js";
@@ -48,10 +50,30 @@ async function* textRecords(file: ArchiveFile): AsyncGenerator<JsonRecord> {
   }
 }
 
+/** Tells where a connection starts. From 2026-07-28 there is no `initialize`, but a client numbers its requests anew. */
+class Connections {
+  private readonly usedIds = new Set<string>();
+
+  opensOne(message: Json): boolean {
+    const method = stringAt(message, "method");
+    const id = memberOf(message, "id");
+    const isStateless = memberOf(message, "params", "_meta", "io.modelcontextprotocol/protocolVersion") !== undefined;
+    const key = id !== undefined && (isStateless || method === "server/discover") ? stringifyJson(id) : undefined;
+    // A client that gives all its requests one id shows nothing by repeating it.
+    const startsAnew =
+      key !== undefined && this.usedIds.has(key) && (this.usedIds.size > 1 || method === "server/discover");
+    const opens = method === "initialize" || startsAnew;
+    if (opens) this.usedIds.clear();
+    if (key !== undefined) this.usedIds.add(key);
+    return opens;
+  }
+}
+
 async function* readMcpLog(file: ArchiveFile): AsyncGenerator<ReadItem> {
-  const builder = new RunBuilder(file);
+  const builder = new RunBuilder(file, false);
   let session = new McpSession();
   let lostLine: Pick<Run, "gap" | "gapAfter"> | undefined;
+  const connections = new Connections();
   let [runs, idle] = [0, 0];
   const finish = (evenIfIdle = false) =>
     orUnreadable(`session ${runs + 1}`, () => {
@@ -72,7 +94,7 @@ async function* readMcpLog(file: ArchiveFile): AsyncGenerator<ReadItem> {
       continue;
     }
     for (const message of messagesIn(record.value)) {
-      if (stringAt(message, "method") === "initialize") {
+      if (connections.opensOne(message)) {
         yield* finish();
         [session, lostLine] = [new McpSession(), undefined];
       }

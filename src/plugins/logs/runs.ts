@@ -1,6 +1,7 @@
 /** What the readers of general logs share. */
 
-import { type ArchiveFile, InputError, type Paired, type ReadItem, type Trace } from "../../plugin.js";
+import { type ArchiveFile, InputError, type Paired, type ReadItem, type Step, type Trace } from "../../plugin.js";
+import { type LoggedStep, seenThroughHarness } from "./harnesses.js";
 
 /** A map from keys to lists, in order of first appearance. */
 export class ListsByKey<Item> extends Map<string, Item[]> {
@@ -18,6 +19,7 @@ export class ListsByKey<Item> extends Map<string, Item[]> {
 }
 
 export interface Run extends Paired, Partial<Pick<Trace, "family" | "task" | "settings" | "archived" | "annotations">> {
+  steps: LoggedStep[];
   /** The log's own name for the run, or its position in the file. */
   id: string;
   /** Why the log is known to lack some of the run's calls. */
@@ -28,7 +30,17 @@ export interface Run extends Paired, Partial<Pick<Trace, "family" | "task" | "se
 
 export const NO_ARGUMENTS = "its arguments were not captured";
 
+export const UNREAD_FORM = "the log holds it in a form that samerun does not read";
+
 const NO_CALLS = "the log holds no tool call, which does not show that none was made";
+
+/** @param sign What shows a call in it, such as the type of a block. */
+export function unknownDialect(sign = "?"): InputError {
+  return new InputError(
+    `its calls are in a dialect that samerun does not read (${JSON.stringify(sign)}). ` +
+      'Write them as {"id", "calls": [{"tool", "arguments", "output"}]}, or add a format with --plugin',
+  );
+}
 
 /** Turns one file's runs into traces, and keeps count of what the user should be warned about. */
 export class RunBuilder {
@@ -36,21 +48,31 @@ export class RunBuilder {
   private runs = 0;
   private withoutCalls = 0;
 
-  constructor(private readonly file: ArchiveFile) {}
+  /** @param hasHarness False where results are known to be the tools' own, as on the wire of an MCP server. */
+  constructor(
+    private readonly file: ArchiveFile,
+    private readonly hasHarness = true,
+  ) {}
 
   /** @param what A singular noun phrase, such as `item of unknown type "x"`. */
   leaveOut(what: string, count = 1): void {
     if (count > 0) this.leftOut.set(what, (this.leftOut.get(what) ?? 0) + count);
   }
 
-  trace({ id, steps, orphans, orphanAfter = 0, gap, gapAfter = 0, ...declared }: Run): ReadItem {
+  /** Throws if the run's calls are all of an unknown dialect. */
+  trace({ id, steps: logged, orphans, orphanAfter = 0, gap, gapAfter = 0, ...declared }: Run): ReadItem {
+    if (logged.length > 0 && logged.every(({ skip }) => skip === UNREAD_FORM))
+      throw unknownDialect(logged[0]?.action.tool);
+    const seen = this.hasHarness ? logged.map(seenThroughHarness) : logged;
+    const steps = this.withoutLeftOut(seen);
     this.runs++;
     if (steps.length === 0) this.withoutCalls++;
     this.leaveOut("result without a call", orphans);
     const incomplete =
       gap ?? (orphans > 0 ? `the log has ${orphans} result${orphans === 1 ? "" : "s"} without a call` : undefined);
     const stepsUnknown = incomplete ?? (steps.length === 0 ? NO_CALLS : undefined);
-    const known = Math.min(gap ? gapAfter : steps.length, orphans > 0 ? orphanAfter : steps.length);
+    const beforeGap = Math.min(gap ? gapAfter : seen.length, orphans > 0 ? orphanAfter : seen.length);
+    const known = seen.slice(0, beforeGap).filter(({ leftOut }) => leftOut === undefined).length;
     const { stem, source } = this.file;
     const defaults = { id: `${stem}/${id}`, source, family: stem, task: "{}", settings: {}, archived: {} };
     return {
@@ -72,6 +94,13 @@ export class RunBuilder {
     }
     const kinds = [...this.leftOut].map(([what, count]) => `${what} (${count})`);
     if (kinds.length > 0) yield { warning: `left out: ${kinds.slice(0, 10).join(", ")}` };
+  }
+
+  private withoutLeftOut(steps: LoggedStep[]): Step[] {
+    return steps.flatMap(({ leftOut, ...step }) => {
+      if (leftOut !== undefined) this.leaveOut(leftOut);
+      return leftOut === undefined ? step : [];
+    });
   }
 }
 

@@ -13,6 +13,9 @@ class Shop:
         self.paid += amount
         return f"paid {amount!r} for {memo}; total {self.paid}"
 
+    def owes(self):
+        return self.paid < LIMIT
+
     def statement(self):
         return "line\n" * 10_000
 

@@ -3,7 +3,7 @@
 import sys
 
 from inspect_ai import Task, eval
-from inspect_ai.agent import react
+from inspect_ai.agent import AgentSubmit, react
 from inspect_ai.dataset import Sample
 from inspect_ai.log import write_eval_log
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
@@ -18,6 +18,7 @@ SCRIPTS = {
         ("pay", {"amount": "thirty"}),
         ("pay", {"amount": 500}),
         ("pay", {"amount": 20}),
+        ("owes", {}),
     ],
     "read": [("pay", {"amount": 1}), ("statement", {})],
 }
@@ -53,6 +54,15 @@ def statement():
     return execute
 
 
+@tool
+def owes():
+    async def execute():
+        """Say whether anything is left to pay."""
+        return Shop().owes()
+
+    return execute
+
+
 @scorer(metrics=[accuracy()])
 def settled():
     async def score(state, target):
@@ -64,14 +74,15 @@ def settled():
 def reply(messages, tools, tool_choice, config):
     script = SCRIPTS[next(message.text for message in messages if message.role == "user")]
     turn = sum(message.role == "assistant" for message in messages)
-    output = ModelOutput.for_tool_call("mockllm", *[*script, ("submit", {"answer": "done"})][turn])
+    output = ModelOutput.for_tool_call("mockllm", *[*script, ("finish", {"answer": "done"})][turn])
     # Without it, the mock model downloads a tokenizer to count with.
     output.usage = ModelUsage(input_tokens=1, output_tokens=1, total_tokens=2)
     return output
 
 
 samples = [Sample(id=name, input=name, metadata={"due": 50}) for name in SCRIPTS]
-task = Task(name="shop", dataset=samples, solver=react(tools=[pay(), statement()]), scorer=settled(), epochs=2)
+agent = react(tools=[pay(), statement(), owes()], submit=AgentSubmit(name="finish"))
+task = Task(name="shop", dataset=samples, solver=agent, scorer=settled(), epochs=2)
 [log] = eval(
     task, model=get_model("mockllm/model", custom_outputs=reply), log_dir=f"{sys.argv[1]}/eval", display="none"
 )

@@ -12,13 +12,19 @@ import {
   pairCalls,
   type ReadItem,
   type Step,
+  scalarText,
   stringAt,
+  stringifyJson,
 } from "../../../plugin.js";
+import { pairOnce } from "../copies.js";
+import { conversationIdOf } from "../metadata.js";
 import { orUnreadable, RunBuilder } from "../runs.js";
+import { Batches } from "./batches.js";
 import { type Exchange, exchangeOf, type Messages } from "./bodies.js";
 import { declaredRun, eventsOfCalls } from "./declared-run.js";
-import { eventsOfMessage, eventsOfMessages, isMessage } from "./messages.js";
-import { type Conversation, RequestLog } from "./request-log.js";
+import { eventsOfMessages, isMessage } from "./messages.js";
+import { RequestLog } from "./request-log.js";
+import { Sessions } from "./sessions.js";
 
 /** Whether a row is a whole run, and not one request of it. An id beside a response names only that request. */
 function isWholeRun(row: JsonObject, { request, history, response }: Exchange): boolean {
@@ -61,13 +67,40 @@ export function messageOfRow(row: Json): Json | undefined {
   return [row, memberOf(row, "message"), memberOf(row, "payload")].find(isMessage);
 }
 
+/** An application's own metadata stands for the task, where none is declared. */
+function taskOf(...holders: (Json | undefined)[]): { task?: string } {
+  const metadata = holders.map((holder) => memberOf(holder, "metadata")).find(isJsonObject);
+  return metadata ? { task: stringifyJson(metadata) } : {};
+}
+
+/** What a logger wrote beside a request or a response. */
+interface Labels {
+  thread?: string | undefined;
+  /** A request and its response share it, where they are on lines of their own. */
+  exchange?: string;
+  task?: string;
+}
+
+function labelsOf(row: Json, { request }: Exchange): Labels {
+  const thread = [row, memberOf(row, "metadata"), memberOf(request, "metadata")].map(conversationIdOf).find(Boolean);
+  return {
+    thread,
+    exchange: scalarText(memberOf(row, "request_id") ?? memberOf(row, "requestId")),
+    ...taskOf(row, request),
+  };
+}
+
+function linksOf(body: Json | undefined) {
+  const stored = stringAt(body, "conversation") ?? stringAt(body, "conversation", "id");
+  return { previousResponse: stringAt(body, "previous_response_id"), stored };
+}
+
 /** Reads the rows of one file, each of which is a whole run, a request or a response, or a single message. */
 class ChatLog {
   private readonly builder: RunBuilder;
   private readonly requests = new RequestLog();
-  /** Runs that are written one message a line, by session. */
-  private readonly sessions = new Map<string, Conversation & { lastReply?: string | undefined }>();
-  private readonly seenLines = new Set<string>();
+  private readonly batches = new Batches();
+  private readonly sessions: Sessions;
   private readonly strangers: string[] = [];
   /** The first unreadable line, and how many calls each session had made by then. */
   private damage: { reason: string; calls: Map<string, number> } | undefined;
@@ -76,6 +109,7 @@ class ChatLog {
 
   constructor(file: ArchiveFile) {
     this.builder = new RunBuilder(file);
+    this.sessions = new Sessions(this.builder);
   }
 
   broken(error: string, line: number): ReadItem {
@@ -97,17 +131,22 @@ class ChatLog {
   }
 
   *finish(): Generator<ReadItem> {
-    for (const conversation of this.requests.conversations) {
-      const { id, events } = conversation;
-      const gap = this.requests.gapIn(conversation);
-      yield* orUnreadable(`run ${id}`, () => this.builder.trace({ id, ...gap, ...pairCalls(events) }));
+    for (const { id, place, exchange } of this.batches.exchanges()) {
+      yield* orUnreadable(place, () => void this.traffic(exchange, id, { thread: id }));
     }
-    for (const { id, events } of this.sessions.values()) {
+    for (const conversation of this.requests.conversations) {
+      const { id, events, task } = conversation;
+      const gap = this.requests.gapIn(conversation);
+      yield* orUnreadable(`run ${id}`, () =>
+        this.builder.trace({ id, ...(task && { task }), ...gap, ...pairOnce(events) }),
+      );
+    }
+    for (const { id, events } of this.sessions.byId.values()) {
       const gap = { gap: this.damage?.reason, gapAfter: this.damage?.calls.get(id) };
-      yield* orUnreadable(`run ${id}`, () => this.builder.trace({ id, ...gap, ...pairCalls(events) }));
+      yield* orUnreadable(`run ${id}`, () => this.builder.trace({ id, ...gap, ...pairOnce(events) }));
     }
     // In a file of whole runs, a line of another kind may be a lost run. Sessions and request logs have many such lines.
-    const isMixed = this.sessions.size > 0 || this.isTraffic;
+    const isMixed = this.sessions.byId.size > 0 || this.isTraffic;
     if (isMixed) this.builder.leaveOut("line without messages", this.strangers.length);
     for (const place of isMixed ? [] : this.strangers) {
       yield { unreadable: `${place}: expected an object with a list of "messages" or of "calls"` };
@@ -120,19 +159,21 @@ class ChatLog {
     this.requests.lose();
     if (this.damage) return;
     const calls = new Map<string, number>();
-    for (const { id, events } of this.sessions.values())
+    for (const { id, events } of this.sessions.byId.values())
       calls.set(id, events.filter(({ kind }) => kind === "call").length);
     this.damage = { reason: `${place} of the log is unreadable`, calls };
   }
 
   private readRow(row: Json, id: string, place: string): ReadItem | undefined {
+    if (this.batches.add(row, place)) return undefined;
     const exchange = exchangeOf(row);
     if (isJsonObject(row) && isWholeRun(row, exchange)) return this.wholeRun(row, exchange, id, place);
     // An assistant's message is a response if a request is waiting for one.
     const message = exchange.history || (exchange.reply && this.requests.awaitsReply) ? undefined : messageOfRow(row);
-    if (message) this.message(row, message);
-    else if (!this.traffic(exchange, id)) {
+    if (message) this.sessions.add(row, message);
+    else if (!this.traffic(exchange, id, labelsOf(row, exchange))) {
       if (isForeignCall(row)) throw new InputError("it holds a call or a result in a form that samerun does not read");
+      this.sessions.see(row);
       this.strangers.push(place);
     }
     return undefined;
@@ -143,49 +184,34 @@ class ChatLog {
   }
 
   private wholeRun(row: JsonObject, { history, reply }: Exchange, id: string, place: string): ReadItem {
-    const said = pairCalls([...this.events(history), ...this.events(reply)]);
+    const said = pairOnce([...this.events(history), ...this.events(reply)]);
     const listed = pairCalls(!history || Array.isArray(row.calls) ? eventsOfCalls(row, place) : []);
     if (said.steps.length < Math.max(listAt(row, "tool_calls").length, listAt(row, "toolCalls").length)) {
       throw new InputError(
         'its tool calls are more than its messages hold; give them as "calls": [{"tool", "arguments"}]',
       );
     }
-    return this.builder.trace({ id, ...declaredRun(row, place), ...agreed(said, listed) });
+    return this.builder.trace({ id, ...taskOf(row), ...declaredRun(row, place), ...agreed(said, listed) });
   }
 
   /** False if the row is neither a request nor the answer to one. */
-  private traffic({ request, history, response, reply }: Exchange, id: string): boolean {
+  private traffic({ request, history, response, reply }: Exchange, id: string, labels: Labels): boolean {
     if (history) {
-      this.requests.request({
-        id,
-        history: this.events(history),
-        sent: response !== undefined || memberOf(request, "model") !== undefined,
-        previousResponse: stringAt(request, "previous_response_id"),
-        stored: stringAt(request, "conversation") ?? stringAt(request, "conversation", "id"),
-      });
+      const sent = response !== undefined || memberOf(request, "model") !== undefined;
+      this.requests.request({ id, history: this.events(history), sent, ...labels, ...linksOf(request) });
+    } else if (response) {
+      this.requests.turnTo(labels.exchange);
+    }
+    // A log of responses alone still says which continues which.
+    const links = { thread: labels.thread, ...linksOf(response) };
+    if (reply && !this.requests.awaitsReply && Object.values(links).some(Boolean)) {
+      this.requests.request({ id, history: [], sent: true, ...links });
     }
     const failed = Boolean(response?.error) && this.requests.awaitsReply;
     if (failed) this.requests.fail();
     else if (reply) this.requests.reply(id, this.events(reply), stringAt(response, "id"));
     this.isTraffic ||= failed || reply !== undefined;
     return failed || Boolean(history ?? reply);
-  }
-
-  private message(row: Json, message: Json): void {
-    // A resumed session writes its earlier lines again.
-    const line = stringAt(row, "uuid");
-    if (line && this.seenLines.has(line)) return;
-    if (line) this.seenLines.add(line);
-    const id = stringAt(row, "sessionId") ?? stringAt(row, "session_id") ?? "1";
-    const session = this.sessions.get(id) ?? { id, events: [], lastReply: undefined };
-    this.sessions.set(id, session);
-    // One reply may be split over several lines, which share its id.
-    const reply = stringAt(message, "id");
-    const sameReply = reply !== undefined && reply === session.lastReply;
-    session.lastReply = reply;
-    for (const event of eventsOfMessage(message, this.builder)) {
-      session.events.push(sameReply && event.kind === "call" ? { ...event, opensTurn: false } : event);
-    }
   }
 }
 

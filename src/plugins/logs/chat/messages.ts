@@ -1,6 +1,7 @@
 /** The calls and results in a message, whichever API's dialect it is in. */
 
 import {
+  type ArchivedOutput,
   type CallEvent,
   callEvent,
   checkLimit,
@@ -17,12 +18,13 @@ import {
   scalarText,
   stringAt,
 } from "../../../plugin.js";
-import type { RunBuilder } from "../runs.js";
+import { CANCELLED, CODEX_ABORTED } from "../harnesses.js";
+import { type RunBuilder, UNREAD_FORM } from "../runs.js";
 
 const PROVIDER_RUN = "the model's provider ran this tool, so it cannot be replayed";
 /** These work on the provider's own machines. Any other tool that it runs, as on an MCP server, may change the environment. */
 const PROVIDERS_OWN =
-  /^(web_(search|fetch)|file_search|tool_search\w*|image_generation|code_interpreter|(bash_|text_editor_)?code_execution)$/;
+  /^(web_(search|fetch)|file_search|tool_search\w*|image_generation|code_interpreter|shell|(bash_|text_editor_)?code_execution)$/;
 
 function runByProvider(call: CallEvent, type: string): CallEvent {
   const noEffect = !type.startsWith("mcp_") && PROVIDERS_OWN.test(call.tool);
@@ -54,24 +56,37 @@ const CLIENT_TOOLS = new Map([
   ["local_shell_call", "action"],
   ["apply_patch_call", "operation"],
 ]);
-const NOT_CALLS = /^(message|reasoning|item_reference|compaction|mcp_list_tools|mcp_approval_re(quest|sponse))$/;
+const NOT_CALLS =
+  /^(message|reasoning|item_reference|compaction|mcp_list_tools|tool_search_output|additional_tools|mcp_approval_re(quest|sponse))$/;
 
 function nameOf(item: JsonObject, type: string): string {
   const name = stringAt(item, "name");
   if (!name) throw new InputError(`a "${type}" item has no "name"`);
-  return name;
+  // The Agents SDK gives a lone deferred tool a namespace of its own name.
+  const namespace = stringAt(item, "namespace");
+  return namespace && namespace !== name ? `${namespace}.${name}` : name;
+}
+
+/** A screenshot is one part and no list of parts. So is every result in the JavaScript Agents SDK's history. */
+function outputOfItem({ output, type }: JsonObject): ArchivedOutput {
+  if (output === CODEX_ABORTED) return { unknown: CANCELLED };
+  if (stringAt(output, "type") === "computer_screenshot") return outputOf([{ type: "image" }]);
+  return outputOf(type === "function_call_result" && isJsonObject(output) ? [output] : output);
 }
 
 /** The events of an item of OpenAI's Responses API, or undefined if its type is unknown. */
 function responsesEvents(item: JsonObject, type: string): LogEvent[] | undefined {
-  const id = scalarText(item.call_id ?? item.id);
+  const id = scalarText(item.call_id ?? item.callId ?? item.id);
   if (type === "function_call") return [callEvent(id, nameOf(item, type), item.arguments)];
   if (type === "custom_tool_call") return [callEvent(id, nameOf(item, type), { input: item.input ?? "" })];
-  if (type.endsWith("_call_output")) return [{ kind: "result", id, output: outputOf(item.output) }];
+  if (/_call_(output|result)$/.test(type)) return [{ kind: "result", id, output: outputOfItem(item) }];
   if (!type.endsWith("_call")) return NOT_CALLS.test(type) ? [] : undefined;
   const tool = type.slice(0, -"_call".length);
   const member = CLIENT_TOOLS.get(type);
-  if (member) return [callEvent(id, tool, item[member] ?? { actions: item.actions ?? null })];
+  if (member) {
+    const call = callEvent(id, tool, item[member] ?? { actions: item.actions ?? null });
+    return [stringAt(item, "environment", "type")?.startsWith("container") ? runByProvider(call, type) : call];
+  }
   const call = callEvent(id, stringAt(item, "name") ?? tool, item.arguments ?? item.action);
   const output = outputOf(item.output ?? item.outputs ?? item.results ?? item.error);
   return [runByProvider(call, type), { kind: "result", id, output }];
@@ -79,7 +94,9 @@ function responsesEvents(item: JsonObject, type: string): LogEvent[] | undefined
 
 /** Whether a value is a message or an item of the Responses API, and not something that holds them. */
 export function isMessage(value: Json | undefined): boolean {
-  return stringAt(value, "role") !== undefined || /_call(_output)?$|^reasoning$/.test(stringAt(value, "type") ?? "");
+  return (
+    stringAt(value, "role") !== undefined || /_call(_output|_result)?$|^reasoning$/.test(stringAt(value, "type") ?? "")
+  );
 }
 
 /** The words in a message's content, which is a string or a list of parts. */
@@ -102,11 +119,25 @@ function messageEvents(role: string, text: string, events: LogEvent[]): LogEvent
 
 /** Stands for what may be a call in a form that is not read. It cannot be replayed, so the run has a gap there. */
 function unreadCall(form: string): LogEvent[] {
-  const [id, skip] = ["unread call", "the log holds it in a form that samerun does not read"];
+  const [id, skip] = ["unread call", UNREAD_FORM];
   return [
     { kind: "call", id, tool: form.slice(0, 60), arguments: "{}", skip },
     { kind: "result", id, output: { unknown: skip } },
   ];
+}
+
+const ROLE_OF_CALLS = /tool|function|^(observation|ipython|action)$/;
+const CALL_IN_PROSE = /<tool_call>\s*[{<]|<function=\w|<invoke name=|\[TOOL_CALLS\]|<\|python_tag\|>/;
+const MEMBER_OF_CALLS = /^(actions|invocations|tool_?(name|input|requests?))$/i;
+
+/** What shows that a message in which nothing was found is a call or a result all the same. */
+function signOfCall(message: JsonObject, role: string): string | undefined {
+  if (ROLE_OF_CALLS.test(role)) return `role ${role}`;
+  if (role !== "assistant") return undefined;
+  const member = Object.entries(message).find(
+    ([name, value]) => MEMBER_OF_CALLS.test(name) && Object.keys(value ?? {}).length > 0,
+  );
+  return member?.[0] ?? CALL_IN_PROSE.exec(wordsOf(message.content))?.[0].split(/[\s{]/)[0];
 }
 
 /** Every dialect is tried on every message: they cannot be mistaken for each other, and real files mix them. */
@@ -120,7 +151,7 @@ export function eventsOfMessage(message: Json, builder: RunBuilder): LogEvent[] 
     // LangChain repeats a message's tool_use blocks in its tool_calls.
     const ownIds = new Set(own.map((event) => "id" in event && event.id));
     const events = [...blocks.filter((event) => "id" in event && !ownIds.has(event.id)), ...own];
-    const foreign = foreignCallIn(message);
+    const foreign = foreignCallIn(message) ?? (events.length === 0 ? signOfCall(message, role) : undefined);
     return messageEvents(
       role,
       wordsOf(message.content),

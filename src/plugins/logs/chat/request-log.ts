@@ -5,7 +5,10 @@ import { ListsByKey } from "../runs.js";
 export interface Conversation {
   id: string;
   events: LogEvent[];
+  task?: string | undefined;
   gap?: string;
+  /** In a thread: its last request's history, and the reply. */
+  lastSent?: LogEvent[];
   /** The hash of its events, under which a request that repeats them finds it. */
   key?: string;
   /** Its last request was answered with an error, so the same one again is a retry. */
@@ -23,6 +26,11 @@ export interface Request {
   /** Where the provider keeps the history: the response that this continues, or the conversation that it is in. */
   previousResponse?: string | undefined;
   stored?: string | undefined;
+  /** The application's name for the conversation. Its requests may repeat the history, or hold only their own turn. */
+  thread?: string | undefined;
+  /** Its response carries the same label. */
+  exchange?: string | undefined;
+  task?: string | undefined;
 }
 
 /** Ids are left out, and arguments compared as values: clients rewrite both when they send a reply back. */
@@ -49,6 +57,8 @@ export class RequestLog {
   private readonly byOpenCall = new Map<string, Conversation>();
   private readonly byStoredId = new Map<string, Conversation>();
   private readonly byResponse = new Map<string, { conversation: Conversation; length: number }>();
+  private readonly byThread = new Map<string, Conversation>();
+  private readonly byExchange = new Map<string, Conversation>();
   private unanswered: Conversation | undefined;
   private lostLines = 0;
 
@@ -57,20 +67,33 @@ export class RequestLog {
   }
 
   request(request: Request): void {
+    const { thread, exchange } = request;
     const conversation =
-      this.continueStored(request) ?? this.continueRepeated(request) ?? this.continueTrimmed(request);
-    this.unanswered = conversation ?? this.extend(this.start(request.id), request.history);
+      this.continueStored(request) ??
+      (thread ? this.continueThread(request) : (this.continueRepeated(request) ?? this.continueTrimmed(request)));
+    this.unanswered = conversation ?? this.extend(this.start(thread ?? request.id), request.history);
     if (request.previousResponse && !conversation)
       this.unanswered.gap = "it continues a response that is not in the log";
+    this.unanswered.task ??= request.task;
+    if (thread) this.unanswered.lastSent = [...request.history];
+    if (thread) this.byThread.set(thread, this.unanswered);
+    if (exchange) this.byExchange.set(exchange, this.unanswered);
     this.unanswered.failed = false;
     if (request.sent) this.unanswered.lostBefore = this.lostLines;
     if (request.stored) this.byStoredId.set(request.stored, this.unanswered);
+  }
+
+  /** Concurrent requests are answered in any order. The next response is to the one with this label, if one has it. */
+  turnTo(exchange = ""): void {
+    this.unanswered = this.byExchange.get(exchange) ?? this.unanswered;
+    this.byExchange.delete(exchange);
   }
 
   /** The reply to the latest request; `id` names the conversation if there was none. */
   reply(id: string, events: LogEvent[], responseId: string | undefined): void {
     const conversation = this.extend(this.unanswered ?? this.start(id), events);
     this.unanswered = undefined;
+    conversation.lastSent = conversation.lastSent?.concat(events);
     for (const event of events) if (event.kind === "call" && event.id) this.byOpenCall.set(event.id, conversation);
     if (responseId) this.byResponse.set(responseId, { conversation, length: conversation.events.length });
   }
@@ -130,6 +153,23 @@ export class RequestLog {
     return conversation && this.extend(conversation, history);
   }
 
+  private continueThread(request: Request): Conversation | undefined {
+    const { thread = "", history, sent } = request;
+    const conversation = this.byThread.get(thread);
+    if (!conversation) return undefined;
+    const before = conversation.lastSent ?? [];
+    const shared = Math.min(before.length, history.length);
+    const agree = prefixKeys(before.slice(0, shared)).at(-1) === prefixKeys(history.slice(0, shared)).at(-1);
+    // The same request again is a retry. The same turn again, in a log of turns, may have been taken twice.
+    if (agree && (history.length > shared || (sent && before.length === shared))) {
+      // The ids that the results use are those of this copy.
+      const start = conversation.events.length - shared;
+      for (const [index, event] of history.slice(0, shared).entries()) conversation.events[start + index] = event;
+      return this.extend(conversation, history.slice(shared));
+    }
+    return this.continueTrimmed(request, conversation) ?? this.extend(conversation, history);
+  }
+
   private continueRepeated({ history, sent }: Request): Conversation | undefined {
     const keys = prefixKeys(history);
     const same = this.standingAt(keys.at(-1));
@@ -153,12 +193,13 @@ export class RequestLog {
   }
 
   /** A client that shortens or rewrites the history still answers the last reply's calls by their ids. */
-  private continueTrimmed({ history }: Request): Conversation | undefined {
+  private continueTrimmed({ history }: Request, only?: Conversation): Conversation | undefined {
     const start = history.findLastIndex((event) => event.kind === "call") + 1;
     const news = history.slice(start);
     const result = news.find((event) => event.kind === "result");
     const conversation = result && this.byOpenCall.get(result.id);
     const [repeated, issued] = [history[start - 1], conversation?.events.findLast((event) => event.kind === "call")];
+    if (only && conversation !== only) return undefined;
     if (!conversation || (repeated && issued && contentOf(repeated) !== contentOf(issued))) return undefined;
     return this.extend(conversation, news);
   }

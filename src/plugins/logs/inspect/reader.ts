@@ -50,13 +50,17 @@ function traceOfSample(sample: Json, header: Json | undefined, builder: RunBuild
   if (!isJsonObject(sample) || !id) throw new InputError('expected a sample, which has an "id"');
   const { input = null, target = null, metadata = {}, scores } = sample;
   const family = stringAt(header, "eval", "task");
+  const paired = stepsOfSample(sample, builder);
+  // Inspect writes a result with `str`. Of the values that its tools may return, only these two differ from JSON.
+  const hasBoolean = paired.steps.some(({ output }) => "text" in output && /^(True|False)$/.test(output.text));
   return builder.trace({
     id: `epoch-${scalarText(sample.epoch) || 1}/${id}`,
     ...(family && { family }),
     task: stringifyJson({ id: sample.id ?? id, input, target, metadata }),
     archived: verdictOfScores(scores),
     ...(scores && { annotations: stringifyJson({ scores }) }),
-    ...stepsOfSample(sample, builder),
+    ...(hasBoolean && { settings: { python_booleans: true } }),
+    ...paired,
   });
 }
 

@@ -21,6 +21,7 @@ import {
   UNKNOWN_OUTPUT,
 } from "../../../plugin.js";
 import { eventsOfMessage } from "../chat/messages.js";
+import { CANCELLED } from "../harnesses.js";
 import { ListsByKey, NO_ARGUMENTS, type RunBuilder } from "../runs.js";
 
 const REFERENCE = /^(?:attachment|tc):\/\/(\w+)$/;
@@ -58,6 +59,8 @@ interface View {
   step: Step;
   /** Why it is no step of the environment's. */
   leftOut?: string | undefined;
+  /** Which of the two views has it, if only one does. */
+  onlyIn?: "messages" | "events" | undefined;
 }
 
 const NEVER_RUN = { unknown: "Inspect did not run the call" };
@@ -67,6 +70,7 @@ const TIMED_OUT = { unknown: "the call timed out" };
 function outputOfError(error: Json): ArchivedOutput {
   const [type, message] = [stringAt(error, "type"), stringAt(error, "message")];
   if (type === "parsing" || type === "approval" || message?.startsWith("Not executed:")) return NEVER_RUN;
+  if (type === "cancelled") return { unknown: CANCELLED };
   if (type === "timeout") return TIMED_OUT;
   if (type === "limit" || type === "output_limit") return UNKNOWN_OUTPUT.truncated;
   return (type ?? "unknown") === "unknown" ? outputOf(message) : { unknown: `Inspect rewrote the error (${type})` };
@@ -105,7 +109,8 @@ function viewOfEvent(event: Json, attachments: Attachments): View {
   return {
     id: call.id,
     step: { action, output: outputOfEvent(event, attachments), ...(skip && { skip }) },
-    leftOut: memberOf(event, "agent") ? "hand-off to another agent" : undefined,
+    leftOut: memberOf(event, "agent") || memberOf(event, "agent_span_id") ? "hand-off to another agent" : undefined,
+    onlyIn: "events",
   };
 }
 
@@ -135,20 +140,33 @@ function merge(fromMessages: View[], fromEvents: View[]): View[] {
   for (const view of fromMessages) {
     const twin = unmatched.get(keyOf(view))?.pop();
     if (!twin) {
-      messagesOnly.push(view);
+      messagesOnly.push({ ...view, onlyIn: "messages" });
       continue;
     }
     twin.step.turn = view.step.turn;
+    twin.onlyIn = undefined;
     before.set(twin, messagesOnly);
     messagesOnly = [];
   }
   return [...fromEvents.flatMap((view) => [...(before.get(view) ?? []), view]), ...messagesOnly];
 }
 
-/** The `submit` of Inspect's own agents hands its answer back, and never reaches the environment. */
-function isSubmission({ action, output }: Step): boolean {
-  if (action.kind !== "call" || action.tool !== "submit" || !("text" in output)) return false;
-  return action.arguments === JSON.stringify({ answer: output.text });
+/**
+ * The `submit` of Inspect's own agents hands its answer back, and never reaches the environment. Under another name,
+ * it shows by having been taken out of the messages, or by coming last.
+ */
+function isSubmission({ step: { action, output }, onlyIn }: View, isLast: boolean): boolean {
+  if (action.kind !== "call" || !("text" in output)) return false;
+  const echoes = action.arguments === JSON.stringify({ answer: output.text });
+  return echoes && (action.tool === "submit" || onlyIn === "events" || isLast);
+}
+
+/** Inspect logs an event for each call that it starts. An agent behind its bridge runs calls itself, without any. */
+function neverStarted(views: View[], hasEvents: boolean): Set<View> {
+  const eventless = views.filter(({ onlyIn }) => onlyIn === "messages");
+  const unanswered = eventless.filter(({ step }) => step.output === UNKNOWN_OUTPUT.noResult);
+  const ranUnseen = eventless.some(({ step }) => step.output !== UNKNOWN_OUTPUT.noResult && step.output !== NEVER_RUN);
+  return new Set(hasEvents && !ranUnseen ? unanswered : []);
 }
 
 export function stepsOfSample(sample: Json, builder: RunBuilder): Paired {
@@ -165,9 +183,13 @@ export function stepsOfSample(sample: Json, builder: RunBuilder): Paired {
   const steps: Step[] = [];
   let turn = -1;
   let previous: number | undefined;
-  for (const { step, leftOut } of views) {
-    const neverRun = step.output === NEVER_RUN ? "call that Inspect did not run" : undefined;
-    const why = leftOut ?? neverRun ?? (isSubmission(step) ? "answer given through Inspect's submit" : undefined);
+  const hasModelEvents = listAt(sample, "events").some((event) => stringAt(event, "event") === "model");
+  const unstarted = neverStarted(views, events.length > 0 || hasModelEvents);
+  for (const view of views) {
+    const { step, leftOut } = view;
+    const neverRun = step.output === NEVER_RUN || unstarted.has(view) ? "call that Inspect did not run" : undefined;
+    const submitted = isSubmission(view, view === views.at(-1)) ? "answer given through Inspect's submit" : undefined;
+    const why = leftOut ?? neverRun ?? submitted;
     if (why) {
       builder.leaveOut(why);
       continue;

@@ -1,6 +1,8 @@
-import { type ArchiveFile, type Format, type JsonRecord, type ReadItem, scalarText } from "../../../plugin.js";
-import { ListsByKey, orUnreadable, RunBuilder } from "../runs.js";
-import { foreignCallOf, stepsOfSpans } from "./span-steps.js";
+import type { ArchiveFile, Format, JsonRecord, ReadItem } from "../../../plugin.js";
+import { orUnreadable, RunBuilder, unknownDialect } from "../runs.js";
+import { runsOf, taskOf } from "./conversations.js";
+import { foreignCallOf } from "./model-spans.js";
+import { stepsOfSpans } from "./span-steps.js";
 import { type Span, spansIn } from "./spans.js";
 
 type Broken = Extract<JsonRecord, { error: string }>;
@@ -8,7 +10,7 @@ type Broken = Extract<JsonRecord, { error: string }>;
 const TRACE_ID = /"trace_?id"\s*:\s*"(?:0x)?([\da-f]{32})"/gi;
 /** A broken line that does not look like JSON is only something that the program printed among its spans. */
 const PIECE_OF_JSON = /^\s*[[{]|[\]}]\s*$/;
-const OF_AN_AGENT = /^(gen_ai|openinference|ai)\./;
+const OF_AN_AGENT = /^(gen_ai|openinference|ai|llm|traceloop|mlflow|langfuse|langsmith)\./;
 
 /** The traces that broken lines name, or "any" if there is no telling which lost spans. */
 async function damagedTraces(file: ArchiveFile, broken: Broken[]): Promise<Set<string> | "any"> {
@@ -30,15 +32,13 @@ function lacksParent(spans: Span[]): boolean {
   return spans.some(({ parentId }) => /[^0]/.test(parentId) && !present.has(parentId));
 }
 
-/** A run is a conversation where spans name one, and otherwise a trace. */
-function runsOf(spans: Span[]): ListsByKey<Span> {
-  const conversationOf = (span: Span) => scalarText(span.attributes["gen_ai.conversation.id"]);
-  const runs = new ListsByKey<Span>();
-  for (const [traceId, ofTrace] of ListsByKey.of(spans, (span) => span.traceId)) {
-    const conversation = ofTrace.map(conversationOf).find(Boolean);
-    for (const span of ofTrace) runs.add(conversation ?? (traceId || "1"), span);
-  }
-  return runs;
+/** What shows that a span is of a tool call, or of a reply that made one, in a run where none could be read. */
+function signOfCall(span: Span): string | undefined {
+  const tells = ([key, value]: [string, unknown]) =>
+    /finish_?reasons?$/i.test(key)
+      ? /tool|function/i.test(String(value))
+      : /(kind|type)$/i.test(key) && /^tool(.?call)?$/i.test(String(value));
+  return foreignCallOf(span) ?? Object.entries(span.attributes).find(tells)?.[0];
 }
 
 function byStart(left: Span, right: Span): number {
@@ -60,7 +60,7 @@ async function* readSpans(file: ArchiveFile): AsyncGenerator<ReadItem> {
   }
   const damaged = await damagedTraces(file, broken);
   let runs = 0;
-  for (const [id, ofRun] of runsOf([...spans.values()].sort(byStart))) {
+  for (const [id, { spans: ofRun, startsMidway }] of runsOf([...spans.values()].sort(byStart))) {
     const isAgent = (span: Span) => Object.keys(span.attributes).some((key) => OF_AN_AGENT.test(key));
     if (!ofRun.some((span) => isAgent(span) || span.name.startsWith("execute_tool "))) {
       builder.leaveOut("trace without GenAI spans");
@@ -71,9 +71,14 @@ async function* readSpans(file: ArchiveFile): AsyncGenerator<ReadItem> {
     const foreign = ofRun.some(foreignCallOf) && "a model's span has a call in a form that samerun does not read";
     const gap = isDamaged ? "an unreadable line may hold its spans" : foreign;
     const damage = gap && { gap, gapAfter: 0 };
-    yield* orUnreadable(`run ${id}`, () =>
-      builder.trace({ id, orphans: 0, ...stepsOfSpans(ofRun.sort(byStart), builder), ...damage }),
-    );
+    yield* orUnreadable(`run ${id}`, () => {
+      const found = stepsOfSpans(ofRun.sort(byStart));
+      const sign = found.steps.length === 0 && ofRun.map(signOfCall).find(Boolean);
+      if (sign) throw unknownDialect(sign);
+      for (const step of startsMidway ? found.steps : [])
+        step.doubt ??= "the run continues calls that are not in the log";
+      return builder.trace({ id, orphans: 0, ...taskOf(ofRun), ...found, ...damage });
+    });
     runs++;
   }
   if (runs === 0 && broken.length === 0) {

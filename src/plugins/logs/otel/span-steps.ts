@@ -1,124 +1,132 @@
+import { callEvent, checkLimit, type Json, type Step, UNKNOWN_OUTPUT } from "../../../plugin.js";
+import { markCopies } from "../copies.js";
+import { DELEGATED, isPause, LEFT_OUT, type LoggedStep, meaningOf, seenThroughHarness } from "../harnesses.js";
+import { ListsByKey, NO_ARGUMENTS, type Run } from "../runs.js";
+import { type Mention, mentionsIn } from "./model-spans.js";
+import { inOrder, type SpanCall } from "./order.js";
+import { type Span, SpanTree } from "./spans.js";
 import {
-  callEvent,
-  checkLimit,
-  foreignCallIn,
-  type Json,
-  listAt,
-  memberOf,
-  type Step,
-  scalarText,
-  stringAt,
-  tryParseJson,
-  UNKNOWN_OUTPUT,
-} from "../../../plugin.js";
-import { NO_ARGUMENTS, type Run, type RunBuilder } from "../runs.js";
-import type { Span } from "./spans.js";
-import { argumentsOfSpan, attribute, lengthLimit, outputOfSpan, outputOfValue, toolOf } from "./tool-span.js";
+  argumentsOfSpan,
+  contextOf,
+  exceptionOf,
+  idOf,
+  isAgent,
+  outputOfSpan,
+  outputOfValue,
+  toolOf,
+  writerOf,
+} from "./tool-span.js";
 
-/** A call as the messages on model spans show it. */
-interface Mention {
-  tool?: string | undefined;
-  arguments?: Json | undefined;
-  response?: Json | undefined;
-}
-
-const MAX_DEPTH = 200;
-
-function partsOf(span: Span, key: string): Json[] {
-  const value = span.attributes[key];
-  return listAt(typeof value === "string" ? tryParseJson(value) : value).flatMap((message) => listAt(message, "parts"));
-}
-
-/** A call that a model's span shows in another form than the conventions' `tool_call`. It may have no span of its own. */
-export function foreignCallOf(span: Span): string | undefined {
-  const parts = partsOf(span, "gen_ai.output.messages").filter(
-    (part) => !/^tool_call(_response)?$/.test(stringAt(part, "type") ?? ""),
-  );
-  return foreignCallIn({ parts });
-}
-
-/** The calls that the model made in these spans, by id. An id that two calls share says nothing. */
-function mentionsIn(spans: Span[]): Map<string, Mention | undefined> {
-  const mentions = new Map<string, Mention | undefined>();
-  const ofType = (type: string, parts: Json[]) => parts.filter((part) => stringAt(part, "type") === type);
-  for (const span of spans.filter((each) => each.attributes["gen_ai.operation.name"] !== "invoke_agent")) {
-    for (const part of ofType("tool_call_response", partsOf(span, "gen_ai.input.messages"))) {
-      const mention = mentions.get(scalarText(memberOf(part, "id")));
-      if (mention) mention.response ??= memberOf(part, "response") ?? memberOf(part, "result");
-    }
-    for (const part of ofType("tool_call", partsOf(span, "gen_ai.output.messages"))) {
-      const id = scalarText(memberOf(part, "id"));
-      const mention = { tool: stringAt(part, "name"), arguments: memberOf(part, "arguments") };
-      mentions.set(id, id && !mentions.has(id) ? mention : undefined);
-    }
-  }
-  return mentions;
-}
-
-function stepOf(tool: string, given: Json | undefined, output: Step["output"], skip?: string): Step {
+function stepOf(tool: string, given: Json | undefined, output: Step["output"]): LoggedStep {
   const call = callEvent("", tool, given);
-  const why = skip ?? (given === undefined ? NO_ARGUMENTS : call.skip);
-  return { action: { kind: "call", tool, arguments: call.arguments }, output, ...(why && { skip: why }) };
+  const skip = given === undefined ? NO_ARGUMENTS : call.skip;
+  return { action: { kind: "call", tool, arguments: call.arguments }, output, ...(skip && { skip }) };
+}
+
+function stepOfMention({ tool = "?", arguments: given, response }: Mention): LoggedStep {
+  return stepOf(tool, given, response === undefined ? UNKNOWN_OUTPUT.noResult : outputOfValue(response));
+}
+
+/** Each tool span as a call, with what the model's spans add. An id that two calls share says nothing. */
+function callsOf(spans: Span[], tools: Span[], mentions: Mention[]): SpanCall[] {
+  const context = contextOf(spans, tools);
+  const byId = ListsByKey.of(mentions.entries(), ([, { id }]) => id);
+  return tools.map((span) => {
+    const id = idOf(span);
+    const [issued, mention] = (id && byId.get(id)?.length === 1 && byId.get(id)?.[0]) || [];
+    const own = outputOfSpan(span, context, mention?.response);
+    const output = own === UNKNOWN_OUTPUT.notCaptured ? outputOfValue(mention?.response) : own;
+    const step = stepOf(toolOf(span) ?? "", argumentsOfSpan(span, mention?.arguments), output);
+    if (isPause(exceptionOf(span) ?? "")) step.leftOut = LEFT_OUT.paused;
+    // OpenInference logs a hand-off of OpenAI's Agents SDK as a tool, with the agents' names as its content.
+    if (span.name.startsWith("handoff to ") && step.skip) step.leftOut = LEFT_OUT.own;
+    return { span, id, step, issued };
+  });
 }
 
 /**
  * A tool span inside another is the same call seen by an MCP client, or that tool's own work, which replaying it
  * repeats. But where a tool ran an agent, the agent's calls are the steps.
  */
-function nesting(spans: Span[], tools: Span[]): { inner: Set<Span>; delegating: Set<Span> } {
-  const byId = new Map(spans.map((span) => [`${span.traceId}/${span.spanId}`, span]));
-  const [inner, delegating] = [new Set<Span>(), new Set<Span>()];
-  for (const span of tools) {
-    let throughAgent = false;
-    let above = byId.get(`${span.traceId}/${span.parentId}`);
-    for (let depth = 0; above && toolOf(above) === undefined && depth < MAX_DEPTH; depth++) {
-      throughAgent ||= above.attributes["gen_ai.operation.name"] === "invoke_agent";
-      above = byId.get(`${span.traceId}/${above.parentId}`);
-    }
-    if (!above || above === span || toolOf(above) === undefined) continue;
-    if (throughAgent) delegating.add(above);
-    else inner.add(span);
+function markNesting(spans: Span[], calls: SpanCall[]): void {
+  const tree = new SpanTree(spans);
+  const bySpan = new Map(calls.map((call) => [call.span, call]));
+  const enclosing = (span: Span) => {
+    const above = tree.above(span);
+    const outer = above.find((each) => bySpan.has(each));
+    return { outer: outer && bySpan.get(outer), between: outer ? above.slice(0, above.indexOf(outer)) : [] };
+  };
+  for (const span of spans.filter(isAgent)) Object.assign(enclosing(span).outer?.step ?? {}, DELEGATED);
+  for (const { span, id, step, issued } of calls) {
+    const { outer, between } = enclosing(span);
+    if (!outer) continue;
+    const askedByModel = issued !== undefined && outer.id !== "" && outer.id !== id;
+    if (askedByModel || between.some(isAgent)) Object.assign(outer.step, DELEGATED);
+    else step.leftOut = "tool span inside another";
   }
-  return { inner, delegating };
+}
+
+/** Two layers may each make a span of one call. The two overlap, and share its id or come from different writers. */
+function markDoubleSpans(calls: SpanCall[]): void {
+  const running = new Map<string, SpanCall[]>();
+  for (const call of calls.filter(({ step }) => step.leftOut === undefined)) {
+    const key = JSON.stringify(call.step.action);
+    const others = (running.get(key) ?? []).filter(({ span }) => span.end > call.span.start).slice(-16);
+    const twin = others.find(({ span, id, step }) => {
+      if (id && call.id && id !== call.id) return false;
+      if (writerOf(span) !== writerOf(call.span)) return true;
+      const [left, right] = [step.output, call.step.output];
+      return id !== "" && id === call.id && !("text" in left && "text" in right && left.text !== right.text);
+    });
+    running.set(key, twin ? others.filter((other) => other !== twin) : [...others, call]);
+    if (!twin) continue;
+    call.step.leftOut = LEFT_OUT.copy;
+    if (!("text" in twin.step.output)) twin.step.output = call.step.output;
+  }
+}
+
+function numberTurns(calls: SpanCall[]): void {
+  let [turn, busyUntil] = [-1, -1n];
+  for (const { span, step } of calls.filter((call) => call.step.leftOut === undefined)) {
+    // Calls that overlap were issued together. Some SDKs round a start down to the millisecond.
+    if (span.start + 1_000_000n > busyUntil) turn++;
+    if (span.end > busyUntil && !step.noEffect) busyUntil = span.end;
+    step.turn = turn;
+  }
+}
+
+/** Why a call that the model saw answered rightly has no span, if its answer says. */
+function whySpanless(mention: Mention): string | undefined {
+  const step = stepOfMention(mention);
+  const isInvalid = "text" in step.output && meaningOf(step.output.text) === "invalid";
+  return isInvalid ? "call with invalid arguments" : seenThroughHarness(step).leftOut;
 }
 
 /** The steps of one run, whose spans are in order of their start. */
-export function stepsOfSpans(spans: Span[], builder: RunBuilder): Pick<Run, "steps" | "gap" | "gapAfter"> {
+export function stepsOfSpans(spans: Span[]): Pick<Run, "steps" | "gap" | "gapAfter"> {
   const mentions = mentionsIn(spans);
   // ADK adds a span that sums up parallel calls.
   const tools = spans.filter((span) => !/^\(merged( tools)?\)$/.test(toolOf(span) ?? "(merged)"));
+  checkLimit("steps", tools.length || mentions.length, "the run is over");
   if (tools.length === 0) {
-    const steps = [...mentions.values()].map((mention, turn) => {
-      const output = mention?.response === undefined ? UNKNOWN_OUTPUT.noResult : outputOfValue(mention.response);
-      return { ...stepOf(mention?.tool ?? "?", mention?.arguments, output), turn };
-    });
-    return { steps };
+    const calls = mentions.map((mention, turn) => ({ id: mention.id, step: { ...stepOfMention(mention), turn } }));
+    markCopies(calls);
+    return { steps: calls.map(({ step }) => step) };
   }
-  const { inner, delegating } = nesting(spans, tools);
-  builder.leaveOut("tool span inside another", inner.size);
-  const limit = lengthLimit(spans);
-  const steps: Step[] = [];
-  let [turn, busyUntil] = [-1, -1n];
-  const outer = tools.filter((each) => !inner.has(each));
-  checkLimit("steps", outer.length, "the run is over");
-  for (const span of outer) {
-    const mention = mentions.get(scalarText(attribute(span, "id")));
-    const own = outputOfSpan(span, limit);
-    const output = own === UNKNOWN_OUTPUT.notCaptured ? outputOfValue(mention?.response) : own;
-    const skip = delegating.has(span) ? "it ran another agent" : undefined;
-    // Calls that overlap were issued together. Some SDKs round a start down to the millisecond.
-    if (span.start + 1_000_000n > busyUntil) turn++;
-    if (span.end > busyUntil && !skip) busyUntil = span.end;
-    const step = stepOf(toolOf(span) ?? "", argumentsOfSpan(span) ?? mention?.arguments, output, skip);
-    // The other agent's calls are steps of their own, so nothing is missing.
-    steps.push({ ...step, turn, ...(skip && { noEffect: true }) });
-  }
-  const ids = new Set(tools.map((span) => scalarText(attribute(span, "id"))));
-  const issued = [...mentions.keys()];
-  const lost = issued.findIndex((id) => mentions.get(id)?.response !== undefined && !ids.has(id));
-  if (lost < 0 || ids.has("")) return { steps };
-  const earlier = new Set(issued.slice(0, lost));
-  const firstLater = outer.findIndex((span) => !earlier.has(scalarText(attribute(span, "id"))));
+  const unordered = callsOf(spans, tools, mentions);
+  markNesting(spans, unordered);
+  markDoubleSpans(unordered);
+  const calls = inOrder(unordered);
+  markCopies(calls);
+  numberTurns(calls);
+  const ids = new Set(calls.map(({ id }) => id));
+  const spanless = ids.has("") ? [] : mentions.filter(({ id, response }) => response !== undefined && !ids.has(id));
+  const harmless = spanless.map((mention) => ({ ...stepOfMention(mention), leftOut: whySpanless(mention) }));
+  const steps = [...calls.map(({ step }) => step), ...harmless.filter(({ leftOut }) => leftOut)];
+  const lost = spanless.find((_, index) => !harmless[index]?.leftOut);
+  if (!lost) return { steps };
+  const earlier = new Set(mentions.slice(0, mentions.indexOf(lost)).map(({ id }) => id));
+  const firstLater = calls.findIndex(({ id, step }) => !step.leftOut && !earlier.has(id));
   const gapAfter = firstLater < 0 ? steps.length : firstLater;
   return { steps, gap: "a call that the model saw answered has no span", gapAfter };
 }

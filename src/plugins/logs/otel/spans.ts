@@ -19,7 +19,11 @@ export interface Span {
   /** Nanoseconds. */
   start: bigint;
   end: bigint;
+  /** The name of the library that made it, if the file says. */
+  scope: string;
   attributes: JsonObject;
+  /** The attributes of its last event of each name. */
+  events: Map<string, JsonObject>;
   /** The attributes of its last exception, if it failed. */
   exception: JsonObject | undefined;
 }
@@ -75,10 +79,14 @@ function hexId(id: Json | undefined, digits: number): string {
   return /^(0x)?[\da-f]+$/i.test(text) ? text.toLowerCase().replace(/^0x/, "") : text;
 }
 
-function spanOf(raw: JsonObject): Span {
+function spanOf(raw: JsonObject, scope: string): Span {
   const failed = /^2$|error/i.test(scalarText(firstOf(raw, "status.code", "status.status_code")));
-  const events = listAt(firstOf(raw, "events", "span_events"));
-  const exception = events.findLast((event) => stringAt(event, "name") === "exception");
+  const events = new Map(
+    listAt(firstOf(raw, "events", "span_events")).map((event) => [
+      stringAt(event, "name") ?? "",
+      attributesOf(memberOf(event, "attributes")),
+    ]),
+  );
   const parent = firstOf(
     raw,
     "parentSpanId",
@@ -94,18 +102,44 @@ function spanOf(raw: JsonObject): Span {
     name: stringAt(raw, "name") ?? "",
     start: nanoseconds(firstOf(raw, "startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime")),
     end: nanoseconds(firstOf(raw, "endTimeUnixNano", "end_time_unix_nano", "end_time", "endTime")),
+    scope,
     attributes: attributesOf(raw.attributes),
-    exception: failed ? attributesOf(memberOf(exception, "attributes")) : undefined,
+    events,
+    exception: failed ? (events.get("exception") ?? {}) : undefined,
   };
 }
 
 /** The spans in an envelope, a list, or a single span. */
-export function* spansIn(value: Json | undefined): Generator<Span> {
+export function* spansIn(value: Json | undefined, outerScope = ""): Generator<Span> {
   if (Array.isArray(value)) {
-    for (const item of value) yield* spansIn(item);
+    for (const item of value) yield* spansIn(item, outerScope);
   } else if (isJsonObject(value)) {
+    const scope =
+      scalarText(firstOf(value, "scope.name", "instrumentationScope.name", "instrumentationLibrary.name")) ||
+      outerScope;
     const hasId = firstOf(value, "spanId", "span_id", "context.span_id") !== undefined;
-    if (hasId && typeof value.name === "string") yield spanOf(value);
-    else for (const key of CONTAINERS) yield* spansIn(value[key]);
+    if (hasId && typeof value.name === "string") yield spanOf(value, scope);
+    else for (const key of CONTAINERS) yield* spansIn(value[key], scope);
+  }
+}
+
+const MAX_DEPTH = 200;
+
+export class SpanTree {
+  private readonly byId: Map<string, Span>;
+
+  constructor(spans: Span[]) {
+    this.byId = new Map(spans.map((span) => [`${span.traceId}/${span.spanId}`, span]));
+  }
+
+  /** The spans that enclose one, innermost first. */
+  above(span: Span): Span[] {
+    const chain: Span[] = [];
+    let parent = this.byId.get(`${span.traceId}/${span.parentId}`);
+    while (parent && parent !== span && chain.length < MAX_DEPTH) {
+      chain.push(parent);
+      parent = this.byId.get(`${parent.traceId}/${parent.parentId}`);
+    }
+    return chain;
   }
 }

@@ -7,59 +7,107 @@ import {
   listAt,
   mcpResultText,
   outputOf,
+  scalarText,
   stringAt,
   stringifyJson,
   tryParseJson,
   UNKNOWN_OUTPUT,
 } from "../../../plugin.js";
+import { ofStrandsBlocks, parameterNames, parsed, type Unwrapped, unwrapArguments, unwrapResult } from "./envelopes.js";
 import type { Span } from "./spans.js";
 
 const ADK_RESULT = "gcp.vertex.agent.tool_response";
 
-/** The standard name first, then those of Google ADK, any-agent, OpenInference, Pydantic AI and the AI SDK. */
+interface Dialect {
+  arguments: string;
+  result: string;
+  /** It writes every result as JSON, so that a text has quotes. */
+  quotes?: boolean;
+}
+
+/** Where each instrumentor puts a call's content. A span that has several is read by the first. */
+const DIALECTS = {
+  "GenAI conventions": { arguments: "gen_ai.tool.call.arguments", result: "gen_ai.tool.call.result" },
+  "Google ADK": { arguments: "gcp.vertex.agent.tool_call_args", result: ADK_RESULT },
+  "any-agent": { arguments: "gen_ai.tool.args", result: "gen_ai.output" },
+  OpenInference: { arguments: "input.value", result: "output.value" },
+  "older Pydantic AI": { arguments: "tool_arguments", result: "tool_response" },
+  "Vercel AI SDK": { arguments: "ai.toolCall.args", result: "ai.toolCall.result", quotes: true },
+  "Vercel AI SDK, early 5": { arguments: "ai.toolCall.input", result: "ai.toolCall.output", quotes: true },
+  OpenLLMetry: { arguments: "traceloop.entity.input", result: "traceloop.entity.output", quotes: true },
+  MLflow: { arguments: "mlflow.spanInputs", result: "mlflow.spanOutputs", quotes: true },
+  Langfuse: { arguments: "langfuse.observation.input", result: "langfuse.observation.output" },
+  LangSmith: { arguments: "gen_ai.prompt", result: "gen_ai.completion" },
+} satisfies Record<string, Dialect>;
+
+const dialects: Dialect[] = Object.values(DIALECTS);
+
 const KEYS = {
+  kind: [
+    "gen_ai.operation.name",
+    "openinference.span.kind",
+    "traceloop.span.kind",
+    "mlflow.spanType",
+    "langfuse.observation.type",
+    "langsmith.span.kind",
+  ],
   tool: ["gen_ai.tool.name", "tool.name", "ai.toolCall.name"],
-  id: ["gen_ai.tool.call.id", "tool.id", "ai.toolCall.id"],
-  arguments: [
-    "gen_ai.tool.call.arguments",
-    "gcp.vertex.agent.tool_call_args",
-    "gen_ai.tool.args",
-    "input.value",
-    "tool_arguments",
-    "ai.toolCall.args",
-  ],
-  result: [
-    "gen_ai.tool.call.result",
-    ADK_RESULT,
-    "gen_ai.output",
-    "output.value",
-    "tool_response",
-    "ai.toolCall.result",
-  ],
+  id: ["gen_ai.tool.call.id", "tool.id", "tool_call.id", "ai.toolCall.id"],
+  arguments: dialects.map((dialect) => dialect.arguments),
+  result: dialects.map((dialect) => dialect.result),
 };
 
 const PLACEHOLDER = /^(<not (specified|serializable)>$|\[Scrubbed due to )/;
 const CUT_MARK = /(\.\.\.|…) ?[[(<]truncated[^\n]{0,40}[\])>]$/i;
 
-export function attribute(span: Span, part: keyof typeof KEYS): Json | undefined {
+function attribute(span: Span, part: keyof typeof KEYS): Json | undefined {
   return KEYS[part].map((key) => span.attributes[key]).find((value) => value != null);
 }
 
+/** MLflow writes even this as JSON. */
+const kindOf = (span: Span) => scalarText(attribute(span, "kind")).replaceAll('"', "").toLowerCase();
+
+export const isAgent = (span: Span) => /^(invoke_)?agent$/.test(kindOf(span));
+
 export function toolOf(span: Span): string | undefined {
-  const operation = span.attributes["gen_ai.operation.name"] ?? span.attributes["openinference.span.kind"];
   const named = attribute(span, "tool");
   const inName = /^execute_tool (.+)/.exec(span.name)?.[1];
-  const isTool =
-    operation === undefined ? named !== undefined || inName : /^(execute_tool|TOOL)$/.test(String(operation));
+  const isTool = kindOf(span) ? /^(execute_)?tool$/.test(kindOf(span)) : named !== undefined || inName;
   if (!isTool) return undefined;
-  return typeof named === "string" ? named : (inName ?? span.name);
+  return typeof named === "string"
+    ? named
+    : (inName ?? stringAt(span.attributes, "traceloop.entity.name") ?? span.name);
 }
+
+/** Tells apart two instrumentors that each made a span of one call. */
+export const writerOf = (span: Span) => `${span.scope} ${KEYS.arguments.find((key) => key in span.attributes)}`;
+
+const isOpenLlmetry = (span: Span) => "traceloop.span.kind" in span.attributes;
+
+/** Strands puts the content in events, unless it is told to follow the newest conventions. */
+const isStrands = (span: Span) => "gen_ai.tool.status" in span.attributes;
+
+function unwrapped(span: Span): Unwrapped | undefined {
+  const result = attribute(span, "result");
+  if (!isStrands(span)) return unwrapResult(result, isOpenLlmetry(span));
+  return ofStrandsBlocks(parsed(result ?? span.events.get("gen_ai.choice")?.message));
+}
+
+export function idOf(span: Span): string {
+  const inCallback = isOpenLlmetry(span)
+    ? stringAt(parsed(attribute(span, "arguments")), "kwargs", "tool_call_id")
+    : "";
+  return scalarText(attribute(span, "id")) || inCallback || (unwrapped(span)?.id ?? "");
+}
+
+/** The name of the exception that ended a span, without its module. */
+export const exceptionOf = (span: Span) => stringAt(span.exception, "exception.type")?.split(".").at(-1);
 
 /**
  * SDKs cut attribute values at a configured length, and leave no mark. The limit shows when no value is longer than
  * one that is cut-off JSON, or than two different ones of a round length.
  */
-export function lengthLimit(spans: Span[]): number | undefined {
+function lengthLimit(spans: Span[]): number | undefined {
   const texts = spans.flatMap((span) => Object.values(span.attributes).filter((value) => typeof value === "string"));
   const limit = texts.reduce((longest, text) => Math.max(longest, text.length), 0);
   const longest = new Set(texts.filter((text) => text.length === limit));
@@ -84,16 +132,67 @@ export function outputOfValue(value: Json | undefined): ArchivedOutput {
   return CUT_MARK.test(value.slice(-60)) ? UNKNOWN_OUTPUT.truncated : outputOf(value);
 }
 
-export function outputOfSpan(span: Span, limit: number | undefined): ArchivedOutput {
-  const result = attribute(span, "result");
-  if (typeof result === "string" && result.length === limit) return UNKNOWN_OUTPUT.truncated;
-  if (typeof result === "string" && result === span.attributes[ADK_RESULT]) return adkOutput(result);
-  const [type, message] = [stringAt(span.exception, "exception.type"), stringAt(span.exception, "exception.message")];
-  if (result !== undefined || type === undefined || message === undefined) return outputOfValue(result);
-  return message.length === limit ? UNKNOWN_OUTPUT.truncated : { text: `${type.split(".").at(-1)}: ${message}` };
+/** Whether a span's writer puts a text result in quotes. The conventions leave it open, so it may be unknown. */
+function quotesText({ attributes, scope }: Span): boolean | undefined {
+  const isAiSdk7 = scope === "gen_ai" || "gen_ai.execute_tool.duration" in attributes;
+  if (isAiSdk7 || dialects.some(({ result, quotes }) => quotes && result in attributes)) return true;
+  if ("output.value" in attributes) return attributes["output.mime_type"] === "application/json";
+  return "logfire.msg" in attributes ? false : undefined;
 }
 
-export function argumentsOfSpan(span: Span): Json | undefined {
-  const withheld = span.attributes[ADK_RESULT] === "{}" && attribute(span, "arguments") === "{}";
-  return withheld ? undefined : attribute(span, "arguments");
+export interface Context {
+  /** The length at which the SDK cut attributes. */
+  limit: number | undefined;
+  /** Some result of the run is bare text, so its writer adds no quotes. */
+  hasBareText: boolean;
+}
+
+export function contextOf(spans: Span[], tools: Span[]): Context {
+  const results = tools.map((span) => attribute(span, "result"));
+  const hasBareText = results.some((result) => typeof result === "string" && tryParseJson(result) === undefined);
+  return { limit: lengthLimit(spans), hasBareText };
+}
+
+function outputOfText(span: Span, result: string, { hasBareText }: Context, seen: Json | undefined): ArchivedOutput {
+  if (result === span.attributes[ADK_RESULT]) return adkOutput(result);
+  const value = tryParseJson(result);
+  const isMcpResult = "mcp.method.name" in span.attributes && stringAt(listAt(value, "content")[0], "type");
+  if (isMcpResult && value) return { text: mcpResultText(value) };
+  if (typeof value !== "string") return outputOfValue(result);
+  const quoted = quotesText(span) ?? (seen === value ? true : seen === result || hasBareText ? false : undefined);
+  if (quoted === undefined)
+    return { unknown: "the span does not show whether the quotes around the result are the tool's" };
+  return outputOfValue(quoted ? value : result);
+}
+
+/** @param seen The result as a later request showed it to the model. */
+export function outputOfSpan(span: Span, context: Context, seen: Json | undefined): ArchivedOutput {
+  const result = attribute(span, "result");
+  if (typeof result === "string" && result.length === context.limit) return UNKNOWN_OUTPUT.truncated;
+  const inner = unwrapped(span);
+  if (inner?.content !== undefined)
+    return Array.isArray(inner.content) && inner.id ? outputOf(inner.content) : outputOfValue(inner.content);
+  if (typeof result === "string" && !inner) return outputOfText(span, result, context, seen);
+  if (result !== undefined && !inner) return outputOfValue(result);
+  // The AI SDK writes no attribute for a tool that returned nothing, and shows the model null.
+  if (seen === null && !span.exception && (quotesText(span) || "ai.toolCall.name" in span.attributes))
+    return { text: "null" };
+  const [type, message] = [exceptionOf(span), stringAt(span.exception, "exception.message")];
+  // These releases of the AI SDK give the model an error without its type, and so does a replay through them.
+  const isReworded = "ai.toolCall.name" in span.attributes && seen !== undefined;
+  if (type === undefined || message === undefined || isReworded) return UNKNOWN_OUTPUT.notCaptured;
+  return message.length === context.limit ? UNKNOWN_OUTPUT.truncated : { text: `${type}: ${message}` };
+}
+
+/** @param asked The arguments as the model wrote them. They stand in where the span's are absent or have no names. */
+export function argumentsOfSpan(span: Span, asked: Json | undefined): Json | undefined {
+  const given = attribute(span, "arguments") ?? span.events.get("gen_ai.tool.message")?.content;
+  if (given === undefined || (span.attributes[ADK_RESULT] === "{}" && given === "{}")) return asked;
+  // OpenInference writes a lone text argument bare, and that text may itself be JSON.
+  const named = parsed(asked);
+  if (isJsonObject(named) && keysOf(named).length === 1 && Object.values(named)[0] === given) return named;
+  const wrapsCalls = isOpenLlmetry(span) || "input.value" in span.attributes;
+  // What is no object stays, to be shown as the reason why the call is not replayed.
+  const unread = isJsonObject(parsed(given)) ? undefined : given;
+  return unwrapArguments(given, parameterNames(span.attributes["tool.parameters"]), wrapsCalls) ?? asked ?? unread;
 }

@@ -75,6 +75,7 @@ class Attempt:
         self._loop: EventLoop | None = None
         self._seed: int | None = None
         self._reseed = False
+        self._python_booleans = False
         self._sent_tables: Mapping[str, object] = {}
         self._module_count = len(sys.modules)
 
@@ -147,6 +148,7 @@ class Attempt:
         # After a `prepare` that drew, the generators must go on from where it left them.
         if not (preparation and preparation.drew):
             controls.apply(conditions, "attempt")
+        self._python_booleans = request["settings"].get("python_booleans") is True
         extras: Result = {"settings": request["settings"]} if "settings" in blueprint.parameters else {}
         if blueprint.takes_prepared:
             extras["prepared"] = preparation.state() if preparation else blueprint.prepare(request)
@@ -182,7 +184,7 @@ class Attempt:
                 raise SetupError(f"{self._blueprint.file}: {error}; define it as {signature}") from None
             result: Result = {"output": describe(error), "failed": True}
         else:
-            result = {"output": as_output(value)}
+            result = {"output": as_output(str(value) if self._python_booleans and isinstance(value, bool) else value)}
         result.update(controls.usage())
         if self._has("step_details"):
             result.update(cast(Result, self._call("step_details") or {}))
