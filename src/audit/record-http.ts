@@ -94,8 +94,7 @@ export class HarRecording {
 export async function recordHttp(plan: Plan, progress: EnvironmentOptions["progress"]): Promise<void> {
   const recording = await HarRecording.open({ ...plan.environment, ...plan.execution, progress });
   const environments = new Environments({ ...plan.environment, progress }, true);
-  // Each run imports afresh, as it would if it were the only one.
-  const runner = new Runner({ ...plan.execution, fresh: true });
+  const runner = new Runner(plan.execution);
   let firstFailure: string | undefined;
   try {
     for await (const trace of readCases(plan, environments, { problems: noProblems(), found: 0, inputs: new Map() })) {

@@ -101,7 +101,7 @@ export class Host {
     this.traffic?.endImport();
     this.runtime = runtimeOf(name, this.loaded);
     this.ownProcesses = this.process.processIds();
-    this.reusable = !once && this.loaded.reusable && this.scratch.settle();
+    this.reusable = !once && !this.traffic?.recordedImport && this.loaded.reusable && this.scratch.settle();
   }
 
   /** Whether importing afresh for `other` would leave the same process as this one. */

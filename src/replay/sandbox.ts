@@ -230,7 +230,7 @@ export function blameIsolation(
     return "the sandbox refused a write; write in the working folder, or use --no-sandbox";
   }
   if (isolation.bubblewrap && !isolation.allowNetwork && !spec.http && NO_NETWORK.test(text)) {
-    return "the sandbox has no network; --allow-network opens it";
+    return "the sandbox has no network; --allow-network opens it, and --http answers from a recording";
   }
   return spec.needsSandbox ? (hiddenFile(text, spec, launch) ?? hiddenVariable(text, launch)) : undefined;
 }

@@ -1,7 +1,7 @@
 /** What a run did, as short texts that can be kept in a baseline, read in a diff and compared. */
 import { LRUCache } from "lru-cache";
 import { differingValues, keysOfBoth, own } from "../../core/contract/compare.js";
-import { verdictParts } from "../../core/contract/observation.js";
+import { missingAnswer, verdictParts } from "../../core/contract/observation.js";
 import type { Evidence, Snapshot } from "../../core/environment/evidence.js";
 import type { StepResult } from "../../core/environment/protocol.js";
 import { canonicalJson } from "../../core/trace/canonical.js";
@@ -30,6 +30,8 @@ export interface Behaviour {
   end?: Facts;
   /** Why it did not. */
   unfinished?: string;
+  /** The next step's requests, up to one that the HAR file lacks. Whatever follows from that one is not known. */
+  lastRequests?: Facts;
 }
 
 /** Masks a text before it is kept or shown. Equal texts stay equal, and others stay apart. */
@@ -90,8 +92,12 @@ function stepFacts({ output, failed, isError, exception, timedOut, requests = []
   return [
     ["output", normalizeOutput(output)],
     ...(error.length > 0 ? [["error", error.join(", ")] as [string, Fact]] : []),
-    ...requests.map(({ request }, at): [string, Fact] => [`request ${at + 1}`, spelled(parseJson(request))]),
+    ...requestFacts(requests),
   ];
+}
+
+function requestFacts(requests: StepResult["requests"] = []): [string, Fact][] {
+  return requests.map(({ request }, at) => [`request ${at + 1}`, spelled(parseJson(request))]);
 }
 
 function verdictFacts(verdict: Verdict | undefined): [string, Fact][] {
@@ -114,6 +120,12 @@ export function behaviourOf(evidence: Evidence, mask: Mask): Behaviour {
       ...stateFacts(tablesOf(snapshots[at - 1]), tablesOf(snapshot)),
     ]);
   });
+  const gap = missingAnswer(evidence);
+  if (gap) {
+    const requests = steps[gap.after - 1]?.requests ?? [];
+    const known = requests.slice(0, requests.findIndex(({ unanswered }) => unanswered) + 1);
+    return { phases: phases.slice(0, gap.after), unfinished: gap.reason, lastRequests: factsOf(requestFacts(known)) };
+  }
   return ending === "complete"
     ? { phases, end: factsOf(verdictFacts(evidence.verdict)) }
     : { phases, unfinished: reason };

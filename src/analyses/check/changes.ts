@@ -57,7 +57,12 @@ function changedIn(was: Facts | undefined, now: Facts | undefined, step?: number
 /** In the order of the steps, as far as both sides got. */
 export function changedFacts(was: Behaviour, now: Behaviour): ChangedFact[] {
   const ofSteps = was.phases.flatMap((facts, step) => changedIn(facts, now.phases[step], step));
-  return [...ofSteps, ...changedIn(was.end, now.end)];
+  const {
+    lastRequests = {},
+    phases: { length: last },
+  } = now;
+  const ofRequests = changedIn(was.phases[last], lastRequests, last).filter(({ name }) => name in lastRequests);
+  return [...ofSteps, ...ofRequests, ...changedIn(was.end, now.end)];
 }
 
 type Part = Pick<Change, "field" | "was" | "now">;

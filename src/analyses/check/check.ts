@@ -3,6 +3,7 @@ import { auditRequestOf, planFor } from "../../audit/audit.js";
 import { type Replayer, replayerFor } from "../../audit/prepare.js";
 import { noProblems } from "../../audit/read-archives.js";
 import { type Reading, readCases } from "../../audit/read-cases.js";
+import { recordHttp } from "../../audit/record-http.js";
 import { caseMatcher } from "../../audit/select.js";
 import type { Evidence } from "../../core/environment/evidence.js";
 import type { EnvironmentSpec } from "../../core/environment/spec.js";
@@ -146,6 +147,7 @@ export async function runGate(request: GateRequest): Promise<GateResult> {
   const path = options.baseline ?? DEFAULT_BASELINE;
   const plan = await planFor({ ...auditRequestOf(archives, options), controls: ["H"] });
   const old = await oldCodeOf(request, plan, path);
+  if (options.recordHttp) await recordHttp(plan, progress);
   const replayer = replayerFor(plan, { jobs: options.jobs, progress });
   const reading: Reading = { problems: noProblems(), found: 0, inputs: new Map() };
   const gate = new Gate(request, replayer, old);

@@ -103,7 +103,7 @@ export function notSeen({ ending, reason }: Seen, otherwise: string): Unknown {
 }
 
 /** We do not know what the server would have said to a request that was never recorded, nor what that led to. */
-function missingAnswer({ steps }: Seen): Gap | undefined {
+export function missingAnswer({ steps }: Pick<Seen, "steps">): Gap | undefined {
   const index = steps.findIndex((step) => step?.unanswered);
   if (index < 0) return undefined;
   return { after: index + 1, reason: `the HAR file has no answer to ${steps[index]?.unanswered}`, lostSteps: true };

@@ -108,11 +108,11 @@ export interface StepResult extends Usage {
   isError?: boolean;
   /** The environment's own timeout fired. */
   timedOut?: boolean;
-  /** The API requests that the action made. */
-  requests?: { request: JsonText; status?: number }[];
-  /** The runner adds these two under `--http`. The first request that the file lacks, as its method and URL. */
+  /** The API requests that the action made. Under `--http` the runner lists them, and marks those that the file lacks. */
+  requests?: { request: JsonText; status?: number; unanswered?: boolean }[];
+  /** Under `--http`: the first request that the file lacks, as its method and URL. */
   unanswered?: string;
-  /** The step was given a recorded failure, which the real network would word in its own way. */
+  /** Under `--http`: the step was given a recorded failure, which the real network would word in its own way. */
   reworded?: boolean;
 }
 

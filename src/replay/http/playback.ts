@@ -1,9 +1,10 @@
 /** Answers a tool's requests from a recording. The recorded requests stay here, and only choose the answer. */
 import { setTimeout as sleep } from "node:timers/promises";
+import type { StepResult } from "../../core/environment/protocol.js";
 import type { Credentials } from "../../core/http/credentials.js";
 import { bytesOf, connectionTo, type Exchange, type Failure, headerOf } from "../../core/http/exchange.js";
 import { canonicalRequest, differingFields } from "../../core/http/request.js";
-import { type JsonObject, type JsonText, stringifyJson } from "../../core/trace/json.js";
+import { type JsonObject, stringifyJson } from "../../core/trace/json.js";
 import { compressed } from "./compression.js";
 import { type Address, breakOff, type Call, type Line, type Outlet, sendHead } from "./outlet.js";
 
@@ -18,7 +19,7 @@ interface Recorded {
 
 /** What a step asked for. */
 export interface Played {
-  requests: { request: JsonText; status?: number }[];
+  requests: NonNullable<StepResult["requests"]>;
   /** The first request that the recording lacks, such as `POST https://example.com/refunds`. */
   unanswered?: string;
   /** It left out a recorded request that may have changed something on the server. */
@@ -92,7 +93,7 @@ export class Playback implements Outlet {
       return {
         place: twin ? recorded.indexOf(twin) : recorded.length,
         request,
-        status: answer?.exchange.response?.status,
+        ...(answer ? { status: answer.exchange.response?.status } : { unanswered: true }),
       };
     });
     const exchanges = recorded.map(({ exchange }) => exchange);
@@ -100,7 +101,7 @@ export class Playback implements Outlet {
     if (!orderCounts) placed.sort((one, other) => one.place - other.place);
     const missing = made.find(({ answer }) => !answer)?.canonical;
     return {
-      requests: placed.map(({ request, status }) => ({ request, status })),
+      requests: placed.map(({ place, ...request }) => request),
       unanswered: missing && `${missing.method} ${missing.url}`,
       skippedWrite,
       reworded: made.some(({ answer }) => ["tls", "reply"].includes(answer?.exchange.failure?.stage ?? "")),

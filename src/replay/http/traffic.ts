@@ -64,6 +64,11 @@ export class Traffic {
     return this.unansweredAtImport;
   }
 
+  /** Such a host serves one run. JavaScript imports again for the next, and those requests would seem the constructor's. */
+  get recordedImport(): boolean {
+    return this.recorded.atImport.length > 0;
+  }
+
   /** `start` constructs the environment, or waits for that. */
   async opening<Result>(answers: Answers | undefined, start: () => Promise<Result>): Promise<Result> {
     this.playback.credentials = new Credentials(this.secrets);
