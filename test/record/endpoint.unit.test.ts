@@ -1,8 +1,9 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { parseJson } from "../../src/core/trace/parse-json.js";
+import { toolsIn } from "../../src/core/trace/tool-definitions.js";
 import { ModelError } from "../../src/record/agent/chat-model.js";
+import { converse } from "../../src/record/agent/converse.js";
 import { Endpoint, type EndpointOptions } from "../../src/record/agent/endpoint.js";
-import { toolsIn } from "../../src/record/inputs.js";
 import { InputError } from "../../src/support/errors.js";
 import { type Answer, modelServer, status } from "./model-server.js";
 
@@ -11,12 +12,20 @@ const NOW = { "retry-after": "0" };
 const messages = [{ role: "user" as const, content: "hi" }];
 const json = { "content-type": "application/json" };
 
+const body =
+  (value: object): Answer =>
+  (response) =>
+    response.writeHead(200, json).end(JSON.stringify(value));
+
 const FAULTS: [string, Answer, RegExp][] = [
   ["429", status(429, NOW), /^429/],
   ["500", status(500, NOW), /^500/],
   ["broken JSON", (response) => response.writeHead(200, json).end('{"choices":['), /not JSON/],
   ["a page", (response) => response.writeHead(200).end("<html>"), /not a chat completion/],
   ["no choice", (response) => response.writeHead(200, json).end('{"choices":[]}'), /choices/],
+  ["an error sent with 200", body({ error: { code: 429, message: "upstream is busy" } }), /^429 upstream is busy/],
+  ["an error in the choice", body({ choices: [{ message: HELLO, error: { code: "x", message: "gone" } }] }), /gone/],
+  ["a reply that broke off", body({ choices: [{ message: HELLO, finish_reason: "error" }] }), /broke off/],
 ];
 
 async function connect(answers: Answer[], options: Partial<EndpointOptions> = {}) {
@@ -131,5 +140,37 @@ describe("a model behind an endpoint", () => {
     expect((await model.reply({ messages })).message.tool_calls).toEqual([
       { id: "call_1", type: "function", function: { name: "pay", arguments: '{"amount":1}' } },
     ]);
+  });
+});
+
+describe("a conversation with a provider", () => {
+  async function talk(...answers: Answer[]) {
+    const { model, seen } = await connect(answers);
+    const recording = { note: () => {}, call: async () => "ok" };
+    return { seen, ...(await converse({ recording, model, messages, tools: [], maxCalls: 5, maxSeconds: 60 })) };
+  }
+
+  test.each([
+    ["stop", "answered"],
+    ["length", "error"],
+    ["content_filter", "error"],
+  ])("whose last reply finishes with %s ends %s", async (finish_reason, ending) => {
+    expect(await talk(body({ choices: [{ message: HELLO, finish_reason }] }))).toMatchObject({ ending });
+  });
+
+  test("sends back reasoning and signatures, and reads an answer in parts", async () => {
+    const call = { id: "c", type: "function", function: { name: "f", arguments: "{}" }, extra_content: { sign: "s" } };
+    const first = { content: null, reasoning_content: "hm", tool_calls: [call] };
+    const content = [
+      { type: "thinking", thinking: [] },
+      { type: "text", text: "done" },
+    ];
+    const { seen, text } = await talk({ ...first, annotations: [], reasoning_details: null }, { content });
+    expect([seen[1].body.messages[1], text]).toEqual([{ role: "assistant", ...first }, "done"]);
+  });
+
+  test("is not tried again after a refusal that came with 200", async () => {
+    const { seen, ending, text } = await talk(body({ error: { code: 400, message: "too long" } }));
+    expect([seen.length, ending, text]).toEqual([1, "error", "400 too long"]);
   });
 });

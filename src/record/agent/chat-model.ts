@@ -1,8 +1,14 @@
+import type { Json } from "../../core/trace/json.js";
 import type { ToolDefinition } from "../../core/trace/tool-definitions.js";
 
-export type ToolCall = { id: string; type: "function"; function: { name: string; arguments: string } };
+/** What a provider adds to a reply and needs back unchanged, such as its reasoning or a signature. */
+type ProviderFields = Partial<
+  Record<"reasoning_content" | "reasoning_details" | "thinking_blocks" | "extra_content", Json>
+>;
 
-export type AssistantMessage = { role: "assistant"; content: string | null; tool_calls?: ToolCall[] };
+export type ToolCall = { id: string; type: "function"; function: { name: string; arguments: string } } & ProviderFields;
+
+export type AssistantMessage = { role: "assistant"; content: string | null; tool_calls?: ToolCall[] } & ProviderFields;
 
 /** A message in the shape of OpenAI's chat API. */
 export type Message =

@@ -45,7 +45,7 @@ export interface Conversation {
 }
 
 export interface ConversationResult {
-  /** `answered`: the model replied without a call. The others are a limit, or a model that failed. */
+  /** `answered`: the model replied without a call. The others are a limit, or a model that failed or was cut. */
   ending: "answered" | "calls" | "time" | "error";
   /** The text of the model's last reply, or its error. */
   text: string;
@@ -54,6 +54,16 @@ export interface ConversationResult {
 }
 
 const MALFORMED = "Error: the arguments are not a JSON object, so the call was not run.";
+
+const AT_THE_CAP = "its reply was cut at the token cap; raise --max-tokens";
+
+/** A reply that ended for one of these reasons may have been about to make a call, so it is no answer. */
+const CUT_REPLIES = new Map([
+  ["length", AT_THE_CAP],
+  ["max_tokens", AT_THE_CAP],
+  ["model_length", "its reply was cut, since the model's context is full"],
+  ["content_filter", "the provider's content filter stopped its reply"],
+]);
 
 /** An agent loop: runs the model's calls in order, until it answers without one or meets a limit. */
 export async function converse(conversation: Conversation): Promise<ConversationResult> {
@@ -74,7 +84,10 @@ export async function converse(conversation: Conversation): Promise<Conversation
     const reply = await askModel(recording, model, { messages, tools, signal }, { ...labels, turn });
     if (reply instanceof ModelError) return end(signal.aborted ? "time" : "error", reply.message);
     const text = reply.message.content ?? "";
-    if (!reply.message.tool_calls?.length) return end("answered", text);
+    if (!reply.message.tool_calls?.length) {
+      const cut = CUT_REPLIES.get(reply.finishReason ?? "");
+      return cut ? end("error", cut) : end("answered", text);
+    }
     messages.push(reply.message);
     for (const call of reply.message.tool_calls) {
       if (signal.aborted) return end("time", text);

@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import OpenAI, { APIConnectionError, APIError, BadRequestError } from "openai";
-import { z } from "zod";
 import { JsonNumber } from "../../core/trace/json.js";
 import type { ToolDefinition } from "../../core/trace/tool-definitions.js";
 import { InputError, messageOf } from "../../support/errors.js";
-import { validate } from "../../support/validate.js";
 import { type ChatModel, type ChatRequest, ModelError, type Reply, type Tokens } from "./chat-model.js";
+import { replyOf } from "./completion.js";
 
 export interface EndpointOptions {
   model: string;
@@ -30,35 +29,6 @@ const REMEDIES: Record<number, string> = {
   403: "check the key",
   404: "check the model's name, and that the address ends as the server expects, usually in /v1",
 };
-
-const toolCall = z.object({
-  id: z.string().nullish(),
-  // Some local servers send the arguments as an object.
-  function: z.object({ name: z.string(), arguments: z.unknown().optional() }),
-});
-const choice = z.object({
-  message: z.object({ content: z.string().nullish(), tool_calls: z.array(toolCall).nullish() }),
-  finish_reason: z.string().nullish(),
-});
-const completion = z.object({
-  choices: z.tuple([choice], choice),
-  usage: z.object({ prompt_tokens: z.number(), completion_tokens: z.number() }).nullish().catch(undefined),
-});
-
-function replyOf(body: unknown): Reply {
-  const { choices, usage } = validate(completion, body, "the reply is not a chat completion");
-  const [{ message, finish_reason }] = choices;
-  const calls = (message.tool_calls ?? []).map(({ id, function: { name, arguments: given } }, index) => ({
-    id: id || `call_${index + 1}`,
-    type: "function" as const,
-    function: { name, arguments: typeof given === "string" ? given : JSON.stringify(given ?? {}) },
-  }));
-  return {
-    message: { role: "assistant", content: message.content ?? null, ...(calls.length > 0 && { tool_calls: calls }) },
-    ...(usage && { tokens: { input: usage.prompt_tokens, output: usage.completion_tokens } }),
-    ...(finish_reason && { finishReason: finish_reason }),
-  };
-}
 
 /** The client's JSON.stringify would send a schema's `0.0`, which keeps its spelling, as an object. */
 function functionOf(tool: ToolDefinition): OpenAI.ChatCompletionFunctionTool {
