@@ -1,6 +1,6 @@
 /** The library. Whatever is exported here keeps working in every later release, so it stays small. */
 
-export { Branch, type BranchOptions, type Fidelity } from "./analyses/probe/branch.js";
+export { Branch, type BranchOptions, type Fidelity, type Grade, type Passed } from "./analyses/probe/branch.js";
 export type { CheckName } from "./core/contract/checks.js";
 export type { Outcome } from "./core/contract/outcome.js";
 export { Censored } from "./core/environment/session.js";

@@ -1,5 +1,7 @@
 /** Branching by hand: a stored run, restored to a step, that takes further actions. It never writes to the audit. */
 
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { restorePlugins } from "../../audit/plugins.js";
 import { replayerFor } from "../../audit/prepare.js";
 import { findCase, findControl } from "../../audit/results.js";
@@ -12,14 +14,21 @@ import type { StepResult } from "../../core/environment/protocol.js";
 import { Censored, type Session } from "../../core/environment/session.js";
 import type { Execution } from "../../core/store/plan.js";
 import { StoredAudit } from "../../core/store/stored-audit.js";
-import type { JsonText } from "../../core/trace/json.js";
+import { keptConversation } from "../../core/trace/conversation.js";
+import type { JsonObject, JsonText } from "../../core/trace/json.js";
 import type { Tables } from "../../core/trace/state.js";
-import type { Action, Trace, Verdict } from "../../core/trace/trace.js";
+import { CELL_TOOL, type ToolDefinition } from "../../core/trace/tool-definitions.js";
+import type { Action, Message, Step, Trace, Verdict } from "../../core/trace/trace.js";
 import { defined } from "../../core/trace-format/members.js";
-import { restoreTrace } from "../../replay/replay-trace.js";
+import { TraceFile } from "../../core/trace-format/trace-file.js";
+import type { HostRequest } from "../../replay/host.js";
+import { restoreTrace, scriptOf } from "../../replay/replay-trace.js";
 import type { Runner } from "../../replay/runner.js";
 import { InputError } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
+import { Course } from "../branch/course.js";
+import { chatMessages } from "../export/chat-messages.js";
+import { describe } from "../export/describe.js";
 
 /** Caps and isolation are the audit's, but for those given here. */
 export interface BranchOptions extends Omit<Execution, "stopEarly"> {
@@ -45,20 +54,51 @@ function fidelityOf(trace: Trace, evidence: Evidence): Fidelity {
   return [output, ...others].find(({ outcome }) => outcome === "difference") ?? output;
 }
 
+export interface Grade {
+  verdict?: Verdict;
+  /** Why there is none. */
+  unknown?: string;
+}
+
+/** An archived step that the branch has gone past, and what was run in its place, if anything was. */
+export interface Passed {
+  /** Counted from 1. */
+  number: number;
+  archived: Step;
+  result?: StepResult;
+}
+
+interface Live {
+  session: Session;
+  runner: Runner;
+  request: HostRequest;
+  taskOfBranch?: (branch: Trace) => JsonText;
+}
+
+function stepOf(action: Action, { output, isError, timedOut }: StepResult): Step {
+  return defined({ action, output: defined({ text: output, isError }), timedOut: timedOut || undefined });
+}
+
 export class Branch {
   /** Whether the restored prefix was faithful. */
   readonly fidelity: Fidelity;
   /** How many steps were restored. */
   readonly at: number;
+  private readonly course: Course;
+  private readonly savedTo = new Set<string>();
 
   private constructor(
     readonly trace: Trace,
     readonly control: string,
     evidence: Evidence,
-    private readonly live: { session: Session; runner: Runner; separateOracle?: boolean },
+    private readonly live: Live,
   ) {
     this.at = evidence.steps.length;
     this.fidelity = fidelityOf(trace, evidence);
+    const restored = evidence.steps.map((result, at) =>
+      result ? stepOf((trace.steps[at] as Step).action, result) : undefined,
+    );
+    this.course = new Course(trace, restored);
   }
 
   /** Restores a case of the audit in `DIR` or `DIR@N`. Close the branch when done. */
@@ -80,8 +120,10 @@ export class Branch {
     try {
       const spec = await environments.specFor(trace);
       const conditions = conditionsFor(control, trace.settings, 1);
-      const { session, evidence } = await restoreTrace(runner, { spec, conditions, repetition: 1 }, trace, at);
-      return new Branch(trace, control.name, evidence, { session, runner, separateOracle: spec.separateOracle });
+      const request = { spec, conditions, repetition: 1 };
+      const { session, evidence } = await restoreTrace(runner, request, trace, at);
+      const taskOfBranch = keptConversation(trace) && environments.providerFor(trace)?.taskOfBranch;
+      return new Branch(trace, control.name, evidence, { session, runner, request, taskOfBranch });
     } catch (error) {
       await runner.close();
       if (!(error instanceof Censored)) throw error;
@@ -96,10 +138,64 @@ export class Branch {
     return (["call", "cell"] as const).filter((kind) => methods.includes(kind === "call" ? "call" : "execute"));
   }
 
-  /** Rejects with `Censored` if a cap or a crash ends the branch. */
+  /** The user's latest message, if the archive kept it. */
+  get request(): string | undefined {
+    return this.conversation.findLast(({ role, text }) => role === "user" && text)?.text;
+  }
+
+  /** What has been said so far. Its calls count the branch's own steps. */
+  get conversation(): Message[] {
+    return this.course.soFar;
+  }
+
+  /** The archived step that comes next, and the archived messages before it. */
+  get upcoming(): (Passed & { before: Message[] }) | undefined {
+    const { upcoming, interlude: before } = this.course;
+    return upcoming && { number: upcoming.number, archived: this.trace.steps[upcoming.number - 1] as Step, before };
+  }
+
+  /** Adds an action, and leaves the archived ones ahead. Rejects with `Censored` if a cap or a crash ends the branch. */
   async step(action: Action): Promise<StepResult> {
-    if (!this.takes.includes(action.kind)) throw new InputError(`this environment takes no ${action.kind}s`);
-    return this.live.session.step(action);
+    const result = await this.run(action);
+    this.course.add(stepOf(action, result));
+    return result;
+  }
+
+  /** Runs the next archived step, or `replacement` in its place. */
+  async next(replacement?: Action): Promise<Passed> {
+    const { number, archived } = this.requireUpcoming();
+    const action = replacement ?? (archived.skip === undefined ? archived.action : undefined);
+    if (!action) return this.skip();
+    const result = await this.run(action);
+    this.course.pass(stepOf(action, result));
+    return { number, archived, result };
+  }
+
+  /** Goes past the next archived step without running it. */
+  skip(): Passed {
+    const { number, archived } = this.requireUpcoming();
+    this.course.pass(undefined);
+    return { number, archived };
+  }
+
+  /** Runs all of the archived steps that remain. */
+  async rest(): Promise<Passed[]> {
+    const passed: Passed[] = [];
+    while (this.course.upcoming) passed.push(await this.next());
+    return passed;
+  }
+
+  /** Ends the agent's turn, with `text` or else as the archive does. Runs the user's own calls, and gives their message. */
+  async reply(text?: string): Promise<string> {
+    this.course.endTurn(text);
+    let heard = this.course.hear();
+    for (; heard === undefined && this.course.upcoming?.role === "user"; heard = this.course.hear()) await this.next();
+    return heard ?? "";
+  }
+
+  /** Gives the final answer, in place of the archive's and of any archived steps that remain. */
+  answer(text: string): void {
+    this.course.answer(text);
   }
 
   /** Gives what the call printed. Pass JSON text where the spelling of numbers matters. */
@@ -119,15 +215,91 @@ export class Branch {
   }
 
   /** What the oracle says of the branch as it stands. */
-  async verdict(): Promise<{ verdict?: Verdict; unknown?: string }> {
-    if (this.live.separateOracle) return { unknown: "this oracle grades the archived calls, not a live state" };
-    const { verdict, unknown } = await this.live.session.verdict();
+  async verdict(): Promise<Grade> {
+    const { session, runner, request, taskOfBranch } = this.live;
+    if (taskOfBranch) {
+      // The oracle reads the run from the task, which a live instance cannot be given again.
+      const { verdict, unavailable, reason } = await runner.attempt(request, scriptOf(this.asTrace()));
+      return { verdict, unknown: verdict ? undefined : (unavailable?.verdict ?? reason) };
+    }
+    if (request.spec.separateOracle) return { unknown: "this oracle grades the archived calls, not a live state" };
+    const { verdict, unknown } = await session.verdict();
     return { verdict, unknown };
+  }
+
+  /** Grades the branch and writes it as a trace, which can be audited. It replaces no file but one that it wrote. */
+  async save(path: string): Promise<Grade> {
+    const { verdict, unknown } = await this.verdict();
+    this.write(path, { ...this.asTrace(), archived: verdict ? { verdict } : { absent: { verdict: unknown } } });
+    return { verdict, unknown };
+  }
+
+  /** @internal As `save`, for a run that is still under way. */
+  saveUnfinished(path: string): void {
+    this.write(path, { ...this.asTrace(), incomplete: "the branch was not finished" });
+  }
+
+  /** @internal The tools that the archive or the environment defines, or else the names that the agent called. */
+  async tools(): Promise<ToolDefinition[]> {
+    const { tools } = await describe(this.trace, this.live.session);
+    if (tools.length > 0) return tools;
+    if (this.takes.includes("cell")) return [CELL_TOOL];
+    const called = new Set(this.trace.steps.flatMap(({ action }) => action.tool ?? []));
+    return [...called].filter((name) => !this.usersTools.has(name)).map((name) => ({ name }));
+  }
+
+  /** @internal The tools that the archived user called. */
+  get usersTools(): Set<string> {
+    const calls = (keptConversation(this.trace) ?? []).flatMap(({ role, calls = [] }) =>
+      role === "user" ? calls : [],
+    );
+    return new Set(calls.flatMap(({ step }) => this.trace.steps[step - 1]?.action.tool ?? []));
+  }
+
+  /** @internal The run so far, as OpenAI chat messages. */
+  async messages(): Promise<JsonObject[]> {
+    const soFar = { ...this.asTrace(), conversation: this.conversation };
+    return chatMessages(soFar, (await describe(soFar, this.live.session)).cells).messages;
   }
 
   async close(): Promise<void> {
     await this.live.session.end();
     await this.live.runner.close();
+  }
+
+  private run(action: Action): Promise<StepResult> {
+    if (!this.takes.includes(action.kind)) throw new InputError(`this environment takes no ${action.kind}s`);
+    return this.live.session.step(action);
+  }
+
+  private requireUpcoming(): Passed {
+    if (!this.upcoming) throw new InputError("The archive has no further action.");
+    return this.upcoming;
+  }
+
+  /** It names no model, since the archive's did not make this run. */
+  private asTrace(): Trace {
+    const { id, source, family, taskId, environment, release, task, settings, assumptions, tools, restricted } =
+      this.trace;
+    const trace: Trace = {
+      ...{ source, family, taskId, environment, release, task, settings, assumptions, tools, restricted },
+      id: `branch/${id}`,
+      steps: [...this.course.steps],
+      conversation: this.course.whole,
+      archived: {},
+      annotations: JSON.stringify({ branch: { of: id, at: this.at, control: this.control } }),
+    };
+    return { ...trace, task: this.live.taskOfBranch?.(trace) ?? task };
+  }
+
+  private write(path: string, trace: Trace): void {
+    if (existsSync(path) && !this.savedTo.has(resolve(path))) {
+      throw new InputError(`${path} exists already. Name another file, or remove that one.`);
+    }
+    const file = new TraceFile(path, "replace");
+    this.savedTo.add(resolve(path));
+    file.write(trace);
+    file.close();
   }
 }
 

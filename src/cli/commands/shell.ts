@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { createInterface } from "node:readline";
 import type { Command } from "commander";
 import { Branch } from "../../analyses/probe/branch.js";
@@ -6,7 +7,7 @@ import { Censored } from "../../core/environment/session.js";
 import { executionOf } from "../../core/store/plan.js";
 import { InputError } from "../../support/errors.js";
 import { plural, printable } from "../../support/text.js";
-import { EXIT, exitWith } from "../../terminal/exit.js";
+import { abortOnInterrupt, EXIT, exitWith } from "../../terminal/exit.js";
 import { addExecutionOptions, addPluginOption, type Flags, wholeNumber } from "../../terminal/flags.js";
 import { print, tell } from "../../terminal/output.js";
 import { describeWitness } from "../witness-text.js";
@@ -14,6 +15,7 @@ import { describeWitness } from "../witness-text.js";
 interface ShellFlags extends Flags {
   at?: number;
   control?: string;
+  serve?: string;
 }
 
 export function define(command: Command): void {
@@ -21,7 +23,8 @@ export function define(command: Command): void {
     .argument("<dir>", "the folder of an audit, or DIR@N for an earlier one")
     .argument("<case>", "a case's id, or its end")
     .option("--at <n>", "how many steps to restore (default: all)", wholeNumber)
-    .option("--control <name>", "one that the audit ran (default: its first)");
+    .option("--control <name>", "one that the audit ran (default: its first)")
+    .option("--serve <file>", "be an MCP server on stdio, and save the agent's calls and the verdict in this file");
   addExecutionOptions(addPluginOption(command)).action(exitWith(shell));
 }
 
@@ -37,6 +40,29 @@ function greeting({ trace, at, control, fidelity }: Branch): string {
   if (fidelity.outcome === "unknown")
     return `${restored}\nWhether the prefix is faithful is unknown: ${fidelity.reason}`;
   return `${restored}\nThe prefix is not faithful: ${fidelity.check} differs ${describeWitness(fidelity.witness, trace)}`;
+}
+
+function requests({ conversation, request }: Branch): string[] {
+  const first = conversation.find(({ role, text }) => role === "user" && text)?.text;
+  return [...(first ? [`The user asked: ${first}`] : []), ...(request === first ? [] : [`And last: ${request}`])];
+}
+
+/** A client ends a server by closing its input, and sends a signal if it has not gone soon after. */
+async function serve(branch: Branch, path: string): Promise<void> {
+  const { StdioServerTransport } = await import("@modelcontextprotocol/sdk/server/stdio.js");
+  const { BranchServer } = await import("../../analyses/branch/serve.js");
+  branch.saveUnfinished(path);
+  const served = new BranchServer(branch, path);
+  const { signal, release } = abortOnInterrupt();
+  const left = Promise.race([once(process.stdin, "end"), once(signal, "abort")]);
+  try {
+    await served.server.connect(new StdioServerTransport());
+    await left;
+    tell(`${await served.finish()} It is saved in ${path}.`);
+  } finally {
+    release();
+    await served.server.close();
+  }
 }
 
 async function converse(shell: Shell): Promise<void> {
@@ -75,8 +101,13 @@ async function shell(folder: string, id: string, flags: ShellFlags): Promise<num
     progress: tell,
   });
   try {
-    await say(greeting(branch));
-    await converse(new Shell(branch));
+    if (flags.serve === undefined) {
+      await say([greeting(branch), ...requests(branch)].join("\n"));
+      await converse(new Shell(branch));
+    } else {
+      tell(greeting(branch));
+      await serve(branch, flags.serve);
+    }
     return EXIT.done;
   } catch (error) {
     if (!(error instanceof Censored)) throw error;
