@@ -97,9 +97,14 @@ export class Course {
     return next.text ?? "";
   }
 
+  /** Leaves out all that lies ahead. */
+  leaveArchive(): void {
+    this.ahead = [];
+  }
+
   /** Leaves out the archived calls that remain. If none does, the text takes the place of the archive's last reply. */
   answer(text: string): void {
-    if (this.upcoming) this.ahead = [];
+    if (this.upcoming) this.leaveArchive();
     const archived = this.ahead.findLastIndex(({ role }) => role === "assistant");
     this.ahead[archived < 0 ? this.ahead.length : archived] = { role: "assistant", text };
   }

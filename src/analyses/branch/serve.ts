@@ -74,9 +74,11 @@ export class BranchServer {
     return this.inOrder(() => this.end());
   }
 
-  private async end(): Promise<string> {
+  private async end(answer?: string): Promise<string> {
     if (this.censored) throw this.censored;
     if (this.ending !== undefined) return this.ending;
+    this.branch.leaveArchive();
+    if (answer !== undefined) this.branch.answer(answer);
     const { verdict, unknown } = await this.branch.save(this.path);
     this.ending = verdict ? `The run ${verdict.success ? "passes" : "fails"}.` : `The run has no verdict: ${unknown}.`;
     return this.ending;
@@ -90,10 +92,7 @@ export class BranchServer {
       if (typeof given.text !== "string") throw new InputError(`${tool} takes {"text": "…"}.`);
       return given.text;
     };
-    if (tool === "samerun_finish") {
-      branch.answer(text());
-      return result(await this.end());
-    }
+    if (tool === "samerun_finish") return result(await this.end(text()));
     try {
       if (tool === "samerun_reply") return result(await branch.reply(text()));
       if (branch.usersTools.has(tool)) throw new InputError(`Only the user can call ${tool}.`);

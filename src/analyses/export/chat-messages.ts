@@ -4,21 +4,19 @@ import type { JsonObject, JsonText } from "../../core/trace/json.js";
 import { CELL_TOOL } from "../../core/trace/tool-definitions.js";
 import type { Action, Step, Trace } from "../../core/trace/trace.js";
 
-/** The named arguments of cells that are a single call, by their code. */
-export type CellArguments = ReadonlyMap<string, JsonText>;
+/** The cells that are a single call with plain arguments, by their code. */
+export type CellCalls = ReadonlyMap<string, { name: string; arguments: JsonText }>;
 
-function functionOf(action: Action, cells: CellArguments): JsonObject {
+function functionOf(action: Action, cells: CellCalls): JsonObject {
   if (action.kind === "call") return { name: action.tool, arguments: action.arguments };
-  const named = cells.get(action.code);
-  if (action.tool && named) return { name: action.tool, arguments: named };
-  return { name: CELL_TOOL.name, arguments: JSON.stringify({ code: action.code }) };
+  return cells.get(action.code) ?? { name: CELL_TOOL.name, arguments: JSON.stringify({ code: action.code }) };
 }
 
 /**
  * What the agent saw and did, so a user's own calls are left out. Calls are numbered afresh, since an archive's ids may
  * be blank or repeated. `lacksResults` says that some result is not in the archive, and stands as an empty text.
  */
-export function chatMessages(trace: Trace, cells: CellArguments = new Map()) {
+export function chatMessages(trace: Trace, cells: CellCalls = new Map()) {
   let lacksResults = false;
   const messages = conversationOf(trace).flatMap(({ role, text, calls = [] }): JsonObject[] => {
     if (calls.length === 0) return [{ role, content: text ?? "" }];

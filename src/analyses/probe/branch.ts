@@ -234,6 +234,11 @@ export class Branch {
     return { verdict, unknown };
   }
 
+  /** @internal For an agent, which must get no credit for what the archive's model went on to say. */
+  leaveArchive(): void {
+    this.course.leaveArchive();
+  }
+
   /** @internal As `save`, for a run that is still under way. */
   saveUnfinished(path: string): void {
     this.write(path, { ...this.asTrace(), incomplete: "the branch was not finished" });

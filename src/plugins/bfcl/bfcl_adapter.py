@@ -8,7 +8,7 @@ import json
 from collections.abc import Mapping
 from typing import TypedDict, cast
 
-from bfcl_calls import call_string, named_arguments, tool_schemas
+from bfcl_calls import call_string, named_call, tool_schemas
 from bfcl_decoding import (
     Calls,
     NeedsClient,
@@ -124,8 +124,8 @@ class Environment:
             return [{"kind": "cell", "tool": tool, "code": f"{tool}()"} for tool in self._tools_without_arguments()]
         if name == "tool-definitions":
             return tool_schemas(self._backends.values())
-        if name == "arguments":
-            return [named_arguments(code, self._backends.values()) for code in cast(list[str], arguments["cells"])]
+        if name == "cells-as-calls":
+            return [named_call(code, self._backends.values()) for code in cast(list[str], arguments["cells"])]
         if name == "restore" and arguments.get("how") == "full-copy":
             vars(executor).update(copy.deepcopy(_held_backends()))
         elif name == "restore" and arguments.get("how") == "public-state":

@@ -18,7 +18,7 @@ def call_string(tool: str, arguments: Mapping[str, object]) -> str:
     return str(code)
 
 
-def named_arguments(code: str, backends: Iterable[object]) -> dict[str, object] | None:
+def named_call(code: str, backends: Iterable[object]) -> dict[str, object] | None:
     """None unless the string is one call, with plain values. Nothing in it is run."""
     try:
         call = ast.parse(code.strip(), mode="eval").body
@@ -31,7 +31,8 @@ def named_arguments(code: str, backends: Iterable[object]) -> dict[str, object] 
         json.dumps(arguments, allow_nan=False)
     except (SyntaxError, ValueError, TypeError, RecursionError):
         return None
-    return arguments if len(arguments) == len(call.args) + len(call.keywords) else None
+    is_whole = len(arguments) == len(call.args) + len(call.keywords)
+    return {"tool": call.func.id, "arguments": arguments} if is_whole else None
 
 
 def _as_json_schema(node: object) -> object:
