@@ -1,6 +1,14 @@
 /** What the readers of general logs share. */
 
-import { type ArchiveFile, InputError, type Paired, type ReadItem, type Step, type Trace } from "../../plugin.js";
+import {
+  type ArchiveFile,
+  InputError,
+  type Message,
+  type Paired,
+  type ReadItem,
+  type Step,
+  type Trace,
+} from "../../plugin.js";
 import { type LoggedStep, seenThroughHarness } from "./harnesses.js";
 
 /** A map from keys to lists, in order of first appearance. */
@@ -18,7 +26,10 @@ export class ListsByKey<Item> extends Map<string, Item[]> {
   }
 }
 
-export interface Run extends Paired, Partial<Pick<Trace, "family" | "task" | "settings" | "archived" | "annotations">> {
+export interface Run
+  extends Paired,
+    Partial<Pick<Trace, "family" | "task" | "settings" | "archived" | "annotations">>,
+    Pick<Trace, "conversation" | "model" | "tools"> {
   steps: LoggedStep[];
   /** The log's own name for the run, or its position in the file. */
   id: string;
@@ -42,6 +53,16 @@ export function unknownDialect(sign = "?"): InputError {
   );
 }
 
+/** The conversation without the calls that are left out. */
+function renumbered(conversation: Message[], steps: LoggedStep[]): Message[] {
+  let count = 0;
+  return conversation.flatMap(({ calls = [], ...message }) => {
+    const kept = calls.filter(({ step }) => steps[step - 1]?.leftOut === undefined).map(() => ({ step: ++count }));
+    if (kept.length > 0) return [{ ...message, calls: kept }];
+    return message.text === undefined ? [] : [message];
+  });
+}
+
 /** Turns one file's runs into traces, and keeps count of what the user should be warned about. */
 export class RunBuilder {
   private readonly leftOut = new Map<string, number>();
@@ -60,7 +81,7 @@ export class RunBuilder {
   }
 
   /** Throws if the run's calls are all of an unknown dialect. */
-  trace({ id, steps: logged, orphans, orphanAfter = 0, gap, gapAfter = 0, ...declared }: Run): ReadItem {
+  trace({ id, steps: logged, orphans, orphanAfter = 0, gap, gapAfter = 0, conversation, ...declared }: Run): ReadItem {
     if (logged.length > 0 && logged.every(({ skip }) => skip === UNREAD_FORM))
       throw unknownDialect(logged[0]?.action.tool);
     const seen = this.hasHarness ? logged.map(seenThroughHarness) : logged;
@@ -80,6 +101,7 @@ export class RunBuilder {
         ...defaults,
         ...declared,
         steps,
+        ...(conversation && { conversation: renumbered(conversation, seen) }),
         ...(stepsUnknown && { stepsUnknown }),
         ...(known < steps.length && { gapAfter: known }),
         ...(incomplete && { incomplete }),

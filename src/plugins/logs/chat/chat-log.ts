@@ -22,9 +22,10 @@ import { orUnreadable, RunBuilder } from "../runs.js";
 import { Batches } from "./batches.js";
 import { type Exchange, exchangeOf, type Messages } from "./bodies.js";
 import { declaredRun, eventsOfCalls } from "./declared-run.js";
-import { eventsOfMessages, isMessage } from "./messages.js";
+import { eventsOfMessages, isMessage, wordsOf } from "./messages.js";
 import { RequestLog } from "./request-log.js";
 import { Sessions } from "./sessions.js";
+import { noteOffer, sayBefore, speechOf, spokenIn } from "./speech.js";
 
 /** Whether a row is a whole run, and not one request of it. An id beside a response names only that request. */
 function isWholeRun(row: JsonObject, { request, history, response }: Exchange): boolean {
@@ -138,12 +139,14 @@ class ChatLog {
       const { id, events, task } = conversation;
       const gap = this.requests.gapIn(conversation);
       yield* orUnreadable(`run ${id}`, () =>
-        this.builder.trace({ id, ...(task && { task }), ...gap, ...pairOnce(events) }),
+        this.builder.trace({ id, ...(task && { task }), ...gap, ...pairOnce(events), ...spokenIn(events) }),
       );
     }
     for (const { id, events } of this.sessions.byId.values()) {
       const gap = { gap: this.damage?.reason, gapAfter: this.damage?.calls.get(id) };
-      yield* orUnreadable(`run ${id}`, () => this.builder.trace({ id, ...gap, ...pairOnce(events) }));
+      yield* orUnreadable(`run ${id}`, () =>
+        this.builder.trace({ id, ...gap, ...pairOnce(events), ...spokenIn(events) }),
+      );
     }
     // In a file of whole runs, a line of another kind may be a lost run. Sessions and request logs have many such lines.
     const isMixed = this.sessions.byId.size > 0 || this.isTraffic;
@@ -183,22 +186,34 @@ class ChatLog {
     return messages ? eventsOfMessages(messages.list, messages.field, this.builder) : [];
   }
 
+  /** Anthropic's API and the Responses API keep the system prompt apart from the messages. */
+  private history(messages: Messages | undefined, request: Json | undefined): LogEvent[] {
+    const events = this.events(messages);
+    sayBefore(events, speechOf("system", wordsOf(memberOf(request, "system") ?? memberOf(request, "instructions"))));
+    noteOffer(events, request);
+    return events;
+  }
+
   private wholeRun(row: JsonObject, { history, reply }: Exchange, id: string, place: string): ReadItem {
-    const said = pairOnce([...this.events(history), ...this.events(reply)]);
+    const events = [...this.history(history, row), ...this.events(reply)];
+    const said = pairOnce(events);
     const listed = pairCalls(!history || Array.isArray(row.calls) ? eventsOfCalls(row, place) : []);
     if (said.steps.length < Math.max(listAt(row, "tool_calls").length, listAt(row, "toolCalls").length)) {
       throw new InputError(
         'its tool calls are more than its messages hold; give them as "calls": [{"tool", "arguments"}]',
       );
     }
-    return this.builder.trace({ id, ...taskOf(row), ...declaredRun(row, place), ...agreed(said, listed) });
+    const calls = agreed(said, listed);
+    const { conversation, ...offer } = spokenIn(events);
+    const spoken = { ...offer, ...(calls.steps.length === said.steps.length && conversation && { conversation }) };
+    return this.builder.trace({ id, ...taskOf(row), ...declaredRun(row, place), ...calls, ...spoken });
   }
 
   /** False if the row is neither a request nor the answer to one. */
   private traffic({ request, history, response, reply }: Exchange, id: string, labels: Labels): boolean {
     if (history) {
       const sent = response !== undefined || memberOf(request, "model") !== undefined;
-      this.requests.request({ id, history: this.events(history), sent, ...labels, ...linksOf(request) });
+      this.requests.request({ id, history: this.history(history, request), sent, ...labels, ...linksOf(request) });
     } else if (response) {
       this.requests.turnTo(labels.exchange);
     }

@@ -12,6 +12,7 @@ import {
   type JsonObject,
   type LogEvent,
   listAt,
+  type Message,
   memberOf,
   openAiChatEvents,
   outputOf,
@@ -20,6 +21,7 @@ import {
 } from "../../../plugin.js";
 import { CANCELLED, CODEX_ABORTED } from "../harnesses.js";
 import { type RunBuilder, UNREAD_FORM } from "../runs.js";
+import { sayBefore, speechOf } from "./speech.js";
 
 const PROVIDER_RUN = "the model's provider ran this tool, so it cannot be replayed";
 /** These work on the provider's own machines. Any other tool that it runs, as on an MCP server, may change the environment. */
@@ -100,7 +102,7 @@ export function isMessage(value: Json | undefined): boolean {
 }
 
 /** The words in a message's content, which is a string or a list of parts. */
-function wordsOf(content: Json | undefined): string {
+export function wordsOf(content: Json | undefined): string {
   if (typeof content === "string") return content;
   const isText = (part: Json) => /^((in|out)put_)?text$/.test(stringAt(part, "type") ?? "");
   return listAt(content)
@@ -113,8 +115,10 @@ function wordsOf(content: Json | undefined): string {
 function messageEvents(role: string, text: string, events: LogEvent[]): LogEvent[] {
   const first = events.find((event) => event.kind === "call");
   if (first) first.opensTurn = true;
-  if (events.length > 0 || !text.trim() || role === "system" || role === "developer") return events;
-  return [{ kind: "speech", role, text: text.trim() }];
+  const isSpeech = events.length === 0 && text.trim() && role !== "system" && role !== "developer";
+  const all: LogEvent[] = isSpeech ? [{ kind: "speech", role, text: text.trim() }] : events;
+  sayBefore(all, speechOf(role, text));
+  return all;
 }
 
 /** Stands for what may be a call in a form that is not read. It cannot be replayed, so the run has a gap there. */
@@ -169,9 +173,16 @@ export function eventsOfMessage(message: Json, builder: RunBuilder): LogEvent[] 
 
 export function eventsOfMessages(messages: Json[], field: string, builder: RunBuilder): LogEvent[] {
   let calls = 0;
+  // A system message gives no event, and waits for the next that does.
+  const waiting: Message[] = [];
   return messages.flatMap((message, index) => {
     try {
       const events = eventsOfMessage(message, builder);
+      if (events.length > 0) sayBefore(events, waiting.splice(0));
+      else
+        waiting.push(
+          ...speechOf(stringAt(message, "role")?.toLowerCase() ?? "", wordsOf(memberOf(message, "content"))),
+        );
       calls += events.filter(({ kind }) => kind === "call").length;
       checkLimit("steps", calls, "the run is over");
       return events;
