@@ -1,3 +1,4 @@
+import { relative } from "node:path";
 import { z } from "zod";
 import { ArchiveFile, type Format, type ReadItem } from "../core/archive/archive-file.js";
 import { textChunks } from "../core/archive/text-stream.js";
@@ -5,7 +6,7 @@ import type { Listing } from "../core/store/stored-audit.js";
 import { isJsonObject } from "../core/trace/json.js";
 import { tryParseJson } from "../core/trace/parse-json.js";
 import type { Trace } from "../core/trace/trace.js";
-import { endLine } from "../core/trace-format/lines.js";
+import { endLine, runLine } from "../core/trace-format/lines.js";
 import { InputError, messageOf } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
 import { limitOf, theLimit } from "../support/input-limits.js";
@@ -41,6 +42,7 @@ const traceOutline = z.object({
   id: z.string().min(1),
   source: z.string(),
   family: z.string(),
+  ...runLine.pick({ model: true, taskId: true, conversation: true, tools: true }).shape,
   task: objectText,
   settings: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])),
   steps: z.array(
@@ -190,6 +192,9 @@ function uniqueId(trace: Trace, taken: Set<string>): string {
   return id;
 }
 
+/** Shards that were made in different folders, or on different machines, must still name an evaluation alike. */
+const archiveOf = ({ archive }: Trace) => archive !== undefined && { archive: relative(".", archive) || "." };
+
 /** The traces in files and folders, one at a time, with unique ids. A bad file or run costs only itself. */
 export async function* readArchives(paths: readonly string[], options: ReadOptions): AsyncGenerator<Trace> {
   const { problems } = options;
@@ -204,7 +209,7 @@ export async function* readArchives(paths: readonly string[], options: ReadOptio
     for await (const item of problem ? [{ unreadable: problem }] : readFile(source, named, options)) {
       const excess = "trace" in item && excessIn(item.trace);
       if (excess) problems.unreadable.push({ source, message: excess });
-      else if ("trace" in item) yield { ...item.trace, id: uniqueId(item.trace, taken) };
+      else if ("trace" in item) yield { ...item.trace, ...archiveOf(item.trace), id: uniqueId(item.trace, taken) };
       else if ("warning" in item) problems.warnings.push({ source, message: item.warning });
       else problems.unreadable.push({ source, message: item.unreadable });
     }

@@ -1,5 +1,6 @@
 import { writeLog } from "../benchmarks/appworld/write-log.js";
 import { RESULT, row, SCORE, scores } from "../benchmarks/bfcl-files.js";
+import { results, simulation } from "../benchmarks/tau2-bench/results.js";
 import { answers, asks, user } from "../formats/read.js";
 import { jsonLines } from "../helpers/files.js";
 
@@ -50,6 +51,7 @@ export const SAMPLES: Record<string, Record<string, string>> = {
       })),
     ),
   },
+  "tau2-bench": { "results.json": pretty(results([simulation("a"), simulation(TEXT)])) },
   inspect: {
     "log.json": pretty({
       version: 2,

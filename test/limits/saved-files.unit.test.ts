@@ -60,7 +60,7 @@ async function read(files: [string, string | Uint8Array][]) {
   symlinkSync("..", join(folder, "up"));
   const [problems, formats, traces] = [noProblems(), new Set<string>(), []];
   for await (const trace of readArchives([folder], { problems, onFile: (_, { name }) => void formats.add(name) })) {
-    traces.push({ ...trace, source: undefined });
+    traces.push({ ...trace, source: undefined, archive: undefined });
   }
   return { traces, formats: [...formats], unreadable: problems.unreadable };
 }

@@ -60,7 +60,7 @@ it("samples the same tasks for every model, in whatever order their runs come", 
   expect(expected).toHaveLength(6);
   const shuffled = fc.shuffledSubarray(all, { minLength: all.length });
   await fc.assert(
-    fc.asyncProperty(shuffled, async (given) => expect(await sample(given)).toEqual(expected)),
+    fc.asyncProperty(shuffled, async (given) => void expect(await sample(given)).toEqual(expected)),
     { seed: 1, numRuns: 20 },
   );
 });

@@ -55,6 +55,18 @@ describe.skipIf(!shared || !hasPython)("tau2-bench (needs SAMERUN_ARCHIVES, and 
       "unknown",
     ]);
     expect(result.warnings[0].message).toContain("it names task 0, but its checks are those of task 27");
+    expect(result.scores).toContainEqual({
+      model: "gpt-4.1 (airline-gpt-4.1.json)",
+      control: "N",
+      runs: 1,
+      archived: 1,
+      replayed: 0,
+      unknown: 0,
+    });
+    const report = async (format: string) => (await samerun(["report", result.out, "--format", format])).stdout;
+    expect(await report("scores")).toMatch(/\(retail-gpt-4.1.json\) +1 +[01] +0 to 1 .*12e551ec.*now fails/s);
+    expect(await report("csv")).toMatch(/,model,replayed_success\s.*12e551ec.*,gpt-4.1,false\s/);
+    expect(readFileSync(`${result.out}/report.html`, "utf8")).toMatch(/<section id="scores">.*now fails/s);
   });
 
   it("repairs a run as the manual shows", async () => {
