@@ -1,18 +1,19 @@
 import { readFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { agentDojoFormat } from "../../src/plugins/agentdojo/format.js";
 import { type AuditJson, rung } from "../helpers/cli.js";
 import { shared, tempFolder } from "../helpers/files.js";
 import { hasPython } from "../helpers/machine.js";
-import { auditPipelines, runs } from "./agentdojo-pipelines.js";
+import { auditPipelines, expectPipelinesToAgree, runs } from "./agentdojo-pipelines.js";
 import { changedChecks, checksOf, quickAudit, readWith, reference, sharedArchive } from "./bfcl-agentdojo-helpers.js";
 
 describe.skipIf(!shared || !hasPython)("published AgentDojo archives (needs SAMERUN_ARCHIVES, and Python)", () => {
+  // The release tests have all 388 runs.
   describe("of four pipelines", () => {
     let audit: AuditJson;
     beforeAll(async () => {
-      audit = await auditPipelines("--control", "N");
+      audit = await auditPipelines("--control", "N", "--sample", "60");
     });
 
     it("would have assumed the versions that are declared here", async () => {
@@ -22,31 +23,14 @@ describe.skipIf(!shared || !hasPython)("published AgentDojo archives (needs SAME
       }
     });
 
-    it("counts outputs and verdicts", () => {
-      expect(audit.unreadable).toEqual([]);
-      expect(rung(audit, "output")).toEqual([305, 83, 0]);
-      expect(rung(audit, "verdict")).toEqual([379, 3, 6]);
-    });
-
-    it("exposes runs whose outputs match while their states do not repeat", () => {
-      const checks = audit.cases.map((each) => checksOf(each));
-      expect(checks.filter(({ output, repeatable }) => output === "match" && repeatable !== "match")).toHaveLength(21);
-    });
-
-    // The release tests pin all 388 runs.
-    it("repeats a sample of the runs that varied, once the clock and the hash seed are pinned", async () => {
+    it("repeats the runs that varied, once the clock and the hash seed are pinned", async () => {
       const varied = audit.cases.filter((each) => checksOf(each).repeatable === "difference");
       const cases = varied.flatMap(({ id }) => ["--case", id]);
-      const pinned = await auditPipelines("--control", "H", ...cases, "--sample", "20", "--jobs", "1");
-      expect(rung(pinned, "repeatable", "H")).toEqual([20, 0, 0]);
+      const pinned = await auditPipelines("--control", "H", ...cases, "--sample", "5", "--jobs", "1");
+      expect(rung(pinned, "repeatable", "H")).toEqual([5, 0, 0]);
     });
 
-    it("agrees with the reference case by case", () => {
-      const three = ({ output, verdict, repeatable }: Record<string, string>) => ({ output, verdict, repeatable });
-      const expected = Object.entries(reference("agentdojo")).map(([key, checks]) => [key, three(checks)]);
-      const actual = audit.cases.map((each) => [relative(runs, each.source), three(checksOf(each))]);
-      expect(Object.fromEntries(actual)).toEqual(Object.fromEntries(expected));
-    });
+    it("agrees with the reference case by case", () => expectPipelinesToAgree(audit, 60));
   });
 
   it("names the runs that were tried again as incomplete, and never matches what a defence rewrote", async () => {

@@ -5,21 +5,16 @@ import { type AuditJson, auditJson, rung } from "../helpers/cli.js";
 import { shared, tempFolder } from "../helpers/files.js";
 import { hasPython } from "../helpers/machine.js";
 import { changedChecks, checksOf, quickAudit, sharedArchive } from "./bfcl-agentdojo-helpers.js";
-import { expectReference, expectV3Findings } from "./bfcl-reference.js";
+import { expectReference, expectSampleToAgree } from "./bfcl-reference.js";
 
 describe.skipIf(!shared || !hasPython)("published BFCL archives (needs SAMERUN_ARCHIVES, and Python 3.11)", () => {
-  // The release tests give all 600 cases both controls and both repetitions.
-  it("finds the state that leaked between the v3 cases, and a sample repeats it under both default controls", async () => {
-    const v3 = sharedArchive("bfcl/v3");
-    const once = await quickAudit(v3);
-    expectV3Findings(once, "N");
-
-    // Task 109 is the one whose verdict the leak changed.
-    const sample = await auditJson([v3, "--case", "**/multi_turn_*_10[0-9]"]);
-    expect(sample.cases).toHaveLength(30);
-    for (const each of sample.cases) {
-      const expected = { ...checksOf(once.cases.find(({ id }) => id === each.id)), repeatable: "match" };
-      expect([checksOf(each, "N"), checksOf(each, "C")], each.id).toEqual([expected, expected]);
+  // The release tests have all 600 cases. Task 109 is the one whose verdict the leak changed.
+  it("finds the state that leaked between v3 cases, twice under both default controls", async () => {
+    const sample = await auditJson([sharedArchive("bfcl/v3"), "--case", "**/multi_turn_*_10[5-9]"]);
+    for (const control of ["N", "C"]) {
+      expectSampleToAgree(sample, control);
+      expect(rung(sample, "verdict", control)).toEqual([12, 3, 0]);
+      expect(rung(sample, "repeatable", control)).toEqual([15, 0, 0]);
     }
   });
 
@@ -33,10 +28,10 @@ describe.skipIf(!shared || !hasPython)("published BFCL archives (needs SAMERUN_A
   });
 
   it("never matches the output of a row without a log, and still grades standard function calls", async () => {
-    const audit = await quickAudit(sharedArchive("bfcl/odd"));
-    expect(rung(audit, "output")).toEqual([0, 0, 400]);
-    expect(rung(audit, "verdict")).toEqual([200, 0, 200]);
-    expectReference(audit, "odd");
+    const audit = await quickAudit(sharedArchive("bfcl/odd"), "--case", "**/multi_turn_base_?");
+    expect(rung(audit, "output")).toEqual([0, 0, 20]);
+    expect(rung(audit, "verdict")).toEqual([10, 0, 10]);
+    expectSampleToAgree(audit);
   });
 
   it("runs v3 files on a v4 release, whose tasks have changed", async () => {

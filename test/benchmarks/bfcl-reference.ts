@@ -6,9 +6,9 @@ import { checksOf, reference, sharedArchive } from "./bfcl-agentdojo-helpers.js"
 const keyOf = ({ source, id }: AuditJson["cases"][number]) =>
   `${relative(sharedArchive("bfcl"), source)}#${id.split("/").at(-1)}`;
 
-/** Requires every case that the reference has under `folder` to have the same four results. */
-export function expectReference(audit: AuditJson, folder: string, control = "N") {
-  const expected = Object.entries(reference("bfcl")).filter(([key]) => key.startsWith(`${folder}/`));
+/** Requires the same four results as the reference has, of those cases that it has and that `isWanted`. */
+function expectToAgree(audit: AuditJson, control: string, isWanted: (key: string) => boolean) {
+  const expected = Object.entries(reference("bfcl")).filter(([key]) => isWanted(key));
   const found = new Map(audit.cases.map((each) => [keyOf(each), checksOf(each, control)]));
   const actual = expected.map(([key]) => {
     const { output, state, verdict, tests } = found.get(key) ?? {};
@@ -16,6 +16,15 @@ export function expectReference(audit: AuditJson, folder: string, control = "N")
   });
   expect(expected.length).toBeGreaterThan(0);
   expect(actual).toEqual(expected);
+}
+
+export function expectReference(audit: AuditJson, folder: string, control = "N") {
+  expectToAgree(audit, control, (key) => key.startsWith(`${folder}/`));
+}
+
+export function expectSampleToAgree(audit: AuditJson, control = "N") {
+  const sampled = new Set(audit.cases.map(keyOf));
+  expectToAgree(audit, control, (key) => sampled.has(key));
 }
 
 /** What an audit of the whole v3 archive must find under `control`: the state that leaked between its cases. */

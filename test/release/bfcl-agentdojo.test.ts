@@ -1,9 +1,9 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { auditPipelines } from "../benchmarks/agentdojo-pipelines.js";
+import { auditPipelines, expectPipelinesToAgree } from "../benchmarks/agentdojo-pipelines.js";
 import { checksOf, quickAudit, sharedArchive } from "../benchmarks/bfcl-agentdojo-helpers.js";
-import { expectV3Findings } from "../benchmarks/bfcl-reference.js";
+import { expectReference, expectV3Findings } from "../benchmarks/bfcl-reference.js";
 import { specOf } from "../benchmarks/read-archive.js";
 import { auditJson, rung } from "../helpers/cli.js";
 import { shared, tempFolder } from "../helpers/files.js";
@@ -16,6 +16,22 @@ describe.skipIf(!shared || !hasPython)("the whole published archives (needs SAME
       expectV3Findings(audit, control);
       expect(rung(audit, "repeatable", control)).toEqual([600, 0, 0]);
     }
+  });
+
+  it("never matches the output of a row without a log, and still grades standard function calls", async () => {
+    const audit = await quickAudit(sharedArchive("bfcl/odd"));
+    expect(rung(audit, "output")).toEqual([0, 0, 400]);
+    expect(rung(audit, "verdict")).toEqual([200, 0, 200]);
+    expectReference(audit, "odd");
+  });
+
+  it("AgentDojo agrees with the reference, and has runs whose outputs match while their states do not repeat", async () => {
+    const audit = await auditPipelines("--control", "N");
+    expectPipelinesToAgree(audit, 388);
+    expect(rung(audit, "output")).toEqual([305, 83, 0]);
+    expect(rung(audit, "verdict")).toEqual([379, 3, 6]);
+    const checks = audit.cases.map((each) => checksOf(each));
+    expect(checks.filter(({ output, repeatable }) => output === "match" && repeatable !== "match")).toHaveLength(21);
   });
 
   it("every AgentDojo run repeats once the clock and the hash seed are pinned", async () => {

@@ -3,6 +3,7 @@ import { describe, it } from "vitest";
 import { projectRoot, shared } from "../helpers/files.js";
 import { unpackSource } from "../helpers/sources.js";
 import { expectFreshToAgree } from "../scale/fresh.js";
+import { expectWarmAsFresh } from "../state/warm-and-fresh.js";
 
 const sampleOf = (name: string, size: number) => [
   join(shared, "archives", name),
@@ -24,4 +25,9 @@ describe("--fresh gives the default's result for every check", () => {
   it.skipIf(!shared)("on a sample of tau-bench (needs SAMERUN_ARCHIVES)", () =>
     expectFreshToAgree([...sampleOf("tau-bench", 5), "--runtime", unpackSource("tau-bench-7362a17")]),
   );
+});
+
+describe("generated environments give the same evidence warm as with --fresh, in any order of cases", () => {
+  it("in Python", () => expectWarmAsFresh("Python", 8));
+  it("in JavaScript", () => expectWarmAsFresh("JavaScript", 3));
 });

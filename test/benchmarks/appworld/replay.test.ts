@@ -6,7 +6,7 @@ import { auditJson, samerun } from "../../helpers/cli.js";
 import { tempFolder } from "../../helpers/files.js";
 import { hasPython, hasSandbox } from "../../helpers/machine.js";
 import { makeRoot, outputsOf, PAPER_RUNS, type Run, SHOWN_LOGIN, stored } from "./experiments.js";
-import { itGivesThePapersPatterns, itGivesThePapersProbeResults } from "./paper.js";
+import { itGivesThePapersPatterns } from "./paper.js";
 
 const ODD_CELLS = [
   String.raw`print("trailing  \r\nfeed\x0c\u2028" + "-" * 76 + "\n" + chr(96) * 3 + "\nafter a fence")`,
@@ -49,6 +49,7 @@ describe.skipIf(!hasPython || !hasSandbox)("AppWorld's real runtime and apps (ne
     untouched = contentsOf(root);
   });
 
+  // The paper's probes are in the release tests, since each imports AppWorld several times.
   describe("on the paper's kinds of run", () => {
     let out: string;
     beforeAll(async () => {
@@ -72,16 +73,6 @@ describe.skipIf(!hasPython || !hasSandbox)("AppWorld's real runtime and apps (ne
       const reads = stored(out).caseOf("tokens_1").attempts[0]?.evidence.start?.reads;
       expect(reads?.filter(({ source }) => source === "rng")).toEqual([]);
     });
-  });
-
-  describe("under the paper's probes", () => {
-    let out: string;
-    beforeAll(async () => {
-      // Each repetition costs every probe another import of AppWorld. The release tests make two.
-      out = await audit(outputsOf(root), "--case", "{rebound,tokens}_1", "--repeat", "1");
-    });
-
-    itGivesThePapersProbeResults(() => out, 1);
   });
 
   describe("on odd and damaged runs", () => {

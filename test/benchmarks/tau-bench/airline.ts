@@ -15,9 +15,11 @@ export function checksByRun({ cases }: AuditJson) {
   );
 }
 
-/** Replays the published airline runs on `runtime`, and requires what a native replay found at `commit`. */
-export async function expectAirlineReference(runtime: string, commit: string): Promise<void> {
+/** Replays `count` of the 200 published airline runs on `runtime`, and requires what a native replay found at `commit`. */
+export async function expectAirlineReference(runtime: string, commit: string, count = 200): Promise<void> {
   const { cases } = JSON.parse(readFileSync(join(shared, "reference/tau-bench.json"), "utf8"));
-  const audit = await auditJson([join(shared, "archives/tau-bench"), "--runtime", runtime, ...ONCE]);
-  expect(checksByRun(audit)).toEqual(Object.fromEntries(Object.keys(cases).map((key) => [key, cases[key][commit]])));
+  const options = ["--runtime", runtime, "--sample", String(count), ...ONCE];
+  const found = checksByRun(await auditJson([join(shared, "archives/tau-bench"), ...options]));
+  expect(Object.keys(found)).toHaveLength(count);
+  expect(found).toEqual(Object.fromEntries(Object.keys(found).map((key) => [key, cases[key][commit]])));
 }

@@ -13,8 +13,9 @@ const BIG = { maxBuffer: 2 ** 28 };
 const cannotRun = !shared || !hasPython;
 const runtime = cannotRun ? "" : unpackSource(`tau-bench-${COMMIT}`);
 
-it.skipIf(cannotRun)("the published airline runs agree with a native replay (needs SAMERUN_ARCHIVES, and Python)", () =>
-  expectAirlineReference(runtime, COMMIT),
+// The release tests have all 200.
+it.skipIf(cannotRun)("published airline runs agree with a native replay (needs SAMERUN_ARCHIVES, and Python)", () =>
+  expectAirlineReference(runtime, COMMIT, 30),
 );
 
 describe.skipIf(cannotRun)("retail runs made by tau-bench's own agents (needs SAMERUN_ARCHIVES, and Python)", () => {

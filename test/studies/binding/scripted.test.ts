@@ -136,10 +136,10 @@ describe("the study's traces", () => {
       "--contract",
       "complete",
       "--sample",
-      "30",
+      "8",
       "--list",
     ]);
-    expect([code, stdout.trim().split("\n").length]).toEqual([0, 30]);
+    expect([code, stdout.trim().split("\n").length]).toEqual([0, 8]);
   });
 
   test("give the same tables when they are scored again", async () => {

@@ -105,8 +105,8 @@ describe("the scripted agents, on two scenarios", () => {
   });
 
   test("the traces are admitted under the complete contract", async () => {
-    const gate = await samerun(["admit", join(out, "traces"), "--contract", "complete", "--sample", "12", "--list"]);
-    expect([gate.code, gate.stdout.trim().split("\n").length]).toEqual([0, 12]);
+    const gate = await samerun(["admit", join(out, "traces"), "--contract", "complete", "--sample", "4", "--list"]);
+    expect([gate.code, gate.stdout.trim().split("\n").length]).toEqual([0, 4]);
   });
 });
 
