@@ -123,7 +123,7 @@ function isRequestFor(request: string, tool: string): boolean {
 }
 
 /** Prefers the archived requests, which show every pass of a loop. Without them, counts the calls in the code. */
-function countCalls(trace: Trace, tool: string): number {
+export function countCalls(trace: Trace, tool: string): number {
   const requested = (trace.archived.requests ?? []).filter((request) => isRequestFor(request, tool)).length;
   return requested || trace.steps.reduce((count, { action }) => count + callsIn(action, tool), 0);
 }
