@@ -115,6 +115,12 @@ it("refuses --against if the old side would import the working tree", async () =
   });
 });
 
+it("lets the revision read the data that git ignores", async () => {
+  const project = new Project(SHOP.replace('"fee": 5', '"fee": open(__file__.replace("shop.py", "fee.txt")).read()'));
+  project.write(".gitignore", "fee.txt").write("fee.txt", "5").committed();
+  expect(await project.check("--against", "main")).toMatchObject({ code: 0 });
+});
+
 it("checks the sample runs, which have requests, state and a verdict", async () => {
   const cwd = tempFolder();
   const command = ["check", join(projectRoot, "traces"), "--sample", "6"];

@@ -5,7 +5,7 @@ import { Environments } from "../../audit/environments.js";
 import type { EnvironmentSpec, Runtime } from "../../core/environment/spec.js";
 import type { Plan } from "../../core/store/plan.js";
 import type { Trace } from "../../core/trace/trace.js";
-import { ancestors } from "../../replay/user/project.js";
+import { ancestors, realPath } from "../../replay/user/project.js";
 import { InputError, messageOf } from "../../support/errors.js";
 import { mapValues } from "../../support/map-values.js";
 import { isInside } from "../../support/paths.js";
@@ -47,7 +47,8 @@ export class Revision {
         `--against ${name}: ${repository.top} has no such commit. In CI, fetch it first, and name it as in origin/main.`,
       );
     });
-    const copy = await repository.export(commit, repository.top, folders).catch((error) => {
+    const linked = [...folders.flatMap((each) => repository.packagesFor(each)), ...(await repository.ignored())];
+    const copy = await repository.export(commit, repository.top, linked).catch((error) => {
       throw new InputError(`--against ${name}: ${messageOf(error)}`);
     });
     return new Revision(name, repository, commit, copy, environment);
@@ -62,12 +63,12 @@ export class Revision {
 
   /** Throws unless the old side ran the revision's code. Else it would be the new code, and every edit would pass. */
   checkSources(runtime: Runtime | undefined): void {
-    const paths = Object.keys(runtime?.sources ?? {}).filter((path) => !INSTALLED.test(path));
-    const stray = paths.find((path) => this.isInTree(path));
+    const paths = Object.keys(runtime?.sources ?? {});
+    const stray = paths.map(realPath).find((path) => this.isInTree(path));
     if (stray) {
       throw new InputError(
         `--against ${this.name}: the old code imports ${stray} from the working tree, as it does when a package is ` +
-          "linked or installed as editable. Use a baseline, which check --update writes.",
+          "linked, installed as editable, or built into a folder that git ignores. Use a baseline, which check --update writes.",
       );
     }
   }

@@ -47,7 +47,7 @@ class Checkout {
   private async specAt(commit: string): Promise<EnvironmentSpec> {
     const { spec, repository, folder } = this;
     const { top } = repository;
-    const copy = await repository.export(commit, folder, [dirname(spec.file)]);
+    const copy = await repository.export(commit, folder, repository.packagesFor(dirname(spec.file)));
     const moved = (path: string) =>
       existsSync(path) && isInside(realpathSync(path), top) ? join(copy, relative(top, realpathSync(path))) : path;
     const [packageRoot = "", ...adapterPaths] = spec.importPaths ?? [];
