@@ -3,7 +3,7 @@ import stableStringify from "fast-json-stable-stringify";
 import { loadControl } from "../core/control.js";
 import type { EnvironmentOptions } from "../core/environment/spec.js";
 import { OPTIONS, type Options, pickOptions, toArguments, withAbsolutePaths } from "../core/options.js";
-import { type Execution, executionOf, type Plan, type Selection } from "../core/store/plan.js";
+import { type Execution, executionOf, type Plan, plannedControls, type Selection } from "../core/store/plan.js";
 import { markAuditPending, StoredAudit } from "../core/store/stored-audit.js";
 import { type Attempts, onThisMachine } from "../replay/replay-trace.js";
 import { InputError } from "../support/errors.js";
@@ -19,7 +19,7 @@ export interface AuditRequest {
   /** The folder of the evidence store. */
   out: string;
   environment?: Plan["environment"];
-  /** Names or files. N and C by default. */
+  /** Names or files. By default N and C, and then R where it may help. */
   controls?: string[];
   /** Two by default. */
   repeat?: number;
@@ -87,6 +87,7 @@ export async function planFor(request: AuditRequest): Promise<Plan> {
     environment,
     ...(plugins.length > 0 && { plugins }),
     controls,
+    ...(request.controls === undefined && { goesOnToR: true }),
     repeat: request.repeat ?? 2,
     execution: request.execution ?? {},
   };
@@ -100,7 +101,7 @@ async function checkResumable(audit: StoredAudit, request: AuditRequest, asked: 
     ...selection,
     archives: selection.archives.map((path) => resolve(cwd, path)),
   });
-  const stored = { ...located(plan), ...plan.environment, controls: plan.controls, repeat: plan.repeat };
+  const stored = { ...located(plan), ...plan.environment, controls: plannedControls(plan), repeat: plan.repeat };
   const given = {
     ...located(asked),
     ...asked.environment,

@@ -1,6 +1,6 @@
 import stableStringify from "fast-json-stable-stringify";
 import { namesOf, OPTIONS } from "../core/options.js";
-import type { Plan } from "../core/store/plan.js";
+import { type Plan, plannedControls } from "../core/store/plan.js";
 import { type Listing, StoredAudit } from "../core/store/stored-audit.js";
 import { InputError } from "../support/errors.js";
 import { compareText } from "../support/text.js";
@@ -10,12 +10,12 @@ const SAME_IN_SHARDS = namesOf(OPTIONS.selection).filter((name) => !("locate" in
 
 /** What shards of one audit have in common, wherever each one ran. */
 function signature(shard: StoredAudit): Record<string, unknown> {
-  const { samerun, controls, repeat, selection } = shard.plan;
+  const { samerun, repeat, selection } = shard.plan;
   const { cases, unselected } = shard.listing;
   return {
     "release of samerun": samerun,
     "number of shards": selection.shard?.count,
-    controls,
+    controls: [plannedControls(shard.plan), shard.plan.goesOnToR],
     "--repeat": repeat,
     "choice of cases": [SAME_IN_SHARDS.map((name) => selection[name]), cases + unselected],
     settings: [selection.settings, (selection.settingsByPath ?? []).map(({ settings }) => settings)],
@@ -58,7 +58,7 @@ function checkComplete(shards: StoredAudit[], count: number): void {
 
 function wholePlan(plan: Plan): Plan {
   const command = plan.command.filter((word, at) => !/^--shard(=|$)/.test(word) && plan.command[at - 1] !== "--shard");
-  return { ...plan, command, selection: { ...plan.selection, shard: undefined } };
+  return { ...plan, command, controls: plannedControls(plan), selection: { ...plan.selection, shard: undefined } };
 }
 
 function wholeListing(first: StoredAudit, shards: StoredAudit[]): Listing {
@@ -95,7 +95,8 @@ function join(shards: StoredAudit[], out: string): StoredAudit {
   for (const { id, shard } of members.sort((left, right) => byId.compare(left.id, right.id))) {
     const stored = shard.case(id);
     if (stored) merged.addCase(stored.trace);
-    for (const attempt of stored?.attempts ?? []) merged.addAttempt(id, attempt);
+    for (const attempt of stored?.attempts ?? []) if (!attempt.derivedFrom) merged.addAttempt(id, attempt);
+    for (const derivation of shard.derivations(id)) merged.addDerivation(id, derivation);
   }
   for (const input of first.inputs()) merged.addInput(input);
   for (const runtime of shards.flatMap((shard) => shard.runtimes())) merged.addRuntime(runtime);

@@ -1,14 +1,16 @@
-import { type Control, conditionsFor } from "../core/control.js";
+import { CONTROLS, type Control, conditionsFor } from "../core/control.js";
 import type { Evidence } from "../core/environment/evidence.js";
-import type { EnvironmentSpec, Limits } from "../core/environment/spec.js";
-import type { Execution } from "../core/store/plan.js";
+import type { Limits } from "../core/environment/spec.js";
+import { type Execution, plannedControls } from "../core/store/plan.js";
 import type { StoredAttempt, StoredAudit, StoredCase } from "../core/store/stored-audit.js";
 import type { Trace } from "../core/trace/trace.js";
+import { whyNoSearch } from "../recover/worth-searching.js";
 import { unmadeAttempt } from "../replay/attempt.js";
 import { limitsFor } from "../replay/limits.js";
 import type { Attempts } from "../replay/replay-trace.js";
 import { InputError } from "../support/errors.js";
 import type { Environments } from "./environments.js";
+import { recoveredIn, recoverRun, replayRecovered } from "./recover-case.js";
 
 export interface Watcher {
   /** Called as each case's attempts are all in, which need not be in order. */
@@ -55,39 +57,60 @@ export async function runAttempts(
     stored.set(runtime.hash, Math.max(sources, stored.get(runtime.hash) ?? 0));
   }
 
-  async function attempt(trace: Trace, spec: EnvironmentSpec | InputError, control: Control, repetition: number) {
-    const conditions = conditionsFor(control, trace.settings, repetition);
-    return spec instanceof InputError
-      ? unmadeAttempt(conditions, { ending: "infrastructure", reason: spec.message, setup: true })
-      : runner.replay({ spec, trace, conditions, repetition, stopEarly, limits: execution.limits });
-  }
-
   async function runCase(trace: Trace): Promise<void> {
-    const attempts = resuming ? audit.attempts(trace.id) : [];
+    const attempts = resuming ? audit.attempts(trace.id).filter(({ derivedFrom }) => !derivedFrom) : [];
     const spec = await environments.specFor(trace).catch((error) => {
       if (error instanceof InputError) return error;
       throw error;
     });
     const limits = spec instanceof InputError ? undefined : limitsFor(spec, execution.limits);
-    const wanted = audit.plan.controls
-      .flatMap((control) =>
-        Array.from({ length: audit.plan.repeat }, (_, index) => ({ control, repetition: index + 1 })),
-      )
-      .filter(({ control, repetition }) => {
+    const evidenceUnder = (name: string) =>
+      attempts.filter(({ control }) => control === name).map((each) => each.evidence);
+
+    async function runControl(control: Control): Promise<void> {
+      const due = Array.from({ length: audit.plan.repeat }, (_, index) => index + 1).filter((repetition) => {
         const tries = attempts.filter((each) => each.control === control.name && each.repetition === repetition);
         return worthTrying(tries, limits, stopEarly);
       });
-    await Promise.all(
-      wanted.map(async ({ control, repetition }) => {
-        const evidence = await attempt(trace, spec, control, repetition);
-        // An attempt that was interrupted is not stored, so that --resume makes it again.
-        if (halted()) return;
-        keepRuntime(evidence);
-        const made = { control: control.name, repetition, limits, stopEarly, evidence };
-        audit.addAttempt(trace.id, made);
-        attempts.push(made);
-      }),
-    );
+      if (due.length === 0) return;
+      const attempt = await attemptMaker(control);
+      await Promise.all(
+        due.map(async (repetition) => {
+          const evidence = await attempt(repetition);
+          // An attempt that was interrupted is not stored, so that --resume makes it again.
+          if (halted()) return;
+          keepRuntime(evidence);
+          const made = { control: control.name, repetition, limits, stopEarly, evidence };
+          audit.addAttempt(trace.id, made);
+          attempts.push(made);
+        }),
+      );
+    }
+
+    async function attemptMaker(control: Control): Promise<(repetition: number) => Promise<Evidence>> {
+      const conditions = (repetition: number) => conditionsFor(control, trace.settings, repetition);
+      if (spec instanceof InputError) {
+        const censor = { ending: "infrastructure", reason: spec.message, setup: true } as const;
+        return async (repetition) => unmadeAttempt(conditions(repetition), censor);
+      }
+      const request = { spec, trace, limits: execution.limits };
+      if (!control.recovers) {
+        return (repetition) => runner.replay({ ...request, conditions: conditions(repetition), repetition, stopEarly });
+      }
+      // The repetitions of a resumed audit share the tape that a complete one had.
+      const complete = evidenceUnder(control.name).find(({ ending }) => ending === "complete");
+      const recovered = (complete && recoveredIn(complete)) ?? (await recoverRun(runner, request));
+      return (repetition) => replayRecovered(runner, { ...request, repetition, stopEarly }, recovered);
+    }
+
+    const planned = plannedControls(audit.plan);
+    await Promise.all(planned.filter(({ recovers }) => !recovers).map(runControl));
+    if (!halted() && (audit.plan.goesOnToR || planned.some(({ recovers }) => recovers))) {
+      const why = whyNoSearch(trace, evidenceUnder("N"), audit.plan.goesOnToR ?? false);
+      if (!why) await runControl(CONTROLS.R);
+      else if (!resuming || audit.derivations(trace.id).length === 0)
+        audit.addDerivation(trace.id, { control: "R", from: "N", why });
+    }
     if (!halted()) watcher.onCase?.({ trace, attempts });
   }
 

@@ -22,6 +22,8 @@ export interface Control {
   timezone: string;
   hashSeed: "repetition" | number;
   entropy: "real" | "seeded";
+  /** Each run gets a tape that is fitted to its archive. The other fields pin what the tape lacks. */
+  recovers?: true;
 }
 
 const N: Control = {
@@ -34,11 +36,14 @@ const N: Control = {
   entropy: "real",
 };
 
+const H: Control = { ...N, name: "H", clock: "pinned", timezone: "pinned", hashSeed: 1, entropy: "seeded" };
+
 export const CONTROLS = {
   N,
   C: { ...N, name: "C", reseedEachStep: true },
-  H: { ...N, name: "H", clock: "pinned", timezone: "pinned", hashSeed: 1, entropy: "seeded" },
+  H,
   U: { ...N, name: "U", seed: null },
+  R: { ...H, name: "R", recovers: true },
 } as const satisfies Record<string, Control>;
 
 const fromTrace = (value: string) => value === "declared" || value === "pinned";
@@ -49,7 +54,8 @@ const controlFile = z.strictObject({
   name: z
     .string()
     .regex(/^[a-z][\w-]*$/i, "expected a short name of letters, digits, - and _")
-    .refine((name) => !builtIn(name), "N, C, H and U are taken; choose another name"),
+    // A file may call its control R, as files did before there was a built-in one.
+    .refine((name) => !builtIn(name) || builtIn(name)?.recovers, "N, C, H and U are taken; choose another name"),
   description: z.string().optional(),
   extends: z.enum(["N", "C", "H", "U"]).default("N"),
   seed: z.union([z.literal("declared"), z.int(), z.null()], 'expected "declared", a whole number or null').optional(),
@@ -66,12 +72,12 @@ const controlFile = z.strictObject({
   entropy: z.enum(["real", "seeded"]).optional(),
 });
 
-/** N, C, H, U, or the control in a JSON file. */
+/** N, C, H, U, R, or the control in a JSON file. */
 export async function loadControl(nameOrPath: string): Promise<Control> {
   const known = builtIn(nameOrPath);
   if (known) return known;
   if (!isPath(nameOrPath)) {
-    throw new InputError(`there is no control "${nameOrPath}". Use N, C, H, U, or the path of a JSON file.`);
+    throw new InputError(`there is no control "${nameOrPath}". Use N, C, H, U, R, or the path of a JSON file.`);
   }
   const file = validate(controlFile, await readJsonFile(nameOrPath), nameOrPath);
   const { version: _version, description: _description, extends: base, ...fields } = file;

@@ -38,6 +38,8 @@ export interface Script {
    * constructor, and with one more than the number of steps before the oracle.
    */
   intervene?: (session: Session, step: number) => void;
+  /** Stands between the script and its session, as control R's renaming of ids does. */
+  wrap?: (session: Session) => Session;
 }
 
 /** An instance of an environment whose constructor has been sent. */

@@ -1,10 +1,12 @@
 /** Turns a trace into a script. The archived outputs stay here, where they only decide whether an attempt goes on. */
 import type { Evidence } from "../core/environment/evidence.js";
 import type { Limits, Runtime } from "../core/environment/spec.js";
+import type { Renaming } from "../core/environment/tape.js";
 import { errorFlagsDiffer, sameOutput } from "../core/trace/output.js";
 import type { Step, Trace } from "../core/trace/trace.js";
 import type { Script } from "./attempt.js";
 import type { HostRequest } from "./host.js";
+import { renamingIds } from "./renaming.js";
 import type { Runner } from "./runner.js";
 
 export interface ScriptOptions {
@@ -12,6 +14,8 @@ export interface ScriptOptions {
   stopEarly?: boolean;
   /** Censors an output that differs from the archive's and looks like an error that our sandbox caused. */
   blameSandbox?: boolean;
+  /** Under control R: the ids for which the replay's own stand in. */
+  renaming?: Renaming;
 }
 
 function reviewAgainst(steps: Step[], { stopEarly, blameSandbox }: ScriptOptions): Script["review"] {
@@ -35,6 +39,7 @@ function reviewAgainst(steps: Step[], { stopEarly, blameSandbox }: ScriptOptions
 
 /** A trace's actions and its oracle, with a snapshot at the end and wherever the archive has a state. */
 export function scriptOf({ task, settings, steps, archived, answers }: Trace, options: ScriptOptions = {}): Script {
+  const { renaming } = options;
   return {
     task,
     settings,
@@ -44,24 +49,28 @@ export function scriptOf({ task, settings, steps, archived, answers }: Trace, op
     grade: { decode: archived.decoded !== undefined },
     review: reviewAgainst(steps, options),
     stepByStep: options.stopEarly,
+    ...(renaming &&
+      (renaming.loosely || renaming.ids.length > 0) && { wrap: (session) => renamingIds(session, steps, renaming) }),
   };
 }
 
-export interface ReplayRequest extends HostRequest {
+export interface ReplayRequest extends HostRequest, Pick<ScriptOptions, "stopEarly" | "renaming"> {
   trace: Trace;
-  stopEarly?: boolean;
   /** In place of the runner's. */
   limits?: Partial<Limits>;
 }
 
 /** One attempt at a trace, as an audit makes it. */
-export function replayTrace(runner: Runner, { trace, stopEarly, ...request }: ReplayRequest): Promise<Evidence> {
-  return runner.attempt(request, scriptOf(trace, { stopEarly, blameSandbox: true }));
+export function replayTrace(
+  runner: Runner,
+  { trace, stopEarly, renaming, ...request }: ReplayRequest,
+): Promise<Evidence> {
+  return runner.attempt(request, scriptOf(trace, { stopEarly, renaming, blameSandbox: true }));
 }
 
 /** A live session after the first `at` steps of a trace, and what those showed. End the session. May throw Censored. */
-export function restoreTrace(runner: Runner, request: HostRequest, trace: Trace, at: number) {
-  return runner.restore(request, scriptOf({ ...trace, steps: trace.steps.slice(0, at) }));
+export function restoreTrace(runner: Runner, request: HostRequest, trace: Trace, at: number, renaming?: Renaming) {
+  return runner.restore(request, scriptOf({ ...trace, steps: trace.steps.slice(0, at) }, { renaming }));
 }
 
 /** Whatever makes an audit's attempts: this machine, or workers behind a queue. */

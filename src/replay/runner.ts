@@ -92,12 +92,13 @@ export class Runner {
 
   /** Runs a script's steps, and leaves the session open for further ones. End the session. May throw Censored. */
   async restore(request: AttemptRequest, script: Script): Promise<{ session: Session; evidence: Evidence }> {
-    const instance = await this.open({
+    const opened = await this.open({
       ...request,
       task: script.task,
       settings: script.settings,
       answers: script.answers,
     });
+    const instance = { ...opened, session: script.wrap?.(opened.session) ?? opened.session };
     const evidence = emptyEvidence(request.conditions);
     try {
       await runScript(instance, { ...script, grade: undefined }, evidence, "steps");
@@ -178,11 +179,12 @@ export class Runner {
         const start = { task: script.task, settings: script.settings, answers: script.answers, conditions };
         const reopened = opened?.session.reopen(start);
         opened ??= await this.open({ ...request, ...start });
-        const { session, started, direct } = opened;
+        const { started, direct } = opened;
+        const session = script.wrap?.(opened.session) ?? opened.session;
         evidence.runtime = { name: spec.name, hash: direct.host.runtime.hash };
         // Sending the end along with the last requests saves a round trip.
         const onceSent = finished === attempts.length - 1 ? () => void session.end() : undefined;
-        await runScript({ ...opened, started: reopened ?? started }, script, evidence, part, onceSent);
+        await runScript({ ...opened, session, started: reopened ?? started }, script, evidence, part, onceSent);
         finished++;
       }
     } catch (error) {

@@ -29,6 +29,17 @@ export function wrapSession(
   };
 }
 
+/** Gives a function that starts each piece of work only when the one before it has succeeded. */
+export function takingTurns() {
+  let last: Promise<unknown> = Promise.resolve();
+  function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = last.then(work);
+    last = result;
+    return quiet(result);
+  }
+  return { inTurn, settled: () => last.catch(() => {}) };
+}
+
 /**
  * Adds the rows and change streams of the SQLite files that an environment hands over. They are read from outside
  * between calls, so each call waits for the one before it.
@@ -37,20 +48,17 @@ export function watchingDatabases(session: HostSession): Session {
   if (!session.methods.includes("databases")) return session;
   const { host } = session;
   let databases: HandedOverDatabases | undefined;
-  let last: Promise<unknown> = Promise.resolve();
+  const turns = takingTurns();
 
-  function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = last.then(work).catch((error) => {
-      if (!(error instanceof InputError)) throw error;
-      throw new Censored({
-        ending: "infrastructure",
-        reason: `${host.request.spec.file}: ${error.message}`,
-        setup: true,
-      });
+  function asSetupFault(error: unknown): never {
+    if (!(error instanceof InputError)) throw error;
+    throw new Censored({
+      ending: "infrastructure",
+      reason: `${host.request.spec.file}: ${error.message}`,
+      setup: true,
     });
-    last = result;
-    return quiet(result);
   }
+  const inTurn = <Result>(work: () => Promise<Result>) => turns.inTurn(() => work().catch(asSetupFault));
 
   function watch(opened: Opened): Opened {
     const files = Object.entries(opened.databases ?? {}).map(([name, path]) => [name, host.launch.outsidePath(path)]);
@@ -73,6 +81,6 @@ export function watchingDatabases(session: HostSession): Session {
         const { tables, deltas } = databases?.snapshot() ?? {};
         return { ...own, tables: { ...own.tables, ...tables }, deltas: { ...own.deltas, ...deltas } };
       }),
-    end: () => last.catch(() => {}).then(() => session.end()),
+    end: () => turns.settled().then(() => session.end()),
   });
 }

@@ -211,13 +211,21 @@ function isPast(gap: Gap, channel: ObservedChannel, step = Number.POSITIVE_INFIN
   return step > gap.after || (step === gap.after && gap.lostSteps && isSnapshot);
 }
 
+/** Why a difference does not count: it lies after a gap, or after the place at which control R's search gave up. */
+function doubtAbout(channel: ObservedChannel, step: number | undefined, gap: Gap | undefined, { gaveUp }: Observation) {
+  if (gap && isPast(gap, channel, step)) return unknown("not archived", gap.reason);
+  if (!gaveUp || channel === "decode") return undefined;
+  const isSure = channel === "output" && (step ?? 0) < (gaveUp.step ?? Number.POSITIVE_INFINITY);
+  return isSure ? undefined : unknown("not recovered", gaveUp.reason);
+}
+
 function* inChannel(channel: ObservedChannel, expected: Observation, actual: Observation, options: CompareOptions) {
   const { masking = new Masking(), outputs = "text" } = options;
   const gap = gapFor(channel, expected, actual);
   for (const found of COMPARISONS[channel](expected, actual, { masking, outputs })) {
     if (found.result.outcome === "match") continue;
-    const inDoubt = gap && found.result.outcome === "difference" && isPast(gap, channel, found.step);
-    yield { channel, ...found, result: inDoubt ? unknown("not archived", gap.reason) : found.result };
+    const doubt = found.result.outcome === "difference" ? doubtAbout(channel, found.step, gap, actual) : undefined;
+    yield { channel, ...found, result: doubt ?? found.result };
   }
   const result = expected.partial[channel] ?? actual.partial[channel];
   if (result) yield { channel, result };

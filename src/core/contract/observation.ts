@@ -1,6 +1,7 @@
 /** What one run showed, in one shape, whether an archive kept it or an attempt saw it. */
 import type { Evidence, Snapshot } from "../environment/evidence.js";
 import type { StepResult } from "../environment/protocol.js";
+import type { Recovery } from "../environment/tape.js";
 import { firstGap, type Gap } from "../trace/gap.js";
 import type { JsonText } from "../trace/json.js";
 import type { Deltas } from "../trace/state.js";
@@ -32,6 +33,8 @@ export interface Observation {
   /** The oracle ran the archived calls itself, so a gap in the steps does not affect its verdict. */
   oracleApart?: boolean;
   gap?: Gap;
+  /** Its inputs come from a search that gave up, so what differs from there on may be the search's fault. */
+  gaveUp?: Recovery["gaveUp"];
   /** The channels of which it holds nothing, and why. */
   absent: Partial<Record<ObservedChannel, Unknown>>;
   /** The channels of which it holds only a part, and why. Those can differ, but cannot match. */
@@ -151,6 +154,7 @@ export function observeAttempt(evidence: Seen, length: number): Observation {
     verdict,
     oracleApart,
     gap: missingAnswer(evidence),
+    gaveUp: evidence.recovery?.gaveUp,
     absent,
     partial,
     unseen,
@@ -168,7 +172,7 @@ export function observeRepetition(evidence: Seen, length: number): Observation {
     tests: evidence.verdict.tests ?? [],
     diagnostics: undefined,
   };
-  return observeAttempt({ ...evidence, snapshots, verdict }, length);
+  return observeAttempt({ ...evidence, snapshots, verdict, recovery: undefined }, length);
 }
 
 /** Some actions on a live session and the snapshot after them, to be compared with the same on another. */

@@ -16,7 +16,7 @@ export type Unknown = { outcome: "unknown"; kind: UnknownKind; reason: string };
 export type CheckResult = { outcome: "match" } | { outcome: "difference"; witness: Witness } | Unknown;
 
 /** No replay can mend `not archived`. The other kinds say what the replay failed to show. */
-export type UnknownKind = "not archived" | "not observed" | "censored" | "not run";
+export type UnknownKind = "not archived" | "not observed" | "censored" | "not run" | "not recovered";
 
 export const MATCH: CheckResult = { outcome: "match" };
 

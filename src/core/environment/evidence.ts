@@ -2,6 +2,7 @@ import type { JsonText } from "../trace/json.js";
 import type { Deltas, Tables } from "../trace/state.js";
 import type { Verdict } from "../trace/trace.js";
 import type { Conditions, Ending, Opened, StepResult, Usage } from "./protocol.js";
+import type { Recovery } from "./tape.js";
 
 export interface Snapshot {
   /** Absent if the environment shows no state. */
@@ -33,6 +34,8 @@ export interface Evidence {
   unavailable?: { verdict?: string; decode?: string };
   /** Which of state, deltas and RNG were not the same after the oracle. Empty if that was checked and none changed. */
   oracleChanged?: string[];
+  /** Under control R: what the search for the tape in `conditions` found. */
+  recovery?: Recovery;
   /** Such as running without a sandbox. */
   deviations: string[];
   /** The name of the environment's spec, and a hash of its provenance. */

@@ -53,5 +53,19 @@ export interface RenamedId {
   shape: string;
 }
 
-/** `any` is for a search alone: an argument gets whatever the replay showed in its place, and outputs stay as they are. */
-export type Renaming = RenamedId[] | "any";
+export interface Renaming {
+  ids: RenamedId[];
+  /** For a search alone: an argument also gets whatever other word the replay showed in its place. */
+  loosely?: boolean;
+}
+
+/** What a search under control R found besides the tape. */
+export interface Recovery {
+  /** How many values the tape holds, with a hash seed and a zone that are not the pinned ones. */
+  values: number;
+  ids: RenamedId[];
+  /** How many attempts the search made. */
+  attempts: number;
+  /** A tape may exist that was not found. Outputs that differ from `step` on, and whatever else differs, are unknown. */
+  gaveUp?: { step?: number; reason: string };
+}

@@ -54,6 +54,13 @@ export interface Plan {
   environment: Omit<EnvironmentOptions, "progress">;
   plugins?: PluginRecord[];
   controls: Control[];
+  /** The user named no control, so R joins `controls` as soon as a run needs its search. */
+  goesOnToR?: true;
   repeat: number;
   execution: Execution;
+}
+
+/** The controls that an audit set out with, whether or not R joined them. */
+export function plannedControls({ controls, goesOnToR }: Plan): Control[] {
+  return controls.filter(({ recovers }) => !(recovers && goesOnToR));
 }

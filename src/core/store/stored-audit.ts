@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf, InputError, messageOf, StoreError } from "../../support/errors.js";
+import { CONTROLS, type Control } from "../control.js";
 import type { Evidence } from "../environment/evidence.js";
 import type { Limits, Runtime } from "../environment/spec.js";
 import type { Trace } from "../trace/trace.js";
@@ -19,6 +20,19 @@ export interface StoredAttempt {
   limits?: Limits;
   stopEarly?: boolean;
   evidence: Evidence;
+  /** It was not made: it is the attempt under this other control, which gives the same. */
+  derivedFrom?: string;
+}
+
+/** Says that a case needs no attempts under `control`, since those under `from` stand for them. */
+export interface Derivation {
+  control: string;
+  from: string;
+  why: string;
+}
+
+function derive(made: StoredAttempt[], { control, from }: Derivation): StoredAttempt[] {
+  return made.filter((each) => each.control === from).map((each) => ({ ...each, control, derivedFrom: from }));
 }
 
 export interface StoredCase {
@@ -120,7 +134,10 @@ export class StoredAudit {
     const numbers = records.auditsWith("listing");
     const number = wanted ?? numbers.at(-1) ?? 0;
     const [plan] = numbers.includes(number) ? records.read<Plan>(number, "plan") : [];
-    if (plan) return new StoredAudit(records, folder, number, plan);
+    if (plan) {
+      const controls = [...plan.controls, ...records.read<Control>(number, "control")];
+      return new StoredAudit(records, folder, number, { ...plan, controls });
+    }
     records.close();
     throw new InputError(
       numbers.length > 0
@@ -165,7 +182,15 @@ export class StoredAudit {
   }
 
   attempts(id: string): StoredAttempt[] {
-    return [...this.read<StoredAttempt>("attempt", id)];
+    const made = [...this.read<StoredAttempt>("attempt", id)];
+    const lacks = (name: string) =>
+      this.plan.controls.some((control) => control.name === name) && made.every(({ control }) => control !== name);
+    const derived = this.derivations(id).filter(({ control }) => lacks(control));
+    return [...made, ...derived.flatMap((derivation) => derive(made, derivation))];
+  }
+
+  derivations(id: string): Derivation[] {
+    return [...this.read<Derivation>("derived", id)];
   }
 
   attemptCount(): number {
@@ -206,7 +231,15 @@ export class StoredAudit {
   }
 
   addAttempt(id: string, attempt: StoredAttempt): void {
+    if (attempt.evidence.recovery && !this.plan.controls.some(({ recovers }) => recovers)) {
+      this.records.append(this.number, "control", "", CONTROLS.R);
+      this.plan.controls = [...this.plan.controls, CONTROLS.R];
+    }
     this.records.append(this.number, "attempt", id, attempt);
+  }
+
+  addDerivation(id: string, derivation: Derivation): void {
+    this.records.append(this.number, "derived", id, derivation);
   }
 
   addRuntime(runtime: Runtime): void {

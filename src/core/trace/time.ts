@@ -14,8 +14,14 @@ export function isTimezone(name: string): boolean {
   }
 }
 
-function offsetMs(timezone: string, instant: number): number {
-  const format = new Intl.DateTimeFormat("en", { timeZone: timezone, timeZoneName: "longOffset" });
+const offsetFormats = new Map<string, Intl.DateTimeFormat>();
+
+/** How far a zone's wall clock is ahead of UTC at an instant. Both are in milliseconds. */
+export function offsetMs(timezone: string, instant: number): number {
+  if (timezone === "UTC") return 0;
+  const format =
+    offsetFormats.get(timezone) ?? new Intl.DateTimeFormat("en", { timeZone: timezone, timeZoneName: "longOffset" });
+  offsetFormats.set(timezone, format);
   const [, sign, hours = 0, minutes = 0] = /GMT(?:([+-])(\d\d):(\d\d))?/.exec(format.format(instant)) ?? [];
   return (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * 60_000;
 }
@@ -28,7 +34,7 @@ export function parseTime(text: string, timezone = "UTC"): number | undefined {
   let ms = Date.parse(`${date}T${minutes}${seconds}${offset?.toUpperCase() ?? "Z"}`);
   // Date.parse takes 30 February for a day in March.
   if (Number.isNaN(ms) || !new Date(date).toISOString().startsWith(date)) return undefined;
-  if (!offset && timezone !== "UTC") ms -= offsetMs(timezone, ms - offsetMs(timezone, ms));
+  if (!offset) ms -= offsetMs(timezone, ms - offsetMs(timezone, ms));
   return ms * 1000 + Number(fraction.padEnd(6, "0").slice(0, 6));
 }
 

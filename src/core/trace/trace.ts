@@ -33,6 +33,8 @@ export interface Step {
   /** From `--http`: the canonical requests that it made when they were recorded, and what answers them. */
   requests?: JsonText[];
   answers?: Answers;
+  /** When the log says that the call was issued and answered, in ISO 8601. Control R keeps its clock near these. */
+  loggedAt?: { issued?: string; answered?: string };
 }
 
 export interface Verdict {

@@ -74,9 +74,17 @@ async function accept(hash: string, offered: Offer, local: LocalMachine, options
 function work(redis: Redis, hash: string, prepare: Prepare, runner: Runner): Worker {
   const worker = new Worker<Work>(
     queueName(hash),
-    async ({ data: { trace, conditions, repetition, stopEarly, limits } }) => {
+    async ({ data: { trace, conditions, repetition, stopEarly, renaming, limits } }) => {
       const { spec, settings } = await prepare(trace.settings);
-      return replayTrace(runner, { spec, trace: { ...trace, settings }, conditions, repetition, stopEarly, limits });
+      return replayTrace(runner, {
+        spec,
+        trace: { ...trace, settings },
+        conditions,
+        repetition,
+        stopEarly,
+        renaming,
+        limits,
+      });
     },
     {
       connection: redis,

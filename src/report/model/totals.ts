@@ -56,7 +56,7 @@ export class AttemptTotals {
   add({ trace, attempts }: StoredCase, redactor: Redactor): void {
     const made = new Set(attempts.map(({ control, repetition }) => `${control} ${repetition}`));
     this.missing += this.plan.controls.length * this.plan.repeat - made.size;
-    for (const { control, limits, stopEarly, evidence } of attempts) {
+    for (const { control, limits, stopEarly, evidence } of attempts.filter(({ derivedFrom }) => !derivedFrom)) {
       const { ending, reason = "", start, steps, conditions } = evidence;
       const endings = this.endings.get(control);
       if (endings) endings[ending]++;

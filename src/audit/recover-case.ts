@@ -1,0 +1,38 @@
+/** Control R for one run: the search for its tape, and the attempts that count. */
+import type { Evidence } from "../core/environment/evidence.js";
+import { type Recovered, recover } from "../recover/recover.js";
+import { limitsFor } from "../replay/limits.js";
+import type { Attempts, ReplayRequest } from "../replay/replay-trace.js";
+
+export type RecoverRequest = Pick<ReplayRequest, "spec" | "trace" | "limits">;
+
+/** None of the search's attempts counts, and none is stored. */
+export function recoverRun(runner: Pick<Attempts, "replay">, request: RecoverRequest): Promise<Recovered> {
+  const { spec, trace, limits } = request;
+  const options = { stepTimeout: limitsFor(spec, limits).stepTimeout, hasHashSeed: !/\.[cm]?[jt]s$/.test(spec.file) };
+  return recover(
+    trace,
+    (conditions, renaming) => runner.replay({ ...request, conditions, renaming, repetition: 1 }),
+    options,
+  );
+}
+
+/** One attempt from the finished tape. The tape says what was drawn, so the draws are not kept again. */
+export async function replayRecovered(
+  runner: Pick<Attempts, "replay">,
+  request: Omit<ReplayRequest, "conditions">,
+  { conditions, recovery }: Recovered,
+): Promise<Evidence> {
+  const { start, steps, ...rest } = await runner.replay({ ...request, conditions, renaming: { ids: recovery.ids } });
+  return {
+    ...rest,
+    start: start && { reads: start.reads, rng: start.rng },
+    steps: steps.map((step) => step && { ...step, draws: undefined }),
+    recovery,
+  };
+}
+
+/** The tape of an attempt that was made under R. */
+export function recoveredIn({ conditions, recovery }: Evidence): Recovered | undefined {
+  return recovery && conditions.tape && { conditions, recovery };
+}

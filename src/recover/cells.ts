@@ -1,0 +1,79 @@
+/** Cuts a field into the parts that one draw each may have made: its numbers, its words or its characters. */
+import type { Round, Span } from "./round.js";
+import type { Sample } from "./samples.js";
+import type { ArchivedField } from "./targets.js";
+
+/** A part of a field, and what stood in its place in each attempt. */
+export interface Cell extends Span {
+  wanted: string;
+  shown: Map<Sample, string>;
+  /** It is only some of a number's digits. */
+  isPart?: boolean;
+}
+
+/** A minus belongs to a number only where it cannot be a hyphen. */
+const NUMBERS = /(?:(?<![\w-])-)?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?/g;
+const WHOLE = /^.+$/gs;
+const WORDS = /\p{L}+|\d+/gu;
+const CHARACTERS = /./gsu;
+const LONGEST_FIELD = 200;
+
+/** The matches of a pattern, each paired with the one that has its number in each attempt. */
+function cellsOf(round: Round, field: ArchivedField, pattern: RegExp, fromEnd: boolean, unclaimed = true): Cell[] {
+  if (field.text.length > LONGEST_FIELD) return [];
+  const twins = round
+    .showing(field)
+    .map((sample) => ({ sample, parts: sample.twinOf(field)?.text.match(pattern) ?? [] }));
+  const matches = [...field.text.matchAll(pattern)];
+  if (fromEnd && twins.every(({ parts }) => parts.length === matches.length)) return [];
+  return matches
+    .map(({ 0: wanted, index: start }, at) => {
+      const pairs = twins.map(({ sample, parts }) => [sample, parts.at(fromEnd ? at - matches.length : at)] as const);
+      const shown = new Map(pairs.flatMap(([sample, part]) => (part === undefined ? [] : [[sample, part]])));
+      return { field, start, end: start + wanted.length, wanted, shown };
+    })
+    .filter((cell) => !(unclaimed && round.isClaimed(cell)) && [...cell.shown.values()].some((part) => part !== cell.wanted));
+}
+
+const bothWays = (round: Round, field: ArchivedField, pattern: RegExp) =>
+  [false, true].map((fromEnd) => cellsOf(round, field, pattern, fromEnd));
+
+export function numberCells(round: Round, field: ArchivedField): Cell[] {
+  const plain = (number: string) => number.replaceAll(",", "");
+  return bothWays(round, field, NUMBERS)
+    .flat()
+    .map((cell) => ({
+      ...cell,
+      wanted: plain(cell.wanted),
+      shown: new Map([...cell.shown].map(([sample, number]) => [sample, plain(number)])),
+    }));
+}
+
+/** Each way to see a field as a row of symbols. */
+export function symbolRows(round: Round, field: ArchivedField): Cell[][] {
+  const rows = [CHARACTERS, WORDS].flatMap((pattern) => bothWays(round, field, pattern));
+  return [...rows, cellsOf(round, field, WHOLE, false)].filter((row) => row.length > 0);
+}
+
+const LONGEST_NUMBER = 24;
+
+/** Each run of a number's digits, since a tool may join several numbers, or add a check digit. */
+export function partsOfNumbers(round: Round, field: ArchivedField): Cell[] {
+  const wholes = cellsOf(round, field, /\d{3,}/g, false, false).filter(
+    ({ wanted, shown }) => wanted.length <= LONGEST_NUMBER && [...shown.values()].every(({ length }) => length === wanted.length),
+  );
+  return wholes.flatMap(({ start, wanted, shown }) => {
+    const places = [...wanted].map((_, at) => at);
+    const runs = places.flatMap((from) => places.slice(from + 1).map((last) => [from, last + 1] as const));
+    return runs
+      .map(([from, to]) => ({
+        field,
+        start: start + from,
+        end: start + to,
+        wanted: wanted.slice(from, to),
+        shown: new Map([...shown].map(([sample, number]) => [sample, number.slice(from, to)])),
+        isPart: true,
+      }))
+      .filter((cell) => cell.wanted !== wanted && !round.isClaimed(cell));
+  });
+}

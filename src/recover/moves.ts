@@ -1,0 +1,90 @@
+/** What each attempt of a search does with the inputs that no solver has fitted. */
+import seedrandom from "seedrandom";
+import { DAY, HOUR, MILLISECOND, MINUTE, SECOND } from "./clock/formats.js";
+import type { DrawKey } from "./draws.js";
+
+export interface Move {
+  /**
+   * `random` and `levels` give every free unit a new value, to show what depends on it. `low` and `high` take rare
+   * branches. `climb` changes a few values of the best attempts so far. `same` changes nothing.
+   */
+  units: "random" | "levels" | "low" | "high" | "climb" | "same";
+  /** The clock ignores the archive, and waits about this long before each read. */
+  freeClock?: bigint;
+  /** These show whether anything depends on the hash seed or the zone. */
+  hashSeed?: number;
+  zone?: string;
+}
+
+/** Most runs are fitted within the first few. The later ones tell a difference from a value that is hard to find. */
+export const OPENING: Move[] = [
+  { units: "random" },
+  { units: "random", freeClock: SECOND },
+  { units: "random" },
+  { units: "levels" },
+  { units: "climb" },
+  { units: "levels" },
+  { units: "levels" },
+  { units: "climb" },
+  { units: "same" },
+  { units: "levels", freeClock: 2n * DAY },
+  { units: "random", freeClock: 7n * MINUTE },
+  { units: "low", hashSeed: 2 },
+  { units: "high", hashSeed: 3, zone: "Pacific/Chatham" },
+];
+
+const CYCLE: Move[] = [
+  { units: "climb" },
+  { units: "levels" },
+  { units: "climb" },
+  { units: "climb" },
+  { units: "random" },
+];
+const LATE_CYCLES = 5;
+
+export function moveAt(turn: number): Move {
+  const past = turn - OPENING.length;
+  return (
+    OPENING[turn] ?? (past < LATE_CYCLES * CYCLE.length ? CYCLE[past % CYCLE.length] : undefined) ?? { units: "climb" }
+  );
+}
+
+/** Where the archive leaves the clock free: when the run begins, and how long it waits before each read. */
+export interface Pace {
+  start: bigint;
+  gapBefore(read: DrawKey, isFirstOfStep: boolean): bigint;
+  /** A read may lie anywhere in the stretch that the archive allows, and not only at its start. */
+  roams?: boolean;
+}
+
+/** Python's clock counts microseconds. */
+const upTo = (limit: bigint, fraction: number) => BigInt(Math.floor((Number(limit) * fraction) / 1000)) * 1000n;
+
+const FIRST_TIME = BigInt(Date.UTC(2025, 0, 1, 12)) * MILLISECOND;
+const WAITS = [0n, MILLISECOND, SECOND, MINUTE, HOUR, DAY, 40n * DAY, 400n * DAY];
+
+/** Steps follow each other quickly, as they mostly do. */
+export const PLAIN_PACE: Pace = {
+  start: FIRST_TIME,
+  gapBefore: (_, isFirstOfStep) => (isFirstOfStep ? MILLISECOND : 0n),
+};
+
+/** Begins in another year, and gives each read a time of its own, so that a printed time tells its read. */
+export function tellingPace(turn: number, wait: bigint): Pace {
+  const start =
+    FIRST_TIME + (turn === 0 ? 0n : 366n * DAY) + upTo((turn === 0 ? 1n : 1000n) * DAY, seedrandom(`start ${turn}`)());
+  return { start, gapBefore: (read) => wait + upTo(2n * wait, seedrandom(`${turn} ${read}`)()) };
+}
+
+/** Waits of any length between steps, such as let a code expire. */
+export function randomPace(turn: number): Pace {
+  const random = seedrandom(`pace ${turn}`);
+  const pick = (fraction: number) => WAITS[Math.floor(fraction * WAITS.length)] ?? 0n;
+  const usual = pick(random() / 2);
+  function gapBefore(read: DrawKey, isFirstOfStep: boolean): bigint {
+    const own = seedrandom(`${turn} ${read}`);
+    const wait = isFirstOfStep ? (own() < 0.3 ? pick(own()) : usual) : pick(own() / 4);
+    return wait + upTo(wait, own());
+  }
+  return { start: FIRST_TIME + upTo(1000n * DAY, random()), gapBefore, roams: true };
+}

@@ -1,0 +1,224 @@
+/** Control R's search: finds a tape under which an environment gives a run's archive back. */
+import seedrandom from "seedrandom";
+import { CONTROLS, conditionsFor } from "../core/control.js";
+import type { Evidence } from "../core/environment/evidence.js";
+import type { Conditions } from "../core/environment/protocol.js";
+import type { Recovery, RenamedId, Renaming } from "../core/environment/tape.js";
+import { firstGap } from "../core/trace/gap.js";
+import type { Trace } from "../core/trace/trace.js";
+import { numberCells, partsOfNumbers } from "./cells.js";
+import { DECIMAL_DIGITS, ENCODINGS } from "./encodings.js";
+import { Certainty } from "./certainty.js";
+import { fitClock, isLegalClock, readsOf, runClockFreely } from "./clock/clock.js";
+import { SECOND } from "./clock/formats.js";
+import type { ClockRules } from "./clock/timeline.js";
+import { fitDigits } from "./digits.js";
+import { type DrawValues, isBytes, isInteger, type PlacedDraw, sizeOf, tapeOf } from "./draws.js";
+import { type Move, moveAt, OPENING, type Pace, PLAIN_PACE, randomPace, tellingPace } from "./moves.js";
+import { fitNumbers } from "./numbers.js";
+import { opaqueIds } from "./opaque-ids.js";
+import { Round } from "./round.js";
+import { nearest, Sample } from "./samples.js";
+import { SeedFinder } from "./set-order.js";
+import { fitSymbols } from "./symbols.js";
+import { type Target, targetsOf } from "./targets.js";
+import { bestValues, varyFreeUnits } from "./vary.js";
+
+/** A search gives up after this many attempts, or after so many in a row that came no nearer. */
+export const MOST_ATTEMPTS = 200;
+const PATIENCE = 60;
+/** A fingerprint or a verdict never says that an attempt came nearer, so it gets fewer. */
+const PATIENCE_WITHOUT_FIELDS = 20;
+const MOST_CENSORED = 3;
+
+/** Makes one attempt, which never counts. */
+export type Replay = (conditions: Conditions, renaming: Renaming) => Promise<Evidence>;
+
+export interface RecoverOptions {
+  /** In seconds. */
+  stepTimeout: number;
+  /** The environment runs on Python, whose sets depend on a hash seed. */
+  hasHashSeed: boolean;
+}
+
+/** What the attempts that count are to run from, and what the search has to say of it. */
+export interface Recovered {
+  conditions: Conditions;
+  recovery: Recovery;
+}
+
+function hasEqualWideDraws(draws: PlacedDraw[]): boolean {
+  const wide = draws.filter(
+    (draw) => (isBytes(draw) && sizeOf(draw) >= 8n) || (isInteger(draw) && sizeOf(draw) >= 2n ** 64n),
+  );
+  return new Set(wide.map(({ primitive, value }) => `${primitive} ${value}`)).size < wide.length;
+}
+
+class Search {
+  private readonly targets: Target[];
+  private readonly rules: ClockRules;
+  private readonly samples: Sample[] = [];
+  /** The samples whose draws the world could have given, each with the ids that it renamed. */
+  private readonly legal = new Map<Sample, RenamedId[]>();
+  private readonly random = seedrandom("recover");
+  private readonly seeds = new SeedFinder();
+  private pinned: Conditions;
+  private ids: RenamedId[] = [];
+  private attempts = 0;
+  private lastGain = 0;
+
+  constructor(
+    private readonly trace: Trace,
+    private readonly replay: Replay,
+    private readonly options: RecoverOptions,
+  ) {
+    this.targets = targetsOf(trace);
+    this.rules = { steps: trace.steps, stepTimeout: BigInt(Math.round(options.stepTimeout * 1e9)) };
+    this.pinned = conditionsFor(CONTROLS.H, trace.settings, 1);
+  }
+
+  async run(): Promise<Recovered> {
+    await this.open();
+    for (let turn = 1; ; turn++) {
+      const best = this.best();
+      const isCensored = ({ evidence }: Sample) => evidence.ending !== "complete";
+      if (best && best.misses.size === 0) return this.result(best);
+      const round = new Round(this.samples, this.targets, bestValues(this.samples, this.targets), this.isFree);
+      const move = moveAt(turn);
+      const pace = this.paceFor(move, turn);
+      const zone = this.fit(round, move, pace);
+      const isSpent = this.attempts >= MOST_ATTEMPTS || this.samples.filter(isCensored).length >= MOST_CENSORED;
+      if (best && (isSpent || turn >= OPENING.length)) {
+        const certainty = new Certainty(round);
+        const unsure = [...best.misses].filter((target) => turn < OPENING.length || !certainty.differs(target));
+        if (isSpent || this.isDone(best, unsure, round)) return this.result(best, unsure);
+      }
+      if (!best && isSpent) return this.result(undefined);
+      await this.makeMove(round, move, pace, zone);
+    }
+  }
+
+  /** What a run declares is not searched for. */
+  private readonly isFree = ({ source }: PlacedDraw) =>
+    source === "entropy" || this.trace.settings[source === "rng" ? "seed" : "clock"] === undefined;
+
+  /** The first attempt gives each step a time of its own, and draws as under H. */
+  private async open(): Promise<void> {
+    const pace = tellingPace(0, SECOND);
+    const values: DrawValues = new Map();
+    let time = pace.start;
+    for (let phase = 0; phase <= this.trace.steps.length && this.trace.settings.clock === undefined; phase++) {
+      time += pace.gapBefore(String(phase), true);
+      values.set(`${phase} time 0`, String(time));
+    }
+    const move: Move = { units: "random", freeClock: SECOND };
+    const first = await this.attempt({ ...this.pinned, tape: tapeOf(values) }, move, pace);
+    if (first.misses.size === 0 || first.draws.every((draw) => this.isFree(draw) || draw.source !== "rng")) return;
+    // A declared seed may have been set again before every step.
+    const reseeded = await this.attempt({ ...first.evidence.conditions, reseedEachStep: true }, move, pace);
+    const kept = nearest([reseeded, first], this.targets);
+    this.pinned = { ...this.pinned, reseedEachStep: kept === reseeded };
+    this.samples.splice(0, 2, kept);
+    this.legal.delete(kept === first ? reseeded : first);
+  }
+
+  private paceFor({ units, freeClock }: Move, turn: number): Pace {
+    if (freeClock) return tellingPace(turn, freeClock);
+    const isShaken = units === "climb" ? turn > OPENING.length && this.random() < 0.3 : units !== "same" && turn > 4;
+    if (isShaken) return randomPace(turn);
+    const held = this.samples.filter(({ move }) => !move.freeClock);
+    return held.length > 0 ? nearest(held, this.targets).pace : PLAIN_PACE;
+  }
+
+  /** Lets each solver fit what it can, the surest first. Gives the zone. */
+  private fit(round: Round, move: Move, pace: Pace): string {
+    const { timezone } = this.trace.settings;
+    const zone = fitClock(round, this.rules, pace, timezone === undefined ? undefined : String(timezone));
+    fitDigits(round, ENCODINGS);
+    fitSymbols(round, true);
+    fitNumbers(round, numberCells);
+    fitNumbers(round, partsOfNumbers);
+    fitDigits(round, DECIMAL_DIGITS);
+    fitSymbols(round, false);
+    const isExplored =
+      round.freeUnits().length === 0 || this.samples.filter(({ isLevelled }) => isLevelled).length >= 3;
+    if (isExplored && !round.isSeeking) this.ids = opaqueIds(round, this.ids);
+    return move.zone && timezone === undefined ? move.zone : zone;
+  }
+
+  private async makeMove(round: Round, move: Move, pace: Pace, timezone: string): Promise<void> {
+    varyFreeUnits(round, move, this.random);
+    if (move.freeClock) runClockFreely(round, pace);
+    const free = new Map(round.draws.map(({ key, value }) => [key, round.values.get(key) ?? value]));
+    const next = { ...this.pinned, timezone, hashSeed: this.hashSeedFor(round, move), tape: tapeOf(free) };
+    const conditions = move.units === "same" ? round.latest.evidence.conditions : next;
+    // With nothing free, one repeat shows whether anything varies by itself. An id needs more, to show its shape.
+    const isIdle =
+      round.draws.length === 0 &&
+      this.samples.length > 1 &&
+      new Set(this.samples.map((sample) => JSON.stringify([...sample.misses].map((target) => sample.textAt(target)))))
+        .size === 1;
+    const isTried = ({ evidence: { conditions: earlier } }: Sample) =>
+      earlier.hashSeed === conditions.hashSeed && earlier.timezone === conditions.timezone;
+    if (isIdle && this.samples.some(isTried)) this.lastGain--;
+    else await this.attempt(conditions, readsOf(round).length > 0 ? move : { ...move, freeClock: undefined }, pace);
+  }
+
+  private hashSeedFor(round: Round, move: Move): number {
+    if (!this.options.hasHashSeed) return this.pinned.hashSeed;
+    if (move.hashSeed) return move.hashSeed;
+    const { hashSeed } = nearest(this.samples.toReversed(), this.targets).evidence.conditions;
+    // Until the draws have been varied, a shuffle looks like a set.
+    const isDue = move.units === "climb" || round.freeUnits().length === 0;
+    const isReordered =
+      [...round.latest.misses].length > 0 && isDue && (this.samples.length > 1 || round.draws.length === 0);
+    return (isReordered ? this.seeds.next(round) : undefined) ?? hashSeed;
+  }
+
+  private async attempt(conditions: Conditions, move: Move, pace: Pace): Promise<Sample> {
+    const before = this.best();
+    const evidence = await this.replay(conditions, { ids: this.ids, loosely: true });
+    const sample = new Sample(evidence, this.targets, move, pace);
+    this.attempts++;
+    this.samples.push(sample);
+    const free = sample.draws.filter(this.isFree);
+    if (isLegalClock(free, this.rules) && !hasEqualWideDraws(free)) this.legal.set(sample, this.ids);
+    if (before && nearest([sample, before], this.targets) === sample) this.lastGain = this.attempts;
+    return sample;
+  }
+
+  /** An attempt that was cut short has no misses after that, so a whole one is preferred. */
+  private best(): Sample | undefined {
+    return this.legal.size > 0 ? nearest([...this.legal.keys()], this.targets) : undefined;
+  }
+
+  private isDone(best: Sample, unsure: Target[], round: Round): boolean {
+    const [first] = best.misses;
+    const idle = this.attempts - this.lastGain;
+    const isJudged = first !== undefined && first.step <= (firstGap(this.trace)?.after ?? first.step);
+    if (!isJudged || first !== unsure[0]) return idle >= 5 && !round.isSeeking;
+    return idle >= (first.fields.length > 0 ? PATIENCE : PATIENCE_WITHOUT_FIELDS);
+  }
+
+  /** `unsure` are the targets that it missed, and for which a tape may exist. */
+  private result(best: Sample | undefined, unsure: Target[] = []): Recovered {
+    const draws = best?.draws.filter(this.isFree) ?? [];
+    const { hashSeed, timezone } = best?.evidence.conditions ?? this.pinned;
+    const values = draws.length + Number(hashSeed !== this.pinned.hashSeed) + Number(timezone !== this.pinned.timezone);
+    const recovery: Recovery = { values, ids: (best && this.legal.get(best)) ?? [], attempts: this.attempts };
+    if (!best || unsure.length > 0) {
+      const step = best ? unsure.find(({ isOutput }) => isOutput)?.step : 1;
+      const what = step ? `step ${step}` : "the archived state, requests or verdict";
+      recovery.gaveUp = {
+        step,
+        reason: `no ids, random values or times that give ${what} were found in ${this.attempts} attempts`,
+      };
+    }
+    const tape = tapeOf(new Map(draws.map(({ key, value }) => [key, value])));
+    return { conditions: { ...this.pinned, hashSeed, timezone, tape }, recovery };
+  }
+}
+
+export function recover(trace: Trace, replay: Replay, options: RecoverOptions): Promise<Recovered> {
+  return new Search(trace, replay, options).run();
+}

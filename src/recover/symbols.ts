@@ -1,0 +1,242 @@
+/**
+ * Fits draws that pick a symbol: a character of a code, or a word from a list. Python's host shows what a draw chose
+ * from. Otherwise the table from values to symbols is learned by experiment, once for each line of source.
+ */
+import { groupBy } from "../support/group-by.js";
+import { type Cell, symbolRows } from "./cells.js";
+import { fractionOf, setUnit, type Unit, valueAt } from "./draws.js";
+import { levelOf } from "./levels.js";
+import type { Round } from "./round.js";
+import type { Sample } from "./samples.js";
+
+interface Link {
+  cell: Cell;
+  unit: Unit;
+}
+
+/** Neighbouring cells that consecutive units of one source line made. */
+interface Run {
+  links: Link[];
+  /** How much better attested it is than chance would make it, in bits. */
+  lead: number;
+  /** The symbol of each level. Absent if the host showed the options. */
+  symbols?: Map<number, string>;
+}
+
+/** A source line's units in order, of which a loop takes consecutive ones. */
+type Lane = Unit[];
+
+/** A float is taken to have no further symbol between two values that are this close. */
+const FINEST_SHARE = 1 / 2000;
+
+function optionIn(sample: Sample, { draw }: Unit): string | undefined {
+  const { value, options, shares } = sample.draw(draw.key) ?? {};
+  return options?.[shares ? shares.findIndex((end) => Number(value) < end) : Number(value)];
+}
+
+/** Tools often change an option's case, or print only its first word in this field. */
+const standsFor = (option: string, symbol: string) =>
+  option === symbol || option.toLowerCase().split(" ")[0] === symbol.toLowerCase();
+
+function offeredEvidence({ cell, unit }: Link): number | undefined {
+  const seen = new Set<string>();
+  for (const [sample, symbol] of cell.shown) {
+    const option = optionIn(sample, unit);
+    if (option !== undefined && !standsFor(option, symbol)) return undefined;
+    if (option !== undefined) seen.add(sample.valueOf(unit) ?? "");
+  }
+  return seen.size === 0 ? undefined : seen.size * Math.log2(unit.draw.options?.length ?? 1);
+}
+
+/** Adds a link's symbols to those of the run, and gives how many of them were known. Undefined if one disagrees. */
+function learnLevels({ cell, unit }: Link, symbols: Map<number, string>): number | undefined {
+  const byValue = new Map<string, string>();
+  const learned = new Map(symbols);
+  let known = 0;
+  for (const [sample, symbol] of cell.shown) {
+    const value = sample.valueOf(unit);
+    if (value === undefined) continue;
+    if ((byValue.get(value) ?? symbol) !== symbol) return undefined;
+    byValue.set(value, symbol);
+    const level = sample.isLevelled ? levelOf(unit, value) : undefined;
+    if (level === undefined) continue;
+    if ((learned.get(level) ?? symbol) !== symbol) return undefined;
+    if (learned.has(level)) known++;
+    learned.set(level, symbol);
+  }
+  for (const [level, symbol] of learned) symbols.set(level, symbol);
+  return known;
+}
+
+function runFrom(
+  row: Cell[],
+  lane: Lane,
+  start: number,
+  direction: number,
+  round: Round,
+): Omit<Run, "lead"> & { evidence: number } {
+  const links: Link[] = [];
+  const symbols = lane[start]?.draw.options ? undefined : new Map<number, string>();
+  let evidence = 0;
+  for (const [at, cell] of row.entries()) {
+    const unit = lane[start + at * direction];
+    if (!unit || round.isHeld(unit.name) || unit.draw.step > cell.field.target.step) break;
+    const gain = symbols ? learnLevels({ cell, unit }, symbols) : offeredEvidence({ cell, unit });
+    if (gain === undefined) break;
+    evidence += gain;
+    links.push({ cell, unit });
+  }
+  return { links, symbols, evidence: symbols ? evidence * Math.log2(new Set(symbols.values()).size || 1) : evidence };
+}
+
+/** The best attested run that begins at the row's first cell. */
+function bestRun(row: Cell[], lanes: Lane[], round: Round): Run | undefined {
+  const step = row[0]?.field.target.step ?? 0;
+  const earlier = lanes.flatMap((lane) =>
+    lane.flatMap((unit, at) => (unit.draw.step <= step && !round.isHeld(unit.name) ? [{ lane, at, unit }] : [])),
+  );
+  const own = earlier.filter(({ unit }) => unit.draw.step === step).length;
+  let best: Run | undefined;
+  for (const { lane, at, unit } of earlier) {
+    const needed = unit.draw.step === step ? Math.log2(own) + 1 : Math.log2(earlier.length) + 4;
+    for (const direction of row.length > 1 ? [1, -1] : [1]) {
+      const { evidence, ...run } = runFrom(row, lane, at, direction, round);
+      const lead = evidence - needed - (direction < 0 ? 1 : 0);
+      if (lead >= 0 && lead > (best?.lead ?? -1)) best = { ...run, lead };
+    }
+  }
+  return best;
+}
+
+function runsIn(round: Round, lanes: Lane[]): Run[] {
+  return round.fields.flatMap((field) => {
+    const runs: Run[] = [];
+    for (;;) {
+      const candidates = symbolRows(round, field).flatMap((row) => {
+        const found: Run[] = [];
+        for (
+          let at = 0;
+          at < row.length;
+          at += found.at(-1)?.links[0]?.cell === row[at] ? (found.at(-1)?.links.length ?? 1) : 1
+        ) {
+          const run = bestRun(row.slice(at), lanes, round);
+          if (run) found.push(run);
+        }
+        return found;
+      });
+      // A word's first letter is attested as well as the word, and says less.
+      const reach = ({ links }: Run) => (links.at(-1)?.cell.end ?? 0) - (links[0]?.cell.start ?? 0);
+      const [run] = candidates.sort((one, other) => other.lead - one.lead || reach(other) - reach(one));
+      const [first, last] = [run?.links[0], run?.links.at(-1)];
+      if (!run || !first || !last) return runs;
+      const bits = run.links.length * Math.log2(first.unit.draw.options?.length ?? 16);
+      if (round.repeats({ ...first.cell, end: last.cell.end }, bits, first.unit.name)) return runs;
+      for (const { cell, unit } of run.links) {
+        round.claim(cell, "fitted");
+        round.hold(unit.name);
+      }
+      runs.push(run);
+    }
+  });
+}
+
+function fit(round: Round, { unit }: Link, value: string): void {
+  setUnit(round.values, unit, value);
+}
+
+function fitOffered(round: Round, link: Link): void {
+  const { cell, unit } = link;
+  const menus = round.samples.toReversed().flatMap((sample) => sample.draw(unit.draw.key) ?? []);
+  for (const { options = [], shares } of menus) {
+    const isLive = (at: number) => !shares || (shares[at] ?? 0) > (shares[at - 1] ?? 0);
+    const exact = options.findIndex((option, at) => option === cell.wanted && isLive(at));
+    const rest = cell.field.target.outline.text.slice(cell.field.start + cell.start).toLowerCase();
+    const loose = options.flatMap((option, at) => (standsFor(option, cell.wanted) && isLive(at) ? [at] : []));
+    const at =
+      loose.find((each) => options[each]?.includes(" ") && rest.startsWith(options[each].toLowerCase())) ??
+      (exact < 0 ? loose[0] : exact);
+    if (at === undefined) continue;
+    return fit(round, link, String(shares ? ((shares[at - 1] ?? 0) + (shares[at] ?? 1)) / 2 : at));
+  }
+  // Another draw may decide what this one chooses from.
+  const isSettled = new Set(menus.map(({ options }) => options?.join("\n"))).size === 1;
+  if (isSettled && menus.length > 1) round.claim(cell, "impossible");
+}
+
+/** Values that have not been tried, the most promising first. */
+function untriedValues(unit: Unit, table: Map<string, string>, lacking: string[], most: number): string[] {
+  if (unit.count !== undefined && unit.count <= 256n) {
+    return Array.from({ length: Number(unit.count) }, (_, value) => String(value)).filter((value) => !table.has(value));
+  }
+  const points = [...table]
+    .map(([value, symbol]) => ({ x: fractionOf(unit, value), symbol }))
+    .sort((one, other) => one.x - other.x);
+  const gaps = [undefined, ...points].map((low, at) => ({
+    low,
+    high: points[at],
+    from: low?.x ?? 0,
+    to: points[at]?.x ?? 1,
+    cuts: 0,
+  }));
+  const open = gaps.filter(({ low, high, from, to }) => low?.symbol !== high?.symbol && to - from > FINEST_SHARE);
+  // Alphabets are mostly in order, so a symbol is first sought between its neighbours.
+  const weigh = ({ low, high, from, to, cuts }: (typeof gaps)[number]) => {
+    const holdsOne = lacking.some((symbol) => (low?.symbol ?? "") < symbol && symbol < (high?.symbol ?? "\uffff"));
+    return ((holdsOne ? 4 : 1) * (to - from)) / (cuts + 1);
+  };
+  for (let left = open.length > 0 ? most : 0; left > 0; left--) {
+    open.reduce((widest, gap) => (weigh(gap) > weigh(widest) ? gap : widest)).cuts++;
+  }
+  const fractions = open.flatMap(({ from, to, cuts }) =>
+    Array.from({ length: cuts }, (_, at) => from + ((to - from) * (at + 1)) / (cuts + 1)),
+  );
+  return fractions.map((fraction) => valueAt(unit, fraction)).filter((value) => !table.has(value));
+}
+
+/** `links` share one table. While it lacks a symbol, all of them explore it. */
+function fitLearned(round: Round, links: Link[]): void {
+  const table = new Map<string, string>();
+  for (const sample of round.samples) {
+    for (const { cell, unit } of links) {
+      const [value, symbol] = [sample.valueOf(unit), cell.shown.get(sample)];
+      if (value !== undefined && symbol !== undefined) table.set(value, symbol);
+    }
+  }
+  // Tools throw away a byte that is too large for their alphabet, so the smallest value is the safest.
+  const values = new Map(
+    [...table].sort(([one], [other]) => Number(other) - Number(one)).map(([value, symbol]) => [symbol, value]),
+  );
+  const lacking = links.map(({ cell }) => cell.wanted).filter((symbol) => !values.has(symbol));
+  const untried = lacking.length > 0 ? untriedValues((links[0] as Link).unit, table, lacking, links.length) : [];
+  for (const [at, link] of links.entries()) {
+    const value = untried[at] ?? values.get(link.cell.wanted);
+    if (value !== undefined) fit(round, link, value);
+    if (untried.length > 0) round.claim(link.cell, "seeking");
+    else if (value === undefined) round.claim(link.cell, "impossible");
+  }
+}
+
+/** `offered` chooses between the draws whose options the host showed, and the others. */
+export function fitSymbols(round: Round, offered: boolean): void {
+  if (!offered && !round.samples.some(({ isLevelled }) => isLevelled)) return;
+  const siteOf = ({ draw }: Unit) => `${draw.where} ${draw.api} ${draw.primitive}`;
+  const units = round.freeUnits().filter(({ draw }) => (draw.options !== undefined) === offered);
+  if (units.length === 0) return;
+  const runs = runsIn(round, [...groupBy(units, siteOf).values()]);
+  if (offered) {
+    for (const link of runs.flatMap(({ links }) => links)) fitOffered(round, link);
+    return;
+  }
+  // One line may serve several alphabets, which their levels tell apart.
+  const tables: { site: string; symbols: Map<number, string>; links: Link[] }[] = [];
+  for (const { links, symbols = new Map<number, string>() } of runs) {
+    const site = siteOf((links[0] as Link).unit);
+    const agrees = (known: Map<number, string>) =>
+      [...symbols].every(([level, symbol]) => (known.get(level) ?? symbol) === symbol);
+    const table = tables.find((each) => each.site === site && agrees(each.symbols));
+    if (table)
+      Object.assign(table, { symbols: new Map([...table.symbols, ...symbols]), links: [...table.links, ...links] });
+    else tables.push({ site, symbols, links });
+  }
+  for (const { links } of tables) fitLearned(round, links);
+}

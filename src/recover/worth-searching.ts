@@ -1,0 +1,40 @@
+/** Which runs control R searches. The others keep the result that they have under N. */
+import { differencesBetween } from "../core/contract/compare-observations.js";
+import { observeArchive, observeAttempt, observeRepetition } from "../core/contract/observation.js";
+import type { Evidence } from "../core/environment/evidence.js";
+import { align, Outline } from "../core/trace/alignment.js";
+import type { Trace } from "../core/trace/trace.js";
+
+function differsFromArchive(trace: Trace, attempts: Evidence[]): boolean {
+  const archive = observeArchive(trace);
+  return attempts.some((each) => !differencesBetween(archive, observeAttempt(each, trace.steps.length)).next().done);
+}
+
+/** Whether anything suggests that other draws, times or set orders would give another result. */
+function hasFreeInputs({ steps }: Trace, attempts: Evidence[]): boolean {
+  if (attempts.some((evidence) => [evidence.start, ...evidence.steps].some((usage) => usage?.reads?.length)))
+    return true;
+  // SQLite, a server and an import draw without our seeing it, but then the repetitions disagree or a date differs.
+  const [first, ...others] = attempts.map((each) => observeRepetition(each, steps.length));
+  if (first && others.some((other) => !differencesBetween(first, other).next().done)) return true;
+  return steps.some(({ output }, at) => {
+    const replayed = attempts[0]?.steps[at]?.output;
+    if (!("text" in output) || replayed === undefined || replayed === output.text) return false;
+    const outline = new Outline(output.text);
+    const { twins, reordered } = align(outline, new Outline(replayed));
+    const isOtherTime = ({ text }: { text: string }, index: number) =>
+      twins[index]?.text !== text && showsToday(twins[index]?.text);
+    return reordered.length > 0 || outline.fields.some(isOtherTime);
+  });
+}
+
+function showsToday(text = ""): boolean {
+  return text.includes(String(new Date().getFullYear())) || /^\d\d:\d\d/.test(text);
+}
+
+/** Why a run's attempts under N can stand for those under R, if they can. `unasked`: the user did not name R. */
+export function whyNoSearch(trace: Trace, underN: Evidence[], unasked: boolean): string | undefined {
+  if (underN.length === 0) return undefined;
+  if (!differsFromArchive(trace, underN)) return "it does not differ under N";
+  return unasked && !hasFreeInputs(trace, underN) ? "it drew nothing and read no clock" : undefined;
+}
