@@ -1,5 +1,6 @@
 import type { CheckName } from "../core/contract/checks.js";
 import { type Contract, judge } from "../core/contract/judge.js";
+import { NOTHING_RECOVERED, type Recovered, totalRecovered } from "../core/environment/tape.js";
 import type { Selection } from "../core/store/plan.js";
 import type { Listing, StoredAudit } from "../core/store/stored-audit.js";
 import { NO_CALLS_LOGGED } from "../core/trace/gap.js";
@@ -30,6 +31,8 @@ export interface GateResult {
   unmatchedGlobs: string[];
   /** How often each of the contract's masks fired. */
   masks: Record<string, number>;
+  /** Under control R: what was recovered in the admitted runs. */
+  recovered?: Recovered;
   unreadable: Listing["unreadable"];
 }
 
@@ -62,6 +65,9 @@ export async function admitCases(
     unmatchedGlobs: (options.cases ?? []).filter((glob) => !ids.some(caseMatcher([glob]))),
     masks,
     unreadable,
+    ...(audit.plan.controls.some(({ name, recovers }) => recovers && name === control) && {
+      recovered: NOTHING_RECOVERED,
+    }),
   };
   for await (const trace of selectTraces(audit.traces(), options)) {
     // A run that lost steps may be long, so --min-steps must not leave it out.
@@ -76,6 +82,7 @@ export async function admitCases(
     drops.add(trace, result?.outcome !== "match");
     if (result?.outcome === "match") {
       gate.admitted.push(trace.id);
+      gate.recovered &&= totalRecovered([gate.recovered, judgement.recovered]);
       if (trace.steps.length === 0) gate.noCalls++;
       await options.onAdmitted?.(trace);
     } else if (result) {

@@ -1,13 +1,16 @@
 /** Control R for one run: the search for its tape, and the attempts that count. */
+import { type Control, conditionsFor } from "../core/control.js";
 import type { Evidence } from "../core/environment/evidence.js";
-import { type Recovered, recover } from "../recover/recover.js";
+import type { StoredCase } from "../core/store/stored-audit.js";
+import { type Fit, recover } from "../recover/recover.js";
 import { limitsFor } from "../replay/limits.js";
 import type { Attempts, ReplayRequest } from "../replay/replay-trace.js";
+import { InputError } from "../support/errors.js";
 
 export type RecoverRequest = Pick<ReplayRequest, "spec" | "trace" | "limits">;
 
 /** None of the search's attempts counts, and none is stored. */
-export function recoverRun(runner: Pick<Attempts, "replay">, request: RecoverRequest): Promise<Recovered> {
+export function recoverRun(runner: Pick<Attempts, "replay">, request: RecoverRequest): Promise<Fit> {
   const { spec, trace, limits } = request;
   const options = { stepTimeout: limitsFor(spec, limits).stepTimeout, hasHashSeed: !/\.[cm]?[jt]s$/.test(spec.file) };
   return recover(
@@ -21,7 +24,7 @@ export function recoverRun(runner: Pick<Attempts, "replay">, request: RecoverReq
 export async function replayRecovered(
   runner: Pick<Attempts, "replay">,
   request: Omit<ReplayRequest, "conditions">,
-  { conditions, recovery }: Recovered,
+  { conditions, recovery }: Fit,
 ): Promise<Evidence> {
   const { start, steps, ...rest } = await runner.replay({ ...request, conditions, renaming: { ids: recovery.ids } });
   return {
@@ -33,6 +36,15 @@ export async function replayRecovered(
 }
 
 /** The tape of an attempt that was made under R. */
-export function recoveredIn({ conditions, recovery }: Evidence): Recovered | undefined {
+export function recoveredIn({ conditions, recovery }: Evidence): Fit | undefined {
   return recovery && conditions.tape && { conditions, recovery };
+}
+
+/** The inputs with which a stored case runs again under a control. Under R they are those of its stored attempt. */
+export function inputsUnder(control: Control, { trace, attempts }: StoredCase, repetition: number) {
+  const evidence = control.recovers ? attempts.findLast((each) => each.control === control.name)?.evidence : undefined;
+  if (control.recovers && !evidence)
+    throw new InputError(`${trace.id} was not replayed under R. Audit it with --resume.`);
+  const conditions = evidence?.conditions ?? conditionsFor(control, trace.settings, repetition);
+  return { conditions, repetition, renaming: evidence?.recovery && { ids: evidence.recovery.ids } };
 }

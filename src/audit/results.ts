@@ -1,5 +1,6 @@
 import { type Contract, type Judgement, judge } from "../core/contract/judge.js";
 import type { Evidence } from "../core/environment/evidence.js";
+import { NOTHING_RECOVERED } from "../core/environment/tape.js";
 import type { Plan } from "../core/store/plan.js";
 import type { StoredAttempt, StoredAudit, StoredCase } from "../core/store/stored-audit.js";
 import { InputError } from "../support/errors.js";
@@ -24,8 +25,9 @@ export function judgeCase(
   plan: Pick<Plan, "controls" | "repeat">,
   contracts: readonly Contract[],
 ): JudgedCase {
-  const judgements = plan.controls.map(({ name }) => {
-    return [name, judge(stored.trace, repetitionsOf(stored.attempts, name, plan.repeat), contracts)];
+  const judgements = plan.controls.map(({ name, recovers }) => {
+    const judgement = judge(stored.trace, repetitionsOf(stored.attempts, name, plan.repeat), contracts);
+    return [name, recovers ? { recovered: NOTHING_RECOVERED, ...judgement } : judgement];
   });
   return { ...stored, controls: Object.fromEntries(judgements) };
 }
@@ -53,5 +55,7 @@ export function findControl(audit: StoredAudit, name: string): string {
   const names = audit.plan.controls.map((control) => control.name);
   const found = names.find((each) => each === name) ?? names.find((each) => each.toLowerCase() === name.toLowerCase());
   if (found) return found;
+  // No run needed a search, so each has the same result under R as under N.
+  if (audit.plan.goesOnToR && name.toUpperCase() === "R") return audit.includeR();
   throw new InputError(`${audit.folder} was audited under ${names.join(", ")}, not ${name}. Choose with --control.`);
 }

@@ -2,6 +2,7 @@ import { runCheck } from "../core/contract/checks.js";
 import { firstWitness } from "../core/contract/judge.js";
 import { Masking } from "../core/contract/masks.js";
 import type { Witness } from "../core/contract/outcome.js";
+import { readFreeInput } from "../core/environment/evidence.js";
 import type { StoredCase } from "../core/store/stored-audit.js";
 import type { Disclosure } from "../report/text/redactor.js";
 import { describeWitness } from "./witness-text.js";
@@ -11,7 +12,10 @@ const LEAST_EARLY = 5;
 const LEAST_SHARE = 0.3;
 
 function differenceAtStart({ trace, attempts }: StoredCase): Witness | undefined {
-  const evidence = attempts.slice(0, 1).map((attempt) => attempt.evidence);
+  // Where ids or times may be the reason, only the attempt under R says whether they are.
+  const judged = (attempts.find(({ evidence }) => evidence.recovery) ?? attempts[0])?.evidence;
+  if (!judged || [judged.start, judged.steps[0]].some((usage) => readFreeInput(judged, usage))) return undefined;
+  const evidence = [judged];
   const witness = firstWitness((check) => {
     const result =
       check === "output" || check === "state" ? runCheck(check, trace, [evidence], new Masking()) : undefined;

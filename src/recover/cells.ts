@@ -18,25 +18,36 @@ const WORDS = /\p{L}+|\d+/gu;
 const CHARACTERS = /./gsu;
 const LONGEST_FIELD = 200;
 
+/** A text's runs of digits and of letters, and the rest as it is. */
+const layoutOf = (text: string) => text.replace(/\d+/g, "0").replace(/\p{L}+/gu, "a");
+
 /** The matches of a pattern, each paired with the one that has its number in each attempt. */
-function cellsOf(round: Round, field: ArchivedField, pattern: RegExp, fromEnd: boolean, unclaimed = true): Cell[] {
+function cellsOf(round: Round, field: ArchivedField, pattern: RegExp, fromEnd: boolean): Cell[] {
   if (field.text.length > LONGEST_FIELD) return [];
-  const twins = round
-    .showing(field)
-    .map((sample) => ({ sample, parts: sample.twinOf(field)?.text.match(pattern) ?? [] }));
+  const twins = round.showing(field).map((sample) => {
+    const text = sample.twinOf(field)?.text ?? "";
+    return { sample, text, parts: [...text.matchAll(pattern)] };
+  });
   const matches = [...field.text.matchAll(pattern)];
   if (fromEnd && twins.every(({ parts }) => parts.length === matches.length)) return [];
-  return matches
-    .map(({ 0: wanted, index: start }, at) => {
-      const pairs = twins.map(({ sample, parts }) => [sample, parts.at(fromEnd ? at - matches.length : at)] as const);
-      const shown = new Map(pairs.flatMap(([sample, part]) => (part === undefined ? [] : [[sample, part]])));
-      return { field, start, end: start + wanted.length, wanted, shown };
-    })
-    .filter((cell) => !(unclaimed && round.isClaimed(cell)) && [...cell.shown.values()].some((part) => part !== cell.wanted));
+  const lead = (text: string, { 0: part, index }: RegExpExecArray) =>
+    pattern === CHARACTERS ? "" : layoutOf(fromEnd ? text.slice(index + part.length) : text.slice(0, index));
+  return matches.flatMap((match, at) => {
+    const { 0: wanted, index: start } = match;
+    const shown = new Map<Sample, string>();
+    for (const { sample, text, parts } of twins) {
+      const part = parts.at(fromEnd ? at - matches.length : at);
+      if (part && lead(text, part) === lead(field.text, match)) shown.set(sample, part[0]);
+    }
+    // The digits that chance leaves within a token are no number.
+    const isPlaced = 4 * shown.size > 3 * twins.length;
+    const differs = [...shown.values()].some((part) => part !== wanted);
+    return isPlaced && differs ? [{ field, start, end: start + wanted.length, wanted, shown }] : [];
+  });
 }
 
 const bothWays = (round: Round, field: ArchivedField, pattern: RegExp) =>
-  [false, true].map((fromEnd) => cellsOf(round, field, pattern, fromEnd));
+  [false, true].map((fromEnd) => cellsOf(round, field, pattern, fromEnd).filter((cell) => !round.isClaimed(cell)));
 
 export function numberCells(round: Round, field: ArchivedField): Cell[] {
   const plain = (number: string) => number.replaceAll(",", "");
@@ -51,16 +62,17 @@ export function numberCells(round: Round, field: ArchivedField): Cell[] {
 
 /** Each way to see a field as a row of symbols. */
 export function symbolRows(round: Round, field: ArchivedField): Cell[][] {
-  const rows = [CHARACTERS, WORDS].flatMap((pattern) => bothWays(round, field, pattern));
-  return [...rows, cellsOf(round, field, WHOLE, false)].filter((row) => row.length > 0);
+  const rows = [CHARACTERS, WORDS, WHOLE].flatMap((pattern) => bothWays(round, field, pattern));
+  return rows.filter((row) => row.length > 0);
 }
 
 const LONGEST_NUMBER = 24;
 
 /** Each run of a number's digits, since a tool may join several numbers, or add a check digit. */
 export function partsOfNumbers(round: Round, field: ArchivedField): Cell[] {
-  const wholes = cellsOf(round, field, /\d{3,}/g, false, false).filter(
-    ({ wanted, shown }) => wanted.length <= LONGEST_NUMBER && [...shown.values()].every(({ length }) => length === wanted.length),
+  const wholes = cellsOf(round, field, /\d{3,}/g, false).filter(
+    ({ wanted, shown }) =>
+      wanted.length <= LONGEST_NUMBER && [...shown.values()].every(({ length }) => length === wanted.length),
   );
   return wholes.flatMap(({ start, wanted, shown }) => {
     const places = [...wanted].map((_, at) => at);

@@ -2,6 +2,7 @@
 import stableStringify from "fast-json-stable-stringify";
 import type { Outline } from "../core/trace/alignment.js";
 import { groupBy } from "../support/group-by.js";
+import { holdsFitted } from "./moves.js";
 import type { Round } from "./round.js";
 import type { Sample } from "./samples.js";
 import type { ArchivedField, Target } from "./targets.js";
@@ -43,7 +44,7 @@ export class Certainty {
 
   constructor(private readonly round: Round) {
     const { samples } = round;
-    const held = samples.filter(({ move }) => !move.freeClock);
+    const held = samples.filter(({ move }) => holdsFitted(move));
     // Climbing changes little at a time, so the latest attempts that changed everything count too.
     const shaken = held.filter(({ move }) => move.units !== "climb" && move.units !== "same");
     this.recent = [...new Set([...held.slice(-STEADY_ATTEMPTS), ...shaken.slice(-3)])];

@@ -26,7 +26,9 @@ class Writer {
     const key = `${draw.key} ${numeral.base}`;
     const earlier = this.written.get(key);
     if (!earlier && round.isHeld(draw.key)) return true;
-    const added = [...wanted].map((symbol, at) => [inDraw + at, symbol] as const).filter(([, symbol]) => symbol !== "?");
+    const added = [...wanted]
+      .map((symbol, at) => [inDraw + at, symbol] as const)
+      .filter(([, symbol]) => symbol !== "?");
     const written = new Map([...added, ...(earlier ?? [])]);
     if (written.size === (earlier?.size ?? 0)) return true;
     const end = Math.max(inDraw + wanted.length, ...written.keys());
@@ -43,7 +45,8 @@ class Writer {
     round.hold(draw.key);
     if (!isBytes(draw)) return true;
     // A byte that is shown only in part may still be varied, and its shown bits are then put back.
-    const isWhole = (byte = 0) => numeral.base > 2 || [0, 1, 2, 3, 4, 5, 6, 7].every((bit) => written.has(8 * byte + bit));
+    const isWhole = (byte = 0) =>
+      numeral.base > 2 || [0, 1, 2, 3, 4, 5, 6, 7].every((bit) => written.has(8 * byte + bit));
     for (const { name, byte } of unitsOf(draw)) if (isWhole(byte)) round.hold(name);
     round.repairs.set(draw.key, overwrite);
     return true;

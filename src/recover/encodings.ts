@@ -82,9 +82,9 @@ const BITS = numeral(2, (draw) => isBytes(draw) || isInteger(draw));
 /** A small integer in decimal is left to the solver for numbers. */
 const DECIMAL = numeral(10, (draw) => isFloat(draw) || (limitOf(draw) >= 2n ** 32n && limitOf(draw) <= 2n ** 256n));
 
-function encoding(name: string, of: Numeral, width: number, valueOf: (character: string) => number): Encoding {
+function encoding(name: string, of: Numeral, width: number, digitOf: (character: string) => number): Encoding {
   const symbolsOf = (character: string) => {
-    const value = valueOf(character);
+    const value = digitOf(character);
     return value < 0 || value >= of.base ** width ? "?".repeat(width) : value.toString(of.base).padStart(width, "0");
   };
   const known = Array.from({ length: 128 }, (_, code) => symbolsOf(String.fromCharCode(code)));
@@ -102,7 +102,7 @@ export const ENCODINGS: Encoding[] = [
   encoding("base64", BITS, 6, (character) =>
     Math.max(`${BASE64}+/`.indexOf(character), `${BASE64}-_`.indexOf(character)),
   ),
-  
+
   encoding("hex fraction", numeral(16, isFloat), 1, digit),
   encoding("base32 fraction", numeral(32, isFloat), 1, digit),
   encoding(

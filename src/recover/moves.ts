@@ -11,6 +11,8 @@ export interface Move {
   units: "random" | "levels" | "low" | "high" | "climb" | "same";
   /** The clock ignores the archive, and waits about this long before each read. */
   freeClock?: bigint;
+  /** No solver holds any unit, so that one that rests on a coincidence is shown to be wrong. */
+  freeDraws?: boolean;
   /** These show whether anything depends on the hash seed or the zone. */
   hashSeed?: number;
   zone?: string;
@@ -27,8 +29,9 @@ export const OPENING: Move[] = [
   { units: "levels" },
   { units: "climb" },
   { units: "same" },
-  { units: "levels", freeClock: 2n * DAY },
-  { units: "random", freeClock: 7n * MINUTE },
+  { units: "levels", freeClock: 2n * DAY, freeDraws: true },
+  { units: "random", freeClock: 7n * MINUTE, freeDraws: true },
+  { units: "random" },
   { units: "low", hashSeed: 2 },
   { units: "high", hashSeed: 3, zone: "Pacific/Chatham" },
 ];
@@ -42,12 +45,19 @@ const CYCLE: Move[] = [
 ];
 const LATE_CYCLES = 5;
 
+const FRESH_LOOK: Move = { units: "random", freeDraws: true };
+const TURNS_BETWEEN_FRESH_LOOKS = 12;
+
 export function moveAt(turn: number): Move {
   const past = turn - OPENING.length;
+  if (past > 0 && past % TURNS_BETWEEN_FRESH_LOOKS === 0) return FRESH_LOOK;
   return (
     OPENING[turn] ?? (past < LATE_CYCLES * CYCLE.length ? CYCLE[past % CYCLE.length] : undefined) ?? { units: "climb" }
   );
 }
+
+/** Whether an attempt kept all that was fitted so far. */
+export const holdsFitted = ({ freeClock, freeDraws }: Move) => !freeClock && !freeDraws;
 
 /** Where the archive leaves the clock free: when the run begins, and how long it waits before each read. */
 export interface Pace {

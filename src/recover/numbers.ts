@@ -1,10 +1,11 @@
 /** Fits draws that are printed as numbers: shifted, scaled, rounded, taken modulo something, or bent by a curve. */
 
 import type { Cell } from "./cells.js";
-import type { ArchivedField } from "./targets.js";
 import { fractionOf, isBytes, LARGEST_FLOAT, type PlacedDraw, sizeOf, type Unit, unitValue } from "./draws.js";
 import { nextDouble } from "./encodings.js";
+import { absolute, larger } from "./integers.js";
 import type { Round } from "./round.js";
+import type { ArchivedField } from "./targets.js";
 
 /** A draw read as one number. Tools read a few bytes in either order. */
 interface Quantity {
@@ -62,7 +63,7 @@ const asUuid = (hex: string) =>
   `${hex.slice(0, 12)}4${hex.slice(13, 16)}${((Number.parseInt(hex[16] ?? "", 16) & 3) | 8).toString(16)}${hex.slice(17)}`;
 
 const decimalsOf = (number: string) => number.split(".")[1]?.length ?? 0;
-const absolute = (value: bigint) => (value < 0n ? -value : value);
+
 const gcd = (one: bigint, other: bigint): bigint => (other === 0n ? absolute(one) : gcd(other, one % other));
 const log2 = (value: bigint) => Math.log2(Number(value));
 
@@ -86,7 +87,7 @@ function exactModel(points: Point[], wanted: string, count: bigint): Model | und
     }
   }
   const modulus = moves.map(({ x, y }) => x - y).reduce(gcd, 0n);
-  const spread = moves.map(({ y }) => absolute(y)).reduce((most, each) => (each > most ? each : most));
+  const spread = moves.map(({ y }) => absolute(y)).reduce(larger);
   if (moves.length < 2 || modulus <= spread || spread === 0n) return undefined;
   const value = absolute(goal) < modulus ? (inRange(first.x + goal) ?? inRange(first.x + goal + modulus)) : undefined;
   return { evidence: (moves.length - 1) * log2(modulus), value };
@@ -165,9 +166,15 @@ export function fitNumbers(round: Round, cellsOf: (round: Round, field: Archived
       const earlier = quantities.filter(({ draw }) => draw.step <= step);
       const own = earlier.filter(({ draw }) => draw.step === step).length;
       return earlier.flatMap((quantity) => {
-        if (cell.isPart && (quantity.count === undefined ? cell.wanted.length < 3 : quantity.count > 10n ** BigInt(cell.wanted.length))) return [];
+        if (
+          cell.isPart &&
+          (quantity.count === undefined ? cell.wanted.length < 3 : quantity.count > 10n ** BigInt(cell.wanted.length))
+        )
+          return [];
         const model = modelOf(cell, quantity);
-        const needed = (quantity.draw.step === step ? Math.log2(own) + 1 : Math.log2(earlier.length) + 4) + (cell.isPart ? PART_BITS : 0);
+        const needed =
+          (quantity.draw.step === step ? Math.log2(own) + 1 : Math.log2(earlier.length) + 4) +
+          (cell.isPart ? PART_BITS : 0);
         return model && model.evidence >= needed ? [{ cell, quantity, ...model, lead: model.evidence - needed }] : [];
       });
     }),

@@ -1,5 +1,6 @@
 /** Finds the ids that may be renamed: those that vary although everything fitted stays, and that no solver can invert. */
 import type { RenamedId } from "../core/environment/tape.js";
+import { holdsFitted } from "./moves.js";
 import type { Round } from "./round.js";
 import type { Sample } from "./samples.js";
 import type { ArchivedField } from "./targets.js";
@@ -63,7 +64,7 @@ export function opaqueIds(round: Round, known: RenamedId[]): RenamedId[] {
       round
         .claimsOn(other)
         .every(({ start, end }) => sample.twinOf(other)?.text.includes(other.text.slice(start, end)));
-    const settled = round.samples.filter((sample) => !sample.move.freeClock && fitted.every(isRight(sample)));
+    const settled = round.samples.filter((sample) => holdsFitted(sample.move) && fitted.every(isRight(sample)));
     for (const found of idsIn(round, field, settled)) if (!ids.has(found.id)) ids.set(found.id, found);
   }
   return [...ids.values()];

@@ -7,13 +7,13 @@ import type { Recovery, RenamedId, Renaming } from "../core/environment/tape.js"
 import { firstGap } from "../core/trace/gap.js";
 import type { Trace } from "../core/trace/trace.js";
 import { numberCells, partsOfNumbers } from "./cells.js";
-import { DECIMAL_DIGITS, ENCODINGS } from "./encodings.js";
 import { Certainty } from "./certainty.js";
 import { fitClock, isLegalClock, readsOf, runClockFreely } from "./clock/clock.js";
 import { SECOND } from "./clock/formats.js";
 import type { ClockRules } from "./clock/timeline.js";
 import { fitDigits } from "./digits.js";
 import { type DrawValues, isBytes, isInteger, type PlacedDraw, sizeOf, tapeOf } from "./draws.js";
+import { DECIMAL_DIGITS, ENCODINGS } from "./encodings.js";
 import { type Move, moveAt, OPENING, type Pace, PLAIN_PACE, randomPace, tellingPace } from "./moves.js";
 import { fitNumbers } from "./numbers.js";
 import { opaqueIds } from "./opaque-ids.js";
@@ -42,7 +42,7 @@ export interface RecoverOptions {
 }
 
 /** What the attempts that count are to run from, and what the search has to say of it. */
-export interface Recovered {
+export interface Fit {
   conditions: Conditions;
   recovery: Recovery;
 }
@@ -77,7 +77,7 @@ class Search {
     this.pinned = conditionsFor(CONTROLS.H, trace.settings, 1);
   }
 
-  async run(): Promise<Recovered> {
+  async run(): Promise<Fit> {
     await this.open();
     for (let turn = 1; ; turn++) {
       const best = this.best();
@@ -201,13 +201,14 @@ class Search {
   }
 
   /** `unsure` are the targets that it missed, and for which a tape may exist. */
-  private result(best: Sample | undefined, unsure: Target[] = []): Recovered {
+  private result(best: Sample | undefined, unsure: Target[] = []): Fit {
     const draws = best?.draws.filter(this.isFree) ?? [];
     const { hashSeed, timezone } = best?.evidence.conditions ?? this.pinned;
     const values = draws.length + Number(hashSeed !== this.pinned.hashSeed) + Number(timezone !== this.pinned.timezone);
     const recovery: Recovery = { values, ids: (best && this.legal.get(best)) ?? [], attempts: this.attempts };
     if (!best || unsure.length > 0) {
-      const step = best ? unsure.find(({ isOutput }) => isOutput)?.step : 1;
+      const isAtEnd = (target: Target) => !target.isOutput && target.step === this.trace.steps.length;
+      const step = best ? unsure.find((target) => !isAtEnd(target))?.step : 1;
       const what = step ? `step ${step}` : "the archived state, requests or verdict";
       recovery.gaveUp = {
         step,
@@ -219,6 +220,6 @@ class Search {
   }
 }
 
-export function recover(trace: Trace, replay: Replay, options: RecoverOptions): Promise<Recovered> {
+export function recover(trace: Trace, replay: Replay, options: RecoverOptions): Promise<Fit> {
   return new Search(trace, replay, options).run();
 }

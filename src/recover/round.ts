@@ -34,7 +34,7 @@ export class Round {
   readonly draws: PlacedDraw[];
   /** For a draw that is fitted in part: puts that part back into a new value. */
   readonly repairs = new Map<DrawKey, (value: string) => string | undefined>();
-  private readonly units: Unit[];
+  readonly units: Unit[];
   private readonly held = new Set<string>();
   private readonly claims = new Map<ArchivedField, Claim[]>();
   private readonly sources = new Map<string, string>();

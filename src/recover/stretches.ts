@@ -1,4 +1,5 @@
 /** Finds the stretches of symbols that a field has in common with a draw, in one attempt after another. */
+import { groupBy } from "../support/group-by.js";
 import type { DrawKey, PlacedDraw } from "./draws.js";
 import type { Encoding, Numeral } from "./encodings.js";
 import type { Round } from "./round.js";
@@ -7,13 +8,13 @@ import type { ArchivedField } from "./targets.js";
 
 /** A stretch is looked up by its first this many bits. A shorter one is found only beside one that is. */
 const SEED_BITS = 12;
-const SHORT_SEED_BITS = 4;
 /** How unlikely a stretch must be to agree by chance, over and above the number of places where it could lie. */
 const MARGIN_BITS = 7;
+const SHORT_MARGIN_BITS = 4;
 /** A stretch this long is believed although most attempts showed another draw there, as in a list sorted by id. */
 const SURE_BITS = 40;
-/** Draws longer than this many symbols are pools, which are not searched for short stretches. */
-const LONGEST_ID = 256;
+/** A draw may be a pool for many ids, so a short stretch is sought only this many bits from a long one. */
+const NEAR_BITS = 64;
 
 export interface Stretch {
   encoding: Encoding;
@@ -72,13 +73,21 @@ interface Showing {
 }
 
 /** The stretches at one offset between the field and the draw. `shown` begins with the attempt that had the seed. */
-function along(shown: Showing[], encoding: Encoding, draw: PlacedDraw, offset: number, seed: [number, number]): Stretch[] {
+function along(
+  shown: Showing[],
+  encoding: Encoding,
+  draw: PlacedDraw,
+  offset: number,
+  seed: [number, number],
+): Stretch[] {
   const bitsPerSymbol = Math.log2(encoding.numeral.base);
   const drawn = shown.flatMap(({ symbols, numerals }) => {
     const digits = numerals.textOf(draw.key);
     return digits === undefined ? [] : [{ symbols, digits }];
   });
-  const agreeing = drawn.filter(({ symbols, digits }) => digits.startsWith(symbols.slice(...seed) || "?", seed[0] + offset));
+  const agreeing = drawn.filter(({ symbols, digits }) =>
+    digits.startsWith(symbols.slice(...seed) || "?", seed[0] + offset),
+  );
   const [first] = agreeing;
   if (!first) return [];
   // A numeral that has ended, as a float's does after ten or eleven digits, contradicts nothing.
@@ -98,32 +107,51 @@ function along(shown: Showing[], encoding: Encoding, draw: PlacedDraw, offset: n
     if (at === inField) continue;
     const variants = new Set(agreeing.map(({ symbols }) => symbols.slice(inField, at))).size;
     const length = at - inField;
-    found.push({ encoding, draw, inField, inDraw: inField + offset, length, evidence: length * bitsPerSymbol * variants });
+    found.push({
+      encoding,
+      draw,
+      inField,
+      inDraw: inField + offset,
+      length,
+      evidence: length * bitsPerSymbol * variants,
+    });
   }
   return found;
 }
 
-/** Some ids shift parts of a draw about, so that a few bits lie at an offset of their own. */
+/** Some ids shift parts of a draw about, so that a few bits lie at an offset of their own. Every attempt must agree. */
 function shortStretches(shown: Showing[], long: Stretch[]): Stretch[] {
   const { encoding, draw } = long[0] as Stretch;
-  const { symbols, numerals } = shown[0] as Showing;
-  const digits = numerals.textOf(draw.key) ?? "";
-  if (encoding.numeral.base !== 2 || digits.length > LONGEST_ID) return [];
-  const found: Stretch[] = [];
-  const overlaps = (start: number, side: "inField" | "inDraw") =>
-    [...long, ...found].some((each) => each[side] < start + SHORT_SEED_BITS - 1 && start + 1 < each[side] + each.length);
-  for (let at = 0; at + SHORT_SEED_BITS <= symbols.length; at++) {
-    const seed = symbols.slice(at, at + SHORT_SEED_BITS);
-    for (let inDraw = digits.indexOf(seed); inDraw >= 0 && !overlaps(at, "inField"); inDraw = digits.indexOf(seed, inDraw + 1)) {
-      const stretches = overlaps(inDraw, "inDraw") ? [] : along(shown, encoding, draw, inDraw - at, [at, at + SHORT_SEED_BITS]);
-      found.push(...stretches.filter(({ inField, length, evidence }) => inField <= at && at < inField + length && evidence >= SEED_BITS + MARGIN_BITS));
-    }
-  }
-  return found;
+  const pairs = shown.map(({ symbols, numerals }) => ({ symbols, digits: numerals.textOf(draw.key) ?? "" }));
+  const [{ symbols = "", digits = "" } = {}] = pairs;
+  if (encoding.numeral.base !== 2) return [];
+  const openOn = (side: "inField" | "inDraw", text: string) =>
+    [...text].flatMap((_, at) => (long.some((each) => each[side] <= at && at < each[side] + each.length) ? [] : [at]));
+  // The bits that one place has had, attempt by attempt, tell it from the others.
+  const history = (side: "symbols" | "digits", at: number) => pairs.map((pair) => pair[side][at] ?? "?").join("");
+  const isNear = (at: number) => long.some(({ inDraw, length }) => inDraw - NEAR_BITS <= at && at < inDraw + length + NEAR_BITS);
+  const [inFields, inDraws] = [openOn("inField", symbols), openOn("inDraw", digits).filter(isNear)];
+  const sources = groupBy(inDraws, (at) => history("digits", at));
+  const links = inFields.flatMap((inField) => {
+    const had = history("symbols", inField);
+    return had.includes("0") && had.includes("1") ? (sources.get(had) ?? []).map((inDraw) => ({ inField, inDraw })) : [];
+  });
+  const variants = new Set(pairs.map((pair) => inDraws.map((at) => pair.digits[at]).join(""))).size;
+  const needed = Math.log2(1 + inFields.length * inDraws.length) + SHORT_MARGIN_BITS;
+  return [...groupBy(links, ({ inField, inDraw }) => inDraw - inField).values()].flatMap((diagonal) => {
+    const evidence = diagonal.length * variants;
+    return evidence < needed ? [] : diagonal.map((link) => ({ encoding, draw, ...link, length: 1, evidence }));
+  });
 }
 
 /** `positions` are those of the field's characters that count, and `open` the draws that it may come from. */
-export function stretchesIn(round: Round, field: ArchivedField, positions: number[], encoding: Encoding, open: Set<DrawKey>): Stretch[] {
+export function stretchesIn(
+  round: Round,
+  field: ArchivedField,
+  positions: number[],
+  encoding: Encoding,
+  open: Set<DrawKey>,
+): Stretch[] {
   const lengthOff = (sample: Sample) => Number(sample.twinOf(field)?.text.length !== field.text.length);
   const shown = round
     .someShowing(field)
@@ -150,5 +178,13 @@ export function stretchesIn(round: Round, field: ArchivedField, positions: numbe
     }
   }
   const best = stretches.reduce((most, each) => (each.evidence > most.evidence ? each : most), stretches[0] as Stretch);
-  return best ? [...stretches, ...shortStretches(shown, stretches.filter(({ draw }) => draw === best.draw))] : [];
+  return best
+    ? [
+        ...stretches,
+        ...shortStretches(
+          shown,
+          stretches.filter(({ draw }) => draw === best.draw),
+        ),
+      ]
+    : [];
 }

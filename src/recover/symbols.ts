@@ -140,9 +140,7 @@ function runsIn(round: Round, lanes: Lane[]): Run[] {
   });
 }
 
-function fit(round: Round, { unit }: Link, value: string): void {
-  setUnit(round.values, unit, value);
-}
+
 
 function fitOffered(round: Round, link: Link): void {
   const { cell, unit } = link;
@@ -156,7 +154,8 @@ function fitOffered(round: Round, link: Link): void {
       loose.find((each) => options[each]?.includes(" ") && rest.startsWith(options[each].toLowerCase())) ??
       (exact < 0 ? loose[0] : exact);
     if (at === undefined) continue;
-    return fit(round, link, String(shares ? ((shares[at - 1] ?? 0) + (shares[at] ?? 1)) / 2 : at));
+    setUnit(round.values, unit, String(shares ? ((shares[at - 1] ?? 0) + (shares[at] ?? 1)) / 2 : at));
+    return;
   }
   // Another draw may decide what this one chooses from.
   const isSettled = new Set(menus.map(({ options }) => options?.join("\n"))).size === 1;
@@ -210,7 +209,7 @@ function fitLearned(round: Round, links: Link[]): void {
   const untried = lacking.length > 0 ? untriedValues((links[0] as Link).unit, table, lacking, links.length) : [];
   for (const [at, link] of links.entries()) {
     const value = untried[at] ?? values.get(link.cell.wanted);
-    if (value !== undefined) fit(round, link, value);
+    if (value !== undefined) setUnit(round.values, link.unit, value);
     if (untried.length > 0) round.claim(link.cell, "seeking");
     else if (value === undefined) round.claim(link.cell, "impossible");
   }

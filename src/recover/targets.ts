@@ -55,14 +55,17 @@ const plainJson = (json: string | undefined) =>
     token.startsWith('"') ? token : String(Number(token)),
   );
 
+/** A HAR file has requests by step. Other archives list them for the whole run. */
 function requests({ archived, steps }: Trace): Target[] {
-  const made = (evidence: Evidence) => evidence.steps.flatMap((result) => result?.requests ?? []);
-  return (archived.requests ?? []).map((request, at) =>
-    targetOf(plainJson(request) ?? "", {
-      step: steps.length,
-      textIn: (evidence) => plainJson(made(evidence)[at]?.request),
-    }),
+  const listed = (texts: string[] = [], step: number, resultsIn: (evidence: Evidence) => Evidence["steps"]) =>
+    texts.map((request, at) => {
+      const made = (evidence: Evidence) => resultsIn(evidence).flatMap((result) => result?.requests ?? []);
+      return targetOf(plainJson(request) ?? "", { step, textIn: (evidence) => plainJson(made(evidence)[at]?.request) });
+    });
+  const byStep = steps.flatMap((step, at) =>
+    listed(step.requests, at + 1, (evidence) => evidence.steps.slice(at, at + 1)),
   );
+  return byStep.length > 0 ? byStep : listed(archived.requests, steps.length, (evidence) => evidence.steps);
 }
 
 function tables({ archived }: Trace): Target[] {
@@ -92,7 +95,8 @@ function rest(trace: Trace): Target {
 
 /** In the order of their steps. After a gap only outputs are fitted, since the rest cannot be judged there. */
 export function targetsOf(trace: Trace): Target[] {
-  const all = [...outputs(trace), ...requests(trace), ...tables(trace), rest(trace)];
+  // A step shows nothing right until its requests are right and get their answers.
+  const all = [...requests(trace), ...outputs(trace), ...tables(trace), rest(trace)];
   const last = firstGap(trace)?.after ?? trace.steps.length;
   return all.filter(({ step, isOutput }) => isOutput || step <= last).sort((one, other) => one.step - other.step);
 }

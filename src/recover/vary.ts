@@ -45,8 +45,8 @@ function suspects(round: Round, free: Unit[], random: () => number): Unit[] {
   });
 }
 
-export function varyFreeUnits(round: Round, { units: how }: Move, random: () => number): void {
-  const free = round.freeUnits();
+export function varyFreeUnits(round: Round, { units: how, freeDraws }: Move, random: () => number): void {
+  const free = freeDraws ? round.units : round.freeUnits();
   const anywhere = (unit: Unit) => (unit.byte === undefined ? randomValue(unit.draw, random) : valueAt(unit, random()));
   // Equal bytes would make equal ids, and tools seldom branch on a byte.
   const atEnd = (fraction: number) => (unit: Unit) => (isBytes(unit.draw) ? anywhere(unit) : valueAt(unit, fraction));
@@ -60,7 +60,7 @@ export function varyFreeUnits(round: Round, { units: how }: Move, random: () => 
   }[how];
   if (!choose) return;
   for (const unit of how === "climb" ? suspects(round, free, random) : free) setUnit(round.values, unit, choose(unit));
-  for (const [key, repair] of round.repairs) {
+  for (const [key, repair] of freeDraws ? [] : round.repairs) {
     const value = round.values.get(key) ?? "";
     round.values.set(key, repair(value) ?? value);
   }

@@ -69,7 +69,12 @@ export function replayTrace(
 }
 
 /** A live session after the first `at` steps of a trace, and what those showed. End the session. May throw Censored. */
-export function restoreTrace(runner: Runner, request: HostRequest, trace: Trace, at: number, renaming?: Renaming) {
+export function restoreTrace(
+  runner: Runner,
+  { renaming, ...request }: HostRequest & Pick<ScriptOptions, "renaming">,
+  trace: Trace,
+  at: number,
+) {
   return runner.restore(request, scriptOf({ ...trace, steps: trace.steps.slice(0, at) }, { renaming }));
 }
 

@@ -183,7 +183,9 @@ class Environment:
 
   it("keeps a host warm unless its own import drew other values", async () => {
     const loadedAt = async (environment, tape) => (await play(environment, ["loaded"], tape)).outputs[0];
-    const [quiet, drawing] = await Promise.all(["0", "random.random()"].map((code) => specOf(phased(code, "prepare_is_pure = True"))));
+    const [quiet, drawing] = await Promise.all(
+      ["0", "random.random()"].map((code) => specOf(phased(code, "prepare_is_pure = True"))),
+    );
     expect(await loadedAt(quiet, floats("0.1", "0.2"))).toBe(await loadedAt(quiet, floats("0.6", "0.7")));
     const first = await loadedAt(drawing, floats("0.1", "0.2"));
     expect(await loadedAt(drawing, floats("0.1", "0.7"))).toBe(first);

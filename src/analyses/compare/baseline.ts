@@ -13,6 +13,7 @@ const judged = z.object({
   checks: outcomes,
   contracts: outcomes,
   faithfulSteps: z.int().min(0),
+  recovered: z.object({ values: z.int(), renamed: z.int() }).optional(),
   /** The steps after the faithful ones that match too. Absent if `output` matches, and in the baselines of 0.1.0. */
   laterMatches: z.array(z.int()).optional(),
 });
@@ -22,6 +23,8 @@ const baselineFile = z.object({
   /** Facts by name, such as `runtime` or `version of pydantic`. */
   provenance: z.record(z.string(), z.string()).default({}),
   unreadable: z.int().min(0).default(0),
+  /** Nobody asked for R, so it is there only if a run needed it. */
+  goesOnToR: z.boolean().optional(),
   cases: z
     .array(
       z.object({

@@ -3,8 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { differencesBetween } from "../../core/contract/compare-observations.js";
 import { Masking } from "../../core/contract/masks.js";
 import { observeAttempt } from "../../core/contract/observation.js";
-import type { Evidence } from "../../core/environment/evidence.js";
-import type { Usage } from "../../core/environment/protocol.js";
+import { type Evidence, readFreeInput } from "../../core/environment/evidence.js";
 import type { StoredCase } from "../../core/store/stored-audit.js";
 
 /** A date, a time of day, a UUID, or a hexadecimal id or timestamp of eight digits or more. */
@@ -15,12 +14,6 @@ const TIMES_AND_IDS = [
   /[\da-f]{8,64}(?:\.\d{1,9})?/,
 ];
 const MASKS = [{ name: "times and ids", pattern: TIMES_AND_IDS.map(({ source }) => source).join("|") }];
-
-/** Whether it read a clock or a source of randomness that the control left free. */
-function readFreeInput({ conditions }: Evidence, usage?: Usage | null): boolean {
-  const pinned = { clock: conditions.clock, entropy: conditions.entropySeed, rng: conditions.seed };
-  return (usage?.reads ?? []).some(({ source }) => pinned[source] === null);
-}
 
 /** The number of the first step that may print what such a read gave. An MCP server reports no reads, so all may. */
 function firstStepAfterFreeInput(evidence: Evidence): number {
@@ -43,7 +36,8 @@ export function changedSteps(before: StoredCase, after: StoredCase, control: str
     attempts.flatMap((attempt) => (attempt.control === control ? attempt.evidence : []));
   const earlier = under(before).sort((left, right) => right.steps.length - left.steps.length);
   const [longest, ...repetitions] = earlier;
-  if (!longest) return [];
+  // Each audit fits a tape of its own, so under R the two replays had other inputs.
+  if (!longest || [...earlier, ...under(after)].some(({ recovery }) => recovery)) return [];
 
   // If the archive itself was edited, the two replays have the same inputs only up to the first edited call.
   const { steps } = before.trace;

@@ -133,29 +133,35 @@ function controlsToCompare(before: Baseline, after: Baseline, wanted: string[] =
   );
 }
 
-export function compareAudits(before: Side, after: Side, narrowing: Narrowing = {}): Comparison {
+/** An audit that found no run to search has the same results under R as under N, so R can be compared all the same. */
+function withR(side: Side, other: Side): Side {
+  if (!side.goesOnToR || controlsOf(side).includes("R") || !controlsOf(other).includes("R")) return side;
+  const cases = side.cases.map(({ id, controls }) => ({ id, controls: { ...controls, R: controls.N ?? NOTHING } }));
+  return { ...side, cases };
+}
+
+export function compareAudits(first: Side, second: Side, narrowing: Narrowing = {}): Comparison {
+  const [before, after] = [withR(first, second), withR(second, first)];
   const later = new Map(after.cases.map((each) => [each.id, each]));
   const earlier = new Set(before.cases.map(({ id }) => id));
   const shared = before.cases.filter(({ id }) => later.has(id));
   if (shared.length === 0) {
-    const [first, second] = [before, after].map(
-      ({ cases }) => `${plural(cases.length, "case")} such as ${cases[0]?.id}`,
-    );
+    const [one, other] = [before, after].map(({ cases }) => `${plural(cases.length, "case")} such as ${cases[0]?.id}`);
     throw new InputError(
-      `these audits are unrelated: they have no case in common. One has ${first}, the other ${second}.`,
+      `these audits are unrelated: they have no case in common. One has ${one}, the other ${other}.`,
     );
   }
   const controls = controlsToCompare(before, after, narrowing.controls);
   const changes: Change[] = [];
   const judged = new Set<string>();
   for (const { id, controls: byControl } of shared) {
-    const [first, second] = [before.audit?.case(id), after.audit?.case(id)];
-    const hasSteps = (second ?? first)?.trace.steps.length !== 0;
+    const [old, current] = [before.audit?.case(id), after.audit?.case(id)];
+    const hasSteps = (current ?? old)?.trace.steps.length !== 0;
     for (const control of controls) {
       const was = own(byControl, control) ?? NOTHING;
       const now = own(later.get(id)?.controls ?? {}, control) ?? NOTHING;
       const scope = scopeOf(was, narrowing.contracts);
-      const change = changeOf(was, now, scope, first && second ? changedSteps(first, second, control) : []);
+      const change = changeOf(was, now, scope, old && current ? changedSteps(old, current, control) : []);
       if (change) changes.push({ id, control, ...change });
       if (isJudged(now, scope, hasSteps)) judged.add(id);
     }
@@ -169,7 +175,9 @@ export function compareAudits(before: Side, after: Side, narrowing: Narrowing = 
     changes,
     disappeared: [...earlier].filter((id) => !later.has(id)),
     appeared: [...later.keys()].filter((id) => !earlier.has(id)),
-    controlsDropped: narrowing.controls?.length ? [] : controlsOf(before).filter((name) => !controls.includes(name)),
+    controlsDropped: narrowing.controls?.length
+      ? []
+      : controlsOf(before).filter((name) => !controls.includes(name) && !(name === "R" && before.goesOnToR)),
     moreUnreadable: Math.max(0, after.unreadable - before.unreadable),
     provenance: [...facts]
       .map((name) => ({ name, before: own(before.provenance, name), after: own(after.provenance, name) }))

@@ -4,11 +4,12 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { restorePlugins } from "../../audit/plugins.js";
 import { replayerFor } from "../../audit/prepare.js";
+import { inputsUnder } from "../../audit/recover-case.js";
 import { findCase, findControl } from "../../audit/results.js";
 import { type CheckName, runCheck } from "../../core/contract/checks.js";
 import { Masking } from "../../core/contract/masks.js";
 import type { CheckResult } from "../../core/contract/outcome.js";
-import { type Control, conditionsFor } from "../../core/control.js";
+import type { Control } from "../../core/control.js";
 import type { Evidence } from "../../core/environment/evidence.js";
 import type { StepResult } from "../../core/environment/protocol.js";
 import { Censored, type Session } from "../../core/environment/session.js";
@@ -34,7 +35,7 @@ import { describe } from "../export/describe.js";
 export interface BranchOptions extends Omit<Execution, "stopEarly"> {
   /** How many steps to restore; all by default. */
   at?: number;
-  /** One that the audit ran; its first by default. It stays in force for further actions. */
+  /** One that the audit ran: by default R if the run needed it, and else its first. It stays in force for further actions. */
   control?: string;
   /** Plug-ins that the audit used. They must be named only if someone else made it, or they have moved. */
   plugins?: string[];
@@ -103,7 +104,7 @@ export class Branch {
 
   /** Restores a case of the audit in `DIR` or `DIR@N`. Close the branch when done. */
   static async open(auditFolder: string, caseId: string, options: BranchOptions = {}): Promise<Branch> {
-    const { trace, plan, control } = readCase(auditFolder, caseId, options.control);
+    const { trace, attempts, plan, control } = readCase(auditFolder, caseId, options.control);
     const { at = trace.steps.length } = options;
     if (!Number.isInteger(at) || at < 0 || at > trace.steps.length) {
       const { length } = trace.steps;
@@ -119,8 +120,7 @@ export class Branch {
     const { runner, environments } = replayerFor({ ...plan, execution }, { progress: options.progress });
     try {
       const spec = await environments.specFor(trace);
-      const conditions = conditionsFor(control, trace.settings, 1);
-      const request = { spec, conditions, repetition: 1 };
+      const request = { spec, ...inputsUnder(control, { trace, attempts }, 1) };
       const { session, evidence } = await restoreTrace(runner, request, trace, at);
       const taskOfBranch = keptConversation(trace) && environments.providerFor(trace)?.taskOfBranch;
       return new Branch(trace, control.name, evidence, { session, runner, request, taskOfBranch });
@@ -312,9 +312,12 @@ function readCase(folder: string, id: string, controlName: string | undefined) {
   const audit = StoredAudit.open(folder);
   try {
     const { plan } = audit;
-    const name = controlName === undefined ? plan.controls[0]?.name : findControl(audit, controlName);
+    const stored = findCase(audit, id);
+    // Without its tape, a run that needed one is not the run that was logged.
+    const recovered = stored.attempts.find(({ evidence }) => evidence.recovery)?.control;
+    const name = controlName === undefined ? (recovered ?? plan.controls[0]?.name) : findControl(audit, controlName);
     const control = plan.controls.find((each) => each.name === name) as Control;
-    return { trace: findCase(audit, id).trace, plan, control };
+    return { ...stored, plan, control };
   } finally {
     audit.close();
   }

@@ -45,7 +45,7 @@ async function qualifyCase(probe: Probe, audit: StoredAudit, trace: Trace, repla
     return `not admitted by ${contract.name} under ${name} (${result.check} ${why})`;
   }
   const spec = await replayer.environments.specFor(trace);
-  return { trace, spec, program, contract, controls, runner: replayer.runner, repeat } satisfies Subject;
+  return { trace, attempts, spec, program, contract, controls, runner: replayer.runner, repeat } satisfies Subject;
 }
 
 /** Sorts the selected cases of an audit by whether their stored evidence meets the probe's contract on every side. */

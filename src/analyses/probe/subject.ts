@@ -1,10 +1,12 @@
 /** A case under a probe: restoring it to a step, and intervening there. */
+import { inputsUnder } from "../../audit/recover-case.js";
 import { type Contract, judge } from "../../core/contract/judge.js";
 import { CONTROLS, type Control, conditionsFor } from "../../core/control.js";
 import type { Evidence } from "../../core/environment/evidence.js";
 import type { StepResult } from "../../core/environment/protocol.js";
 import { Censored, type Session } from "../../core/environment/session.js";
 import type { EnvironmentSpec } from "../../core/environment/spec.js";
+import type { StoredCase } from "../../core/store/stored-audit.js";
 import { type JsonObject, type JsonText, stringifyJson } from "../../core/trace/json.js";
 import type { Trace } from "../../core/trace/trace.js";
 import { restoreTrace } from "../../replay/replay-trace.js";
@@ -12,8 +14,7 @@ import type { Runner } from "../../replay/runner.js";
 import { actionOf, type Intervention, type Program } from "./schema.js";
 
 /** A case that the audit admitted, with all that is needed to probe it. */
-export interface Subject {
-  trace: Trace;
+export interface Subject extends StoredCase {
   spec: EnvironmentSpec;
   program: Program;
   contract: Contract;
@@ -41,15 +42,15 @@ export function missOf(error: unknown): Miss {
 
 /** Restores the case to the program's step, in a job of its own, and ends the session after `work`. */
 export function whenRestored<Result>(
-  { runner, trace, spec, program }: Subject,
+  { runner, trace, attempts, spec, program }: Subject,
   control: Control,
   repetition: number,
   work: (session: Session, evidence: Evidence) => Promise<Result>,
 ): Promise<Result> {
   const at = program.at === "end" ? trace.steps.length : program.at;
   return runner.schedule(async () => {
-    const conditions = conditionsFor(control, trace.settings, repetition);
-    const { session, evidence } = await restoreTrace(runner, { spec, conditions, repetition }, trace, at);
+    const inputs = inputsUnder(control, { trace, attempts }, repetition);
+    const { session, evidence } = await restoreTrace(runner, { spec, ...inputs }, trace, at);
     return work(session, evidence).finally(() => session.end());
   });
 }

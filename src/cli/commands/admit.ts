@@ -10,6 +10,7 @@ import { loadContract } from "../../audit/contracts.js";
 import { findControl } from "../../audit/results.js";
 import type { Contract } from "../../core/contract/judge.js";
 import { loadControl } from "../../core/control.js";
+import { describeRecovered } from "../../core/environment/tape.js";
 import { namesOf, OPTIONS } from "../../core/options.js";
 import { holdsAudits, StoredAudit } from "../../core/store/stored-audit.js";
 import type { Trace } from "../../core/trace/trace.js";
@@ -106,6 +107,7 @@ function summary(result: GateResult): string[] {
   const named = refused.toSorted((left, right) => left.outcome.localeCompare(right.outcome)).slice(0, CASES_TO_NAME);
   return [
     `${contract} under ${control}: ${admitted.length} of ${total} admitted (${counts})`,
+    ...(result.recovered ? [`In the admitted, ${describeRecovered(result.recovered)}.`] : []),
     ...named.map(refusalLine),
     ...(refused.length > named.length ? [`  and ${refused.length - named.length} more`] : []),
     ...(noCalls > 0 ? [`${noCalls} of the admitted made no call; --min-steps 1 leaves them out.`] : []),

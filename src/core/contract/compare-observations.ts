@@ -212,7 +212,7 @@ function isPast(gap: Gap, channel: ObservedChannel, step = Number.POSITIVE_INFIN
 }
 
 /** Why a difference does not count: it lies after a gap, or after the place at which control R's search gave up. */
-function doubtAbout(channel: ObservedChannel, step: number | undefined, gap: Gap | undefined, { gaveUp }: Observation) {
+function whyInDoubt(channel: ObservedChannel, step: number | undefined, gap: Gap | undefined, { gaveUp }: Observation) {
   if (gap && isPast(gap, channel, step)) return unknown("not archived", gap.reason);
   if (!gaveUp || channel === "decode") return undefined;
   const isSure = channel === "output" && (step ?? 0) < (gaveUp.step ?? Number.POSITIVE_INFINITY);
@@ -224,7 +224,7 @@ function* inChannel(channel: ObservedChannel, expected: Observation, actual: Obs
   const gap = gapFor(channel, expected, actual);
   for (const found of COMPARISONS[channel](expected, actual, { masking, outputs })) {
     if (found.result.outcome === "match") continue;
-    const doubt = found.result.outcome === "difference" ? doubtAbout(channel, found.step, gap, actual) : undefined;
+    const doubt = found.result.outcome === "difference" ? whyInDoubt(channel, found.step, gap, actual) : undefined;
     yield { channel, ...found, result: doubt ?? found.result };
   }
   const result = expected.partial[channel] ?? actual.partial[channel];

@@ -1,4 +1,5 @@
 import type { Evidence } from "../environment/evidence.js";
+import type { Recovered } from "../environment/tape.js";
 import type { Trace } from "../trace/trace.js";
 import { CHECK_NAMES, type CheckName, runCheck } from "./checks.js";
 import { compareObservations } from "./compare-observations.js";
@@ -27,6 +28,8 @@ export interface Judgement {
   completeRepetitions: number;
   /** Whether the run passes in the replay, if every repetition says the same and no gap is in the way. */
   success?: boolean;
+  /** Only under control R. */
+  recovered?: Recovered;
 }
 
 /** The result of each step's output, over all repetitions. */
@@ -68,6 +71,7 @@ export function firstWitness<Found extends { step?: number }>(witnessOf: (check:
 export function judge(trace: Trace, repetitions: Evidence[][], contracts: readonly Contract[]): Judgement {
   const unmasked = CHECK_NAMES.map((name) => [name, runCheck(name, trace, repetitions, new Masking())]);
   const checks = Object.fromEntries(unmasked) as Judgement["checks"];
+  const recovery = repetitions.flat().findLast((evidence) => evidence.recovery)?.recovery;
   const judgement: Judgement = {
     checks,
     contracts: {},
@@ -75,6 +79,7 @@ export function judge(trace: Trace, repetitions: Evidence[][], contracts: readon
     faithfulSteps: faithfulSteps(trace, repetitions),
     completeRepetitions: repetitions.filter((tries) => tries.some(({ ending }) => ending === "complete")).length,
     success: replayedSuccess(trace, repetitions),
+    ...(recovery && { recovered: { values: recovery.values, renamed: recovery.ids.length } }),
   };
   for (const contract of contracts) {
     const masking = new Masking(contract.masks);

@@ -42,3 +42,9 @@ export interface Evidence {
   runtime?: { name: string; hash: string };
   seconds: number;
 }
+
+/** Whether a step or the constructor read a clock or a source of randomness that the control left free. */
+export function readFreeInput({ conditions }: Evidence, usage?: Usage | null): boolean {
+  const pinned = { clock: conditions.clock, entropy: conditions.entropySeed, rng: conditions.seed };
+  return (usage?.reads ?? []).some(({ source }) => pinned[source] === null);
+}

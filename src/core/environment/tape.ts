@@ -1,4 +1,5 @@
 /** The tape of control R: what the primitives of chance and time return in one attempt. It holds no archived text. */
+import { plural } from "../../support/text.js";
 
 /**
  * What a draw asks for, and so which values are legal. A value is always written as text:
@@ -69,3 +70,19 @@ export interface Recovery {
   /** A tape may exist that was not found. Outputs that differ from `step` on, and whatever else differs, are unknown. */
   gaveUp?: { step?: number; reason: string };
 }
+
+/** What is shown wherever a result under R is: how many values were recovered, and how many ids renamed. */
+export interface Recovered {
+  values: number;
+  renamed: number;
+}
+
+export const NOTHING_RECOVERED: Recovered = { values: 0, renamed: 0 };
+
+export function totalRecovered(counts: (Recovered | undefined)[]): Recovered {
+  const sum = (key: keyof Recovered) => counts.reduce((total, each) => total + (each?.[key] ?? 0), 0);
+  return { values: sum("values"), renamed: sum("renamed") };
+}
+
+export const describeRecovered = ({ values, renamed }: Recovered) =>
+  `${plural(values, "value")} recovered, ${plural(renamed, "id")} renamed`;

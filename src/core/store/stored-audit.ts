@@ -189,6 +189,12 @@ export class StoredAudit {
     return [...made, ...derived.flatMap((derivation) => derive(made, derivation))];
   }
 
+  /** Lists R among the plan's controls, and gives its name. */
+  includeR(): string {
+    this.plan.controls = [...this.plan.controls, CONTROLS.R];
+    return CONTROLS.R.name;
+  }
+
   derivations(id: string): Derivation[] {
     return [...this.read<Derivation>("derived", id)];
   }
@@ -233,7 +239,7 @@ export class StoredAudit {
   addAttempt(id: string, attempt: StoredAttempt): void {
     if (attempt.evidence.recovery && !this.plan.controls.some(({ recovers }) => recovers)) {
       this.records.append(this.number, "control", "", CONTROLS.R);
-      this.plan.controls = [...this.plan.controls, CONTROLS.R];
+      this.includeR();
     }
     this.records.append(this.number, "attempt", id, attempt);
   }

@@ -1,6 +1,7 @@
 /** Fits the clock and the time zone: each read gets a time that prints as the archive has it. */
 import { groupBy } from "../../support/group-by.js";
 import { type DrawKey, isTime, type PlacedDraw } from "../draws.js";
+import { larger, smaller } from "../integers.js";
 import type { Pace } from "../moves.js";
 import type { Round } from "../round.js";
 import { DAY, HOUR } from "./formats.js";
@@ -94,7 +95,7 @@ function assignTimes(round: Round, reads: PlacedDraw[], timeline: Timeline, rule
       const spread = width >= DAY ? pace.start % DAY : pace.roams && width > 0n ? pace.start % width : 0n;
       wanted = next ? next.earliest + spread : pace.start;
     }
-    const time = wanted < earliest ? earliest : wanted > latest ? latest : wanted;
+    const time = larger(earliest, smaller(wanted, latest));
     timeline.confine([read.key], time, time);
     round.values.set(read.key, String(time));
     previous = time;

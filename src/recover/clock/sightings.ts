@@ -2,6 +2,7 @@
 import { offsetMs } from "../../core/trace/time.js";
 import { numberCells } from "../cells.js";
 import type { PlacedDraw } from "../draws.js";
+import { larger, smaller } from "../integers.js";
 import type { Round, Span } from "../round.js";
 import type { Sample } from "../samples.js";
 import type { ArchivedField } from "../targets.js";
@@ -89,7 +90,7 @@ function shiftOf(twins: Twin[], read: PlacedDraw, isLocal: boolean, isUnshifted:
     const high = low + shown.length - 1n + (shown.length < MILLISECOND ? 2n * ROUNDING : 0n);
     range ??= [low, high];
     if (low <= range[1] && range[0] <= high) {
-      range = [low > range[0] ? low : range[0], high < range[1] ? high : range[1]];
+      range = [larger(low, range[0]), smaller(high, range[1])];
       votes++;
     } else {
       // A shift by months or working days, or into a zone with daylight saving, moves by whole hours over the year.

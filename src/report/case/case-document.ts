@@ -1,6 +1,7 @@
 /** One case, for `show` and for the page. */
 import { repetitionsOf } from "../../audit/results.js";
 import { CHECK_NAMES, type CheckName } from "../../core/contract/checks.js";
+import { describeRecovered } from "../../core/environment/tape.js";
 import type { Plan } from "../../core/store/plan.js";
 import { listed, plural } from "../../support/text.js";
 import {
@@ -38,6 +39,9 @@ function facts({ trace, summary, redactor, attempts }: CaseInFull): Block[] {
   const remarks = [
     ...(summary.incomplete ? [`Incomplete trace: ${summary.incomplete}`] : []),
     ...(trace.assumptions ?? []).map(({ text }) => `Assumed: ${redactor.label(text)}`),
+    ...Object.entries(summary.controls).flatMap(([control, { recovered }]) =>
+      recovered ? `Under ${control}: ${describeRecovered(recovered)}.` : [],
+    ),
     ...attempts.flatMap(({ control, repetition, evidence: { ending, reason = "", steps } }) => {
       const when = `${control}#${repetition} ended after ${plural(steps.length, "step")}`;
       return ending === "complete" ? [] : `Attempt ${when}, ${ending}: ${redactor.quote(reason)}`;

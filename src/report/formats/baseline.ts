@@ -40,8 +40,8 @@ function provenanceOf({ plan, runtimes, inputs, attempts, contracts }: Report): 
 }
 
 function baselineCase(each: CaseInFull, repeat: number): Baseline["cases"][number] {
-  const controls = mapValues(each.summary.controls, ({ checks, contracts, faithfulSteps }, control) => {
-    const judged = { checks: outcomesOf(checks), contracts: outcomesOf(contracts), faithfulSteps };
+  const controls = mapValues(each.summary.controls, ({ checks, contracts, faithfulSteps, recovered }, control) => {
+    const judged = { checks: outcomesOf(checks), contracts: outcomesOf(contracts), faithfulSteps, recovered };
     if (checks.output.outcome === "match") return judged;
     const later = judgeSteps(each, repeat).slice(faithfulSteps);
     const matching = later.filter(({ results }) => results[control]?.outcome === "match");
@@ -54,7 +54,13 @@ export function baselineOf(audit: StoredAudit, options: ReportOptions): Baseline
   const cases: Baseline["cases"] = [];
   const report = buildReport(audit, options, (each) => cases.push(baselineCase(each, audit.plan.repeat)));
   cases.sort((left, right) => compareText(left.id, right.id));
-  return { version: 1, provenance: provenanceOf(report), unreadable: report.listing.unreadable.length, cases };
+  return {
+    version: 1,
+    provenance: provenanceOf(report),
+    unreadable: report.listing.unreadable.length,
+    goesOnToR: audit.plan.goesOnToR,
+    cases,
+  };
 }
 
 /** A case a line, so that a change to it reads well in a review. */

@@ -7,7 +7,7 @@ const HEAD = [
   ...["id", "source", "family", "steps", "control", "check", "outcome", "faithful_steps"],
   ...["archived_success", "archived_passed", "archived_failed", "archived_total", "archived_parts", "causes"],
   ...["step", "path", "archived", "replayed", "unknown_kind", "reason"],
-  ...["model", "replayed_success"],
+  ...["model", "replayed_success", "values_recovered", "ids_renamed"],
 ];
 
 function details(result: Result): CsvValue[] {
@@ -23,7 +23,7 @@ export function* csvReport({ cases, explanations }: Report): Generator<string> {
   for (const { id, source, family, model, steps, controls, archivedVerdict = {} } of cases) {
     const { success, passed, failed, total, parts } = archivedVerdict;
     const verdict = [success, passed, failed, total, parts && JSON.stringify(parts)];
-    for (const [control, { checks, faithfulSteps, success: replayed }] of Object.entries(controls)) {
+    for (const [control, { checks, faithfulSteps, success: replayed, recovered }] of Object.entries(controls)) {
       const lines = CHECK_NAMES.map((check) => {
         const named = (causes.get(`${control} ${id}`) ?? [])
           .filter((cause) => [cause, ...cause.downstream].some((site) => site.check === check))
@@ -40,6 +40,8 @@ export function* csvReport({ cases, explanations }: Report): Generator<string> {
           ...details(checks[check]),
           model,
           replayed,
+          recovered?.values,
+          recovered?.renamed,
         ]);
       });
       yield lines.join("");

@@ -12,16 +12,20 @@ export const outcomesOf = <Key extends string>(results: Record<Key, Result>) =>
   mapValues(results, ({ outcome }) => outcome);
 
 function caseJson({ id, source, family, model, steps, controls, archivedVerdict, incomplete, synthetic }: CaseSummary) {
-  const judged = mapValues(controls, ({ checks, contracts, faithfulSteps, completeRepetitions, success }) => {
-    const verdict = success === undefined ? undefined : { success };
-    return {
-      checks: outcomesOf(checks),
-      contracts: outcomesOf(contracts),
-      faithfulSteps,
-      completeRepetitions,
-      verdict,
-    };
-  });
+  const judged = mapValues(
+    controls,
+    ({ checks, contracts, faithfulSteps, completeRepetitions, success, recovered }) => {
+      const verdict = success === undefined ? undefined : { success };
+      return {
+        checks: outcomesOf(checks),
+        contracts: outcomesOf(contracts),
+        faithfulSteps,
+        completeRepetitions,
+        verdict,
+        recovered,
+      };
+    },
+  );
   return {
     id,
     source,

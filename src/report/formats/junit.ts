@@ -1,4 +1,5 @@
 import type { Counts } from "../../core/contract/census.js";
+import { totalRecovered } from "../../core/environment/tape.js";
 import { escapeMarkup, openingTag, tag } from "../document/html.js";
 import { toTerminal } from "../document/terminal.js";
 import type { Result } from "../model/case-summary.js";
@@ -37,6 +38,11 @@ export function* junitReport(report: Report, unknownAs: UnknownAs = "error"): Ge
   for (const { contract, control, counts } of suites) {
     const classname = `${contract} under ${control}`;
     yield `  ${openingTag("testsuite", { name: classname, ...totals([counts]) })}\n`;
+    if (cases[0]?.controls[control]?.recovered) {
+      const recovered = totalRecovered(cases.map((each) => each.controls[control]?.recovered));
+      const properties = Object.entries(recovered).map(([name, value]) => tag("property", { name, value }));
+      yield `    ${tag("properties", {}, properties.join(""))}\n`;
+    }
     for (const { id, source, controls: judged } of cases) {
       const verdict = verdictOn(judged[control]?.contracts[contract], unknownAs);
       yield `    ${tag("testcase", { classname, name: id, file: source }, verdict)}\n`;

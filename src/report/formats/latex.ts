@@ -4,12 +4,12 @@ import { toLatex } from "../document/latex.js";
 import type { Report } from "../model/report.js";
 import { crossTableGrid } from "../sections/census.js";
 import { rungOf } from "../sections/ladder.js";
-import { describeControl, describeLimits, interpreterOf } from "../sections/provenance.js";
+import { describeLimits, describeUse, interpreterOf } from "../sections/provenance.js";
 
 function methods({ plan, cases, runtimes, attempts, assumptions, masks, listing }: Report): string {
   const runs = plural(cases.length, cases.every(({ synthetic }) => synthetic) ? "synthetic run" : "archived run");
   const environments = new Set(runtimes.map((runtime) => [runtime.name, ...interpreterOf(runtime)].join(" on ")));
-  const controls = plan.controls.map((control) => `${control.name} (${describeControl(control)})`);
+  const controls = plan.controls.map((control) => `${control.name} (${describeUse(control, { cases })})`);
   const caps = [...attempts.limits.values()].map(describeLimits);
   const sentence = (label: string, items: string[]) => (items.length > 0 ? [`${label}: ${items.join("; ")}.`] : []);
   return [

@@ -16,7 +16,8 @@ export const LONGEST_REASON = 300;
 export type Unknown = { outcome: "unknown"; kind: UnknownKind; reason: string };
 export type Result = { outcome: "match" } | Difference | Unknown;
 
-export interface ControlSummary extends Pick<Judgement, "faithfulSteps" | "completeRepetitions" | "success"> {
+export interface ControlSummary
+  extends Pick<Judgement, "faithfulSteps" | "completeRepetitions" | "success" | "recovered"> {
   checks: Record<CheckName, Result>;
   contracts: Record<string, Result>;
 }
@@ -76,8 +77,8 @@ export function summarizer(tools: readonly string[]): (judged: JudgedCase, redac
         if (result.outcome === "match" || Object.hasOwn(judgement.masksFired, name)) return brief(result, check);
         return checks[check];
       });
-      const { faithfulSteps, completeRepetitions, success } = judgement;
-      const summary = { checks, contracts, faithfulSteps, completeRepetitions, success };
+      const { faithfulSteps, completeRepetitions, success, recovered } = judgement;
+      const summary = { checks, contracts, faithfulSteps, completeRepetitions, success, recovered };
       // Two cases rarely have the same difference, so interning such a summary would cost more than it saves.
       return Object.values(checks).some(({ outcome }) => outcome === "difference") ? summary : sharedSummary(summary);
     }

@@ -1,6 +1,7 @@
 import { basename, resolve } from "node:path";
 import type { Control } from "../../core/control.js";
 import type { Limits, Runtime } from "../../core/environment/spec.js";
+import { describeRecovered, totalRecovered } from "../../core/environment/tape.js";
 import { compareText, listed, plural } from "../../support/text.js";
 import {
   type Block,
@@ -20,7 +21,9 @@ const MOST_INPUTS = 50;
 const LEFT_OUT = "Left out: the date, hashes, and the machine, with whether it had a sandbox.";
 const short = (hash: string) => code(hash.slice(0, 12));
 
-export function describeControl({ seed, reseedEachStep, clock, timezone, hashSeed, entropy }: Control): string {
+export function describeControl(control: Control): string {
+  if (control.recovers) return "ids, random values and times fitted to each run's log";
+  const { seed, reseedEachStep, clock, timezone, hashSeed, entropy } = control;
   const seeding = seed === "declared" ? "the declared seed (else 123)" : `seed ${seed}`;
   return [
     seed === null ? "nothing seeded" : `${seeding}, set ${reseedEachStep ? "before every step" : "once"}`,
@@ -31,10 +34,16 @@ export function describeControl({ seed, reseedEachStep, clock, timezone, hashSee
   ].join(", ");
 }
 
+/** A control, and for R how much it recovered in these runs. */
+export function describeUse(control: Control, { cases }: Pick<Report, "cases">): string {
+  const recovered = totalRecovered(cases.map(({ controls }) => controls[control.name]?.recovered));
+  return describeControl(control) + (control.recovers ? ` (${describeRecovered(recovered)})` : "");
+}
+
 /** What the controls' letters stand for. */
-export function controlsKey({ plan }: Report): Block {
+export function controlsKey(report: Report): Block {
   return paragraph(
-    styled("dim", plan.controls.map((control) => `${control.name}: ${describeControl(control)}.`).join(" ")),
+    styled("dim", report.plan.controls.map((control) => `${control.name}: ${describeUse(control, report)}.`).join(" ")),
   );
 }
 
@@ -72,7 +81,7 @@ export function provenanceSection(report: Report, portable: boolean): Block[] {
   const where = portable ? "" : `, on Node ${plan.machine.node}, ${plan.machine.platform}, started ${plan.started}`;
   const facts: Text[] = [
     `samerun ${plan.samerun}${where}. Every step was executed again; no model was called.`,
-    ...plan.controls.map((control) => `Control ${control.name}: ${describeControl(control)}.`),
+    ...plan.controls.map((control) => `Control ${control.name}: ${describeUse(control, report)}.`),
     `${plural(plan.repeat, "repetition")} of each, ${attempts.stoppedEarly ? "stopping at the first differing output" : "to the last step"}.`,
     ...[...attempts.limits.values()].map((limits) => `Caps: ${describeLimits(limits)}.`),
     `Read ${plural(report.inputs.length, "file")} and skipped ${listing.skippedFiles}; selected ${listing.cases} of ${plural(listing.cases + listing.unselected, "run")}.`,
