@@ -129,12 +129,15 @@ function shortStretches(shown: Showing[], long: Stretch[]): Stretch[] {
     [...text].flatMap((_, at) => (long.some((each) => each[side] <= at && at < each[side] + each.length) ? [] : [at]));
   // The bits that one place has had, attempt by attempt, tell it from the others.
   const history = (side: "symbols" | "digits", at: number) => pairs.map((pair) => pair[side][at] ?? "?").join("");
-  const isNear = (at: number) => long.some(({ inDraw, length }) => inDraw - NEAR_BITS <= at && at < inDraw + length + NEAR_BITS);
+  const isNear = (at: number) =>
+    long.some(({ inDraw, length }) => inDraw - NEAR_BITS <= at && at < inDraw + length + NEAR_BITS);
   const [inFields, inDraws] = [openOn("inField", symbols), openOn("inDraw", digits).filter(isNear)];
   const sources = groupBy(inDraws, (at) => history("digits", at));
   const links = inFields.flatMap((inField) => {
     const had = history("symbols", inField);
-    return had.includes("0") && had.includes("1") ? (sources.get(had) ?? []).map((inDraw) => ({ inField, inDraw })) : [];
+    return had.includes("0") && had.includes("1")
+      ? (sources.get(had) ?? []).map((inDraw) => ({ inField, inDraw }))
+      : [];
   });
   const variants = new Set(pairs.map((pair) => inDraws.map((at) => pair.digits[at]).join(""))).size;
   const needed = Math.log2(1 + inFields.length * inDraws.length) + SHORT_MARGIN_BITS;

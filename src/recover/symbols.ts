@@ -140,8 +140,6 @@ function runsIn(round: Round, lanes: Lane[]): Run[] {
   });
 }
 
-
-
 function fitOffered(round: Round, link: Link): void {
   const { cell, unit } = link;
   const menus = round.samples.toReversed().flatMap((sample) => sample.draw(unit.draw.key) ?? []);

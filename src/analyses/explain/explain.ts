@@ -4,6 +4,7 @@ import type { CheckName } from "../../core/contract/checks.js";
 import { judge } from "../../core/contract/judge.js";
 import type { EnvironmentOptions } from "../../core/environment/spec.js";
 import type { Execution } from "../../core/store/plan.js";
+import { plannedControls } from "../../core/store/plan.js";
 import type { StoredAudit, StoredCase } from "../../core/store/stored-audit.js";
 import { withoutRepeats } from "./cause-list.js";
 import { type Expectation, unmetByRepetitions, unmetByReplay } from "./compare/expectations.js";
@@ -99,7 +100,7 @@ export interface Explained {
 
 async function explainAll(lab: Lab, options: ExplainOptions): Promise<Explained> {
   const { audit } = lab;
-  const { controls = audit.plan.controls.map(({ name }) => name) } = options;
+  const { controls = plannedControls(audit.plan).map(({ name }) => name) } = options;
   const load = (id: string) => audit.case(id) as StoredCase;
   const ids = (options.ids ?? audit.caseIds()).filter(
     (id) => !differingControls(load(id), audit, controls).next().done,

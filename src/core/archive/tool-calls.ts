@@ -16,6 +16,7 @@ import {
 } from "../trace/json.js";
 import { tryParseJson } from "../trace/parse-json.js";
 import type { ArchivedOutput, Step } from "../trace/trace.js";
+import { loggedBetween } from "./stamps.js";
 
 /** A conversation is read as a list of these. An id is "" where the log has none, and is never trusted to be unique. */
 export type LogEvent = CallEvent | ResultEvent | SpeechEvent;
@@ -33,6 +34,8 @@ export interface CallEvent {
   doubt?: string;
   /** It starts a model turn, even if it directly follows another call. */
   opensTurn?: boolean;
+  /** The log's own timestamp, as `stampOf` gives it. */
+  at?: string;
 }
 
 export interface ResultEvent {
@@ -40,6 +43,7 @@ export interface ResultEvent {
   id: string;
   tool?: string;
   output: ArchivedOutput;
+  at?: string;
 }
 
 /** Words of the user or the model. They are never replayed, but tell one conversation from another. */
@@ -101,6 +105,7 @@ export function outputOf(content: Json | undefined): ArchivedOutput {
 interface Call extends CallEvent {
   turn: number;
   output?: ArchivedOutput;
+  answeredAt?: string;
 }
 
 /** At most this many unanswered calls with one id keep waiting for a result, so that pairing takes linear time. */
@@ -135,11 +140,12 @@ function answer(waiting: Call[], results: ResultEvent[]): ResultEvent[] {
   const unnamed: ResultEvent[] = [];
   for (const result of results) {
     const call = result.tool === undefined ? undefined : byTool.get(result.tool)?.pop();
-    if (call) call.output = result.output;
+    if (call) Object.assign(call, { output: result.output, answeredAt: result.at });
     else unnamed.push(result);
   }
   const open = newestFirst.filter((call) => !call.output).reverse();
-  for (const [index, call] of open.entries()) call.output = unnamed[index]?.output;
+  for (const [index, call] of open.entries())
+    Object.assign(call, { output: unnamed[index]?.output, answeredAt: unnamed[index]?.at });
   for (const call of open.slice(unnamed.length, unnamed.length + MOST_KEPT_WAITING)) waiting.push(call);
   return unnamed.slice(open.length);
 }
@@ -182,13 +188,14 @@ class Pairing {
       }
     }
     const steps = this.calls.map(
-      ({ tool, arguments: json, output, turn, skip, noEffect, doubt }): Step => ({
+      ({ tool, arguments: json, output, turn, skip, noEffect, doubt, at, answeredAt }): Step => ({
         action: { kind: "call", tool, arguments: json },
         output: output ?? UNKNOWN_OUTPUT.noResult,
         turn,
         ...(skip && { skip }),
         ...(noEffect && { noEffect }),
         ...(doubt && { doubt }),
+        ...loggedBetween(at, answeredAt),
       }),
     );
     const orphanAfter = orphans.reduce((least, after) => Math.min(least, after), steps.length);

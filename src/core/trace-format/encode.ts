@@ -45,7 +45,10 @@ export function encodeStart(run: RunStart): string {
 }
 
 /** @param number Counts from 1. */
-export function encodeStep(number: number, { action, output, turn, skip, noEffect, doubt, timedOut }: Step): string {
+export function encodeStep(
+  number: number,
+  { action, output, turn, skip, noEffect, doubt, timedOut, loggedAt }: Step,
+): string {
   return line({
     type: "step",
     step: number,
@@ -57,6 +60,7 @@ export function encodeStep(number: number, { action, output, turn, skip, noEffec
     noEffect,
     doubt,
     timedOut,
+    loggedAt,
   });
 }
 

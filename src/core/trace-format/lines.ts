@@ -1,6 +1,7 @@
 /** The five kinds of line in a trace file. docs/trace-format.md describes them. */
 import { z } from "zod";
 import { anyJson } from "../trace/json-schemas.js";
+import { parseTime } from "../trace/time.js";
 import { CHANNELS } from "../trace/trace.js";
 import { count, dictionary, embeddedJson, embeddedObject, embeddedText, jsonSchemaOf, scalar } from "./fields.js";
 
@@ -44,6 +45,11 @@ export const runLine = z
   })
   .describe("Starts a run.");
 
+const stamp = z
+  .string()
+  .refine((time) => parseTime(time) !== undefined, "expected a time like 2025-01-31T09:00:00Z")
+  .optional();
+
 export const stepLine = z
   .strictObject({
     type: z.literal("step"),
@@ -59,6 +65,10 @@ export const stepLine = z
     noEffect: flag("The skipped call is known to have changed nothing in the environment."),
     doubt: text("Why a replay may not do what the original did. The step is run and may match, but it is a gap."),
     timedOut: flag("The output is the environment's own timeout."),
+    loggedAt: z
+      .strictObject({ issued: stamp, answered: stamp })
+      .optional()
+      .describe("When the call was issued and answered, in ISO 8601. Control R keeps its clock near these."),
   })
   .describe("An action and what it printed.");
 

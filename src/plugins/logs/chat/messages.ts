@@ -17,6 +17,7 @@ import {
   openAiChatEvents,
   outputOf,
   scalarText,
+  stampOf,
   stringAt,
 } from "../../../plugin.js";
 import { CANCELLED, CODEX_ABORTED } from "../harnesses.js";
@@ -144,8 +145,14 @@ function signOfCall(message: JsonObject, role: string): string | undefined {
   return member?.[0] ?? CALL_IN_PROSE.exec(wordsOf(message.content))?.[0].split(/[\s{]/)[0];
 }
 
-/** Every dialect is tried on every message: they cannot be mistaken for each other, and real files mix them. */
 export function eventsOfMessage(message: Json, builder: RunBuilder): LogEvent[] {
+  const [events, at] = [eventsInAnyDialect(message, builder), stampOf(message)];
+  for (const event of events) if (at && event.kind !== "speech") event.at = at;
+  return events;
+}
+
+/** Every dialect is tried on every message: they cannot be mistaken for each other, and real files mix them. */
+function eventsInAnyDialect(message: Json, builder: RunBuilder): LogEvent[] {
   const role = stringAt(message, "role")?.toLowerCase();
   const type = stringAt(message, "type");
   if (isJsonObject(message) && role !== undefined) {

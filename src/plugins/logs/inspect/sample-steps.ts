@@ -6,10 +6,12 @@ import {
   callEvent,
   checkLimit,
   isJsonObject,
+  isoStamp,
   type Json,
   keysOf,
   type LogEvent,
   listAt,
+  loggedBetween,
   memberOf,
   objectOf,
   outputOf,
@@ -17,6 +19,7 @@ import {
   pairCalls,
   type Step,
   scalarText,
+  stampOf,
   stringAt,
   UNKNOWN_OUTPUT,
 } from "../../../plugin.js";
@@ -108,7 +111,12 @@ function viewOfEvent(event: Json, attachments: Attachments): View {
   const action = { kind: "call", tool: call.tool, arguments: call.arguments } as const;
   return {
     id: call.id,
-    step: { action, output: outputOfEvent(event, attachments), ...(skip && { skip }) },
+    step: {
+      action,
+      output: outputOfEvent(event, attachments),
+      ...(skip && { skip }),
+      ...loggedBetween(stampOf(event), isoStamp(memberOf(event, "completed"))),
+    },
     leftOut: memberOf(event, "agent") || memberOf(event, "agent_span_id") ? "hand-off to another agent" : undefined,
     onlyIn: "events",
   };

@@ -1,4 +1,12 @@
-import { callEvent, checkLimit, type Json, type Step, UNKNOWN_OUTPUT } from "../../../plugin.js";
+import {
+  callEvent,
+  checkLimit,
+  isoStamp,
+  type Json,
+  loggedBetween,
+  type Step,
+  UNKNOWN_OUTPUT,
+} from "../../../plugin.js";
 import { markCopies } from "../copies.js";
 import { DELEGATED, isPause, LEFT_OUT, type LoggedStep, meaningOf, seenThroughHarness } from "../harnesses.js";
 import { ListsByKey, NO_ARGUMENTS, type Run } from "../runs.js";
@@ -37,6 +45,7 @@ function callsOf(spans: Span[], tools: Span[], mentions: Mention[]): SpanCall[] 
     const own = outputOfSpan(span, context, mention?.response);
     const output = own === UNKNOWN_OUTPUT.notCaptured ? outputOfValue(mention?.response) : own;
     const step = stepOf(toolOf(span) ?? "", argumentsOfSpan(span, mention?.arguments), output);
+    Object.assign(step, loggedBetween(isoStamp(span.start), isoStamp(span.end)));
     if (isPause(exceptionOf(span) ?? "")) step.leftOut = LEFT_OUT.paused;
     // OpenInference logs a hand-off of OpenAI's Agents SDK as a tool, with the agents' names as its content.
     if (span.name.startsWith("handoff to ") && step.skip) step.leftOut = LEFT_OUT.own;
