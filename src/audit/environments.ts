@@ -34,7 +34,10 @@ const toolsProvider: HostProvider = {
   },
 };
 
-function refuseMixedOptions({ tools, context, env, mcp }: EnvironmentOptions): void {
+function refuseMixedOptions({ tools, context, env, mcp, mcpUrl }: EnvironmentOptions): void {
+  if (mcp === undefined && mcpUrl !== undefined) {
+    throw new InputError("--mcp-url needs --mcp COMMAND. For a server that already runs, write --mcp URL.");
+  }
   if (tools === undefined && context !== undefined) throw new InputError("--context needs --tools FILE:NAME.");
   if (tools !== undefined && (env ?? mcp) !== undefined) {
     throw new InputError(`--tools stands in place of ${env === undefined ? "--mcp" : "--env"}. Give one of the two.`);

@@ -160,12 +160,18 @@ export const OPTIONS = {
       kind: "text",
       locate: asPath,
     },
-    /** An MCP server's command line. */
+    /** An MCP server's command line, or the address of one that runs. */
     mcp: {
       flag: "--mcp <command>",
-      help: "an MCP server over stdio as the environment",
+      help: "an MCP server as the environment: its command, or the URL of one that runs",
       kind: "text",
       conflicts: "env",
+    },
+    /** Where the server that `mcp` starts will speak Streamable HTTP. */
+    mcpUrl: {
+      flag: "--mcp-url <url>",
+      help: "where the server that --mcp starts will listen, if it speaks HTTP",
+      kind: "text",
     },
     /** The folder that the MCP server starts on. */
     mcpFolder: {

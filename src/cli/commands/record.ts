@@ -69,6 +69,7 @@ async function proxy(command: string[], flags: RecordFlags): Promise<number> {
     "tools",
     "context",
     "mcp",
+    "mcpUrl",
     "environment",
     "control",
     "settings",

@@ -17,8 +17,10 @@ export const DECLARED_FOLDER = "mcp_folder";
 
 /** What the host needs to start a server. It travels as JSON on the host's command line. */
 export interface ServerPlan {
-  /** The program's absolute path and its arguments. */
+  /** The program's absolute path and its arguments. None, for a server that already runs. */
   words: string[];
+  /** Where it speaks Streamable HTTP. Without this, it speaks stdio. */
+  url?: string;
   variables: Record<string, string>;
   folder?: StartingFolder;
   /** The program and the scripts that the command names. */

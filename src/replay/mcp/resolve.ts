@@ -7,6 +7,7 @@ import { packagePath } from "../../support/package.js";
 import { findProgram } from "../../support/programs.js";
 import { findInterpreter } from "../python/spec.js";
 import { visiblePart } from "../user/project.js";
+import { checkedAddress, isAddress, PORT } from "./address.js";
 import { PathMover, parseCommand } from "./command.js";
 import { pastLauncher } from "./launchers.js";
 import { checkRecordedPath, folderOf, type ServerPlan } from "./plan.js";
@@ -30,7 +31,38 @@ function searchPath(program: string): string {
   return [...new Set([...programs.map(dirname), "/usr/local/bin", "/usr/bin", "/bin"])].join(":");
 }
 
+function hostFor(server: Omit<ServerPlan, "limits">): Pick<EnvironmentSpec, "file" | "command" | "needsSandbox"> {
+  const plan: ServerPlan = { ...server, limits: { folder: limitOf("folder") / 2 ** 20, entries: limitOf("entries") } };
+  const host = packagePath("dist/replay/mcp/host.js");
+  return { file: host, command: [process.execPath, host, JSON.stringify(plan)], needsSandbox: true };
+}
+
+function runningServer({ mcp = "", mcpUrl, mcpFolder }: EnvironmentOptions): EnvironmentSpec {
+  if ((mcpUrl ?? mcpFolder) !== undefined) {
+    throw new InputError(
+      "--mcp-url and --mcp-folder are for a server that samerun starts. Give --mcp its command, or leave them out.",
+    );
+  }
+  const url = checkedAddress("--mcp", mcp, false);
+  return {
+    name: `MCP server ${new URL(url).host}`,
+    ...hostFor({ words: [], variables: {}, sources: [], url }),
+    readable: [],
+  };
+}
+
+function addressOfStarted({ mcp = "", mcpUrl }: EnvironmentOptions): { url?: string } {
+  if (mcp.includes(PORT) !== (mcpUrl ?? "").includes(PORT)) {
+    throw new InputError(
+      `${PORT} must be in both --mcp and --mcp-url, as in --mcp-url "http://127.0.0.1:${PORT}/mcp".`,
+    );
+  }
+  return mcpUrl === undefined ? {} : { url: checkedAddress("--mcp-url", mcpUrl, true) };
+}
+
 export async function mcpSpec(settings: Settings, options: EnvironmentOptions): Promise<EnvironmentSpec> {
+  if (isAddress(options.mcp ?? "")) return runningServer(options);
+  const address = addressOfStarted(options);
   const { assignments, words } = parseCommand(options.mcp ?? "");
   const cwd = options.mcpCwd ?? process.cwd();
   const folder = folderOf(options.mcpFolder, settings);
@@ -53,18 +85,13 @@ export async function mcpSpec(settings: Settings, options: EnvironmentOptions): 
   const sources = mover.named.filter(
     (path) => isFile(path) && path !== process.execPath && path !== python?.executable,
   );
-  const limits = { folder: limitOf("folder") / 2 ** 20, entries: limitOf("entries") };
-  const plan: ServerPlan = { ...launch, ...(folder && { folder }), sources, limits };
   const shown = await Promise.all(mover.named.map((path) => visibleFor(path, python?.executable)));
   const readable = [...shown.flat(), ...[...(python?.folders ?? []), ...importPaths].flatMap(visiblePart)];
   if (folder) checkRecordedPath(folder, settings, [packagePath(), ...readable]);
-  const host = packagePath("dist/replay/mcp/host.js");
   return {
     name: `MCP server ${basename(words.find((word) => !RUNNER.test(basename(word))) ?? name)}`,
-    file: host,
-    command: [process.execPath, host, JSON.stringify(plan)],
+    ...hostFor({ ...launch, ...address, ...(folder && { folder }), sources }),
     readable,
     ...(folder && { workingCopy: folder }),
-    needsSandbox: true,
   };
 }

@@ -1,26 +1,47 @@
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { ResultSchema } from "@modelcontextprotocol/sdk/types.js";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { isErrorReply, STRUCTURED_SETTING, textOfReply } from "../../core/archive/mcp-session.js";
-import type { Opened, Operations, SnapshotResult, StepResult, Usage } from "../../core/environment/protocol.js";
+import type {
+  Conditions,
+  Opened,
+  Operations,
+  SnapshotResult,
+  StepResult,
+  Usage,
+} from "../../core/environment/protocol.js";
 import { isJsonObject, type JsonText } from "../../core/trace/json.js";
 import { tryParseJson } from "../../core/trace/parse-json.js";
 import type { Action } from "../../core/trace/trace.js";
-import { messageOf } from "../../support/errors.js";
-import { packageVersion } from "../../support/package.js";
 import { Fault, setupFault } from "../javascript/faults.js";
 import { folderState } from "../working-folder/folder-state.js";
 import type { WorkingCopy } from "../working-folder/working-copy.js";
+import { Listener, PORT } from "./address.js";
+import { connect, describeFailure, NO_TIMEOUT, TOKEN_VARIABLE } from "./connect.js";
 import { ControlLink } from "./control-link.js";
+import { httpTransport } from "./http-transport.js";
 import type { ServerPlan } from "./plan.js";
 import { type OrphanGuard, ServerProcess } from "./server-process.js";
+import { Wire } from "./wire.js";
 
-/** The runner's watchdog decides when a server has taken too long. */
-const NO_TIMEOUT = { timeout: 2 ** 31 - 1 };
+const SHARED = "the MCP server was not started by samerun: attempts shared its state, and no control reached it";
 const UNCONTROLLED = "controls could not be preloaded into the MCP server: its seed, clock and entropy were its own";
+const NO_RESULT = "the MCP server's reply is neither a result nor an error";
+
+/** Python writes NaN, which JSON.parse refuses. */
+function plainArguments(given: JsonText): Record<string, unknown> {
+  try {
+    return JSON.parse(given);
+  } catch {
+    return {};
+  }
+}
 
 /** One attempt's server, on a fresh copy of the starting folder. */
 export class Server {
-  private readonly client = new Client({ name: "samerun", version: packageVersion() });
+  private readonly wire = new Wire();
+  private readonly closing = new AbortController();
+  private client: Client | undefined;
+  private listener: Listener | undefined;
   private readonly link = new ControlLink();
   private process: ServerProcess | undefined;
   private withStructured = false;
@@ -36,43 +57,32 @@ export class Server {
     const { plan, copy } = this;
     this.withStructured = String(settings[STRUCTURED_SETTING]) === "true";
     copy.restore();
-    const declared = Object.entries(plan.variables).map(([name, value]) => [name, copy.toEnvironment(value)]);
-    const inherited = { ...process.env, PWD: copy.path, ...Object.fromEntries(declared) };
-    const env = { ...inherited, ...(await this.link.listen(conditions, inherited)) };
-    const server = new ServerProcess({
-      words: plan.words.map((word) => copy.toEnvironment(word)),
-      cwd: copy.path,
-      env,
-    });
-    this.process = server;
-    this.guard.watch(server.group);
-    await this.watched(
-      this.client.connect(server, NO_TIMEOUT).catch((error) => {
-        throw setupFault("the MCP server", `its handshake failed: ${messageOf(error)}`);
-      }),
-    );
-    server.ready = true;
-    const deviations = [...copy.deviations, ...(this.link.settle() ? [] : [UNCONTROLLED])];
+    const isStarted = plan.words.length > 0;
+    if (isStarted) await this.start(conditions);
+    const url = this.listener?.address ?? plan.url;
+    const stdio = url === undefined ? this.process : undefined;
+    const newTransport = () => stdio?.transport() ?? httpTransport(url ?? "", this.wire, process.env[TOKEN_VARIABLE]);
+    this.client = await this.watched(connect(newTransport));
+    this.wire.ready = true;
+    const deviations = [...copy.deviations, ...(this.link.settle() ? [] : [isStarted ? UNCONTROLLED : SHARED])];
     // A server's import cannot be told from the rest of its start, so all of that is phase "0".
     return { ...(await this.controls()), ...(conditions.tape && { importDraws: [] }), deviations };
   }
 
   async step(action: Action): Promise<StepResult> {
-    if (action.kind !== "call" || !this.process) throw setupFault("the MCP server", "it takes tool calls, not code");
+    if (action.kind !== "call" || !this.client) throw setupFault("the MCP server", "it takes tool calls, not code");
     await this.controls({ beforeStep: true });
-    const call: ServerProcess["call"] = { arguments: this.copy.toEnvironment(action.arguments) };
-    this.process.call = call;
-    const request = this.client.request(
-      { method: "tools/call", params: { name: action.tool } },
-      ResultSchema,
-      NO_TIMEOUT,
-    );
+    const given = this.copy.toEnvironment(action.arguments);
+    this.wire.call = { arguments: given };
+    // The wire sends the arguments as they are written. From these, the SDK copies what a server wants in headers.
+    const params = { name: action.tool, arguments: plainArguments(given) };
     // An error reply is an observation like any other.
-    await this.watched(request.catch(() => {}));
-    const reply = tryParseJson(call.reply ?? "");
+    const failure = await this.watched(this.client.callTool(params, NO_TIMEOUT).then(() => undefined, describeFailure));
+    const reply = tryParseJson(this.wire.call.reply ?? "");
     const text = isJsonObject(reply) ? textOfReply(reply, this.withStructured) : undefined;
     if (text === undefined || !isJsonObject(reply)) {
-      throw new Fault({ ending: "infrastructure", reason: "the MCP server's reply is neither a result nor an error" });
+      const reason = reply === undefined && failure ? `the MCP server did not answer: ${failure}` : NO_RESULT;
+      throw new Fault({ ending: "infrastructure", reason });
     }
     const isError = isErrorReply(reply);
     return {
@@ -85,14 +95,8 @@ export class Server {
 
   /** What `samerun record --model` offers the model. */
   async toolDefinitions(): Promise<JsonText> {
-    const tools: unknown[] = [];
-    let cursor: string | undefined;
-    do {
-      const page = await this.watched(this.client.listTools({ cursor }, NO_TIMEOUT));
-      tools.push(...page.tools);
-      cursor = page.nextCursor;
-    } while (cursor);
-    return JSON.stringify(tools);
+    const listed = this.client && (await this.watched(this.client.listTools(undefined, NO_TIMEOUT)));
+    return JSON.stringify(listed?.tools ?? []);
   }
 
   /** Without a starting folder, the server's state is out of sight. */
@@ -108,9 +112,17 @@ export class Server {
   }
 
   async close(): Promise<void> {
+    this.closing.abort();
+    const transport = this.client?.transport;
+    // A server that goes on running would keep the session.
+    if (!this.process && transport instanceof StreamableHTTPClientTransport) {
+      await Promise.race([transport.terminateSession().catch(() => {}), sleep(2000, undefined, { ref: false })]);
+    }
+    await this.client?.close();
     this.kill();
     this.link.close();
     await this.process?.close();
+    this.listener?.release();
   }
 
   kill(): void {
@@ -118,7 +130,20 @@ export class Server {
     this.guard.watch();
   }
 
+  private async start(conditions: Conditions): Promise<void> {
+    const { plan, copy } = this;
+    const listener = plan.url === undefined ? undefined : await Listener.reserve(plan.url);
+    this.listener = listener;
+    const filled = (word: string) => copy.toEnvironment(listener ? word.replaceAll(PORT, listener.port) : word);
+    const declared = Object.entries(plan.variables).map(([name, value]) => [name, filled(value)]);
+    const inherited = { ...process.env, PWD: copy.path, ...Object.fromEntries(declared) };
+    const env = { ...inherited, ...(await this.link.listen(conditions, inherited)) };
+    this.process = new ServerProcess({ words: plan.words.map(filled), cwd: copy.path, env }, this.wire, !listener);
+    this.guard.watch(this.process.group);
+    if (listener) await this.watched(listener.opened(this.closing.signal));
+  }
+
   private watched<Result>(work: Promise<Result>): Promise<Result> {
-    return this.process ? Promise.race([this.process.failure, work]) : work;
+    return Promise.race([this.wire.failure, work]);
   }
 }

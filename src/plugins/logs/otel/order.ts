@@ -26,7 +26,9 @@ function untied(tied: SpanCall[]): SpanCall[] {
   if (steps.length < 2 || tied[0]?.span.start === 0n) return tied;
   const ranksAll = (ranks: (number | undefined)[]) => new Set(ranks.filter(Number.isFinite)).size === steps.length;
   const ranking = RANKS.map((rank) => steps.map(rank)).find(ranksAll);
-  if (!ranking) for (const { step } of steps) step.doubt ??= ORDER_UNKNOWN;
+  // The JavaScript SDK rounds only the start, and exports each span as it ends.
+  const isAsExported = steps.every(({ span }) => span.end % MILLISECOND !== 0n);
+  if (!ranking && !isAsExported) for (const { step } of steps) step.doubt ??= ORDER_UNKNOWN;
   const rankOf = new Map(steps.map((call, index) => [call, ranking?.[index] ?? 0]));
   return tied.toSorted((left, right) => (rankOf.get(left) ?? -1) - (rankOf.get(right) ?? -1));
 }
