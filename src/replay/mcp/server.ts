@@ -95,7 +95,7 @@ export class Server {
 
   /** What `samerun record --model` offers the model. */
   async toolDefinitions(): Promise<JsonText> {
-    const listed = this.client && (await this.watched(this.client.listTools(undefined, NO_TIMEOUT)));
+    const listed = this.client && (await this.watched(this.client.listTools({}, NO_TIMEOUT)));
     return JSON.stringify(listed?.tools ?? []);
   }
 
