@@ -19,6 +19,12 @@ export function setupFault(file: string, problem: string): Error {
   return Object.assign(new Error(reason), { censor: { ending: "infrastructure", reason, setup: true } });
 }
 
+/** Ends the attempt, so that this step and the later ones are unknown. */
+export function cannotReplay(call: Call, why: string): Error {
+  const reason = `the tool ${call.tool} ${why}; if it changes nothing here, name it with --from-log`;
+  return Object.assign(new Error(reason), { censor: { ending: "stopped", reason } });
+}
+
 export function describe(thrown: unknown): string {
   return thrown instanceof Error ? `${thrown.name}: ${thrown.message}` : `Error: ${String(thrown)}`;
 }

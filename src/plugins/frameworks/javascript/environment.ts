@@ -1,6 +1,6 @@
 /** The environment of --tools: it makes the run's context, and hands each call to the tools' framework. */
 import { type Call, type Caller, describe, isObject, setupFault } from "./caller.js";
-import { plainCaller } from "./plain.js";
+import { callerFor } from "./detect.js";
 import { inferState } from "./state.js";
 
 /** What the host imported: the module in `file`, and whatever `--tools` and `--context` name. */
@@ -51,9 +51,7 @@ export async function environmentFor({ file, exports, tools, context: makeContex
     throw setupFault(file, "--context names no function. Name a function of the run's task.");
   }
   const named = tools ?? (isObject(exports.default) ? exports.default : exports);
-  const caller = plainCaller(named, makeContext);
-  if (!caller)
-    throw setupFault(file, "--tools found no tool there. Name a set of tools, an agent, or a file of functions.");
+  const caller = await callerFor(named, makeContext, file);
 
   async function contextFor(task: object): Promise<unknown> {
     try {
@@ -70,7 +68,7 @@ export async function environmentFor({ file, exports, tools, context: makeContex
   // The host awaits a new instance, so that a context may be async.
   return class Environment extends Tools {
     constructor(task: object) {
-      super(caller as Caller);
+      super(caller);
       // biome-ignore lint/correctness/noConstructorReturn: a constructor has no other way to be async.
       return contextFor(task).then((context) => this.start(context, { exports, tools })) as unknown as Environment;
     }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import os
 from collections.abc import Awaitable, Callable
 from typing import cast
 
@@ -11,9 +12,13 @@ from samerun_host.loader import place_of
 from samerun_host.reads import Function
 from samerun_host.results import describe, tables_of
 
-from .caller import Call
+from .caller import Call, Run
 from .detect import caller_for
 from .state import InferredState, users_modules
+
+# An agent's file often makes its model's client on import, which fails without a key. No model is called.
+for _provider in ("OPENAI", "ANTHROPIC", "GOOGLE", "GEMINI", "GROQ", "MISTRAL", "DEEPSEEK", "OPENROUTER", "XAI"):
+    os.environ.setdefault(f"{_provider}_API_KEY", "no-key-in-a-replay")
 
 
 def _context_fault(error: Exception, task: object, file: str) -> SetupError:
@@ -40,36 +45,36 @@ def environment_for(tools: object, make_context: object, file: str) -> type:
         return cast(Function, make_context)(*([task] if takes_task else []))
 
     class Environment:
-        def __init__(self, task: object) -> None:
+        def __init__(self, task: dict[str, object]) -> None:
             try:
                 context = context_for(task)
             except Exception as error:
                 raise _context_fault(error, task, file) from None
-            self._start(context)
+            self._start(Run(task, context))
 
-        def _start(self, context: object) -> None:
-            self._context = context
+        def _start(self, run: Run) -> None:
+            self._run = run
             self._calls: list[Call] = []
-            self._inferred = None if callable(getattr(context, "state", None)) else InferredState(context, modules)
+            self._inferred = None if callable(getattr(run.context, "state", None)) else InferredState(run, modules)
 
         def call(self, tool: str, arguments: dict[str, object]) -> object:
             self._calls.append(Call(tool, arguments, f"call_{len(self._calls) + 1}"))
-            return caller.call(self._calls[-1], self._context)
+            return caller.call(self._calls[-1], self._run)
 
         def step_details(self) -> dict[str, object]:
             raised = self._calls[-1].raised
             return {"failed": True, "exception": _with_causes(raised[-1])} if raised else {}
 
         def snapshot(self) -> dict[str, object]:
-            tables = self._inferred.tables() if self._inferred else tables_of(self._context.state())  # type: ignore[attr-defined]
+            tables = self._inferred.tables() if self._inferred else tables_of(self._run.context.state())  # type: ignore[attr-defined]
             return {"tables": tables}
 
     class AsyncEnvironment(Environment):
-        async def __init__(self, task: object) -> None:  # type: ignore[misc]
+        async def __init__(self, task: dict[str, object]) -> None:  # type: ignore[misc]
             try:
                 context = await cast(Awaitable[object], context_for(task))
             except Exception as error:
                 raise _context_fault(error, task, file) from None
-            self._start(context)
+            self._start(Run(task, context))
 
     return AsyncEnvironment if inspect.iscoroutinefunction(make_context) else Environment

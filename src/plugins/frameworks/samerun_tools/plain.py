@@ -9,7 +9,7 @@ from typing import cast
 
 from samerun_host.reads import Function
 
-from .caller import Call, items_of
+from .caller import Call, Run, items_of
 
 _CONTEXT_NAMES = ("context", "ctx", "deps")
 
@@ -46,7 +46,8 @@ class PlainCaller:
         found = _functions_in(tools).items()
         self.functions = {name: each for name, each in found if _is_function(each) and each is not make_context}
 
-    def call(self, call: Call, context: object) -> object:
+    def call(self, call: Call, run: Run) -> object:
+        context = run.context
         if call.tool not in self.functions:
             raise LookupError(f"no tool named {call.tool}")
         function = self.functions[call.tool]

@@ -17,6 +17,8 @@ from typing import TYPE_CHECKING, cast
 from samerun_host.reads import is_installed, is_library
 from samerun_host.state import exact_json
 
+from .caller import Run
+
 if TYPE_CHECKING:
     import sqlite3
 
@@ -44,8 +46,8 @@ def _fields(value: object) -> dict[str, object]:
 
 
 class InferredState:
-    def __init__(self, context: object, modules: list[ModuleType]) -> None:
-        self._context = context
+    def __init__(self, run: Run, modules: list[ModuleType]) -> None:
+        self._run = run
         self._modules = modules
         self._module_names = {module.__name__ for module in modules}
         self._at_start = {name: self._json_of(value) for name, value in self._variables()}
@@ -102,7 +104,8 @@ class InferredState:
             for key, member in members.items():
                 yield from within(f"{name}.{key}", member, depth + 1)
 
-        yield from within("context", self._context, 0)
+        yield from within("context", self._run.context, 0)
+        yield from ((name, value) for name, value in self._run.kept.items() if value)
         for module in self._modules:
             yield from within(module.__name__, module, 0)
 
