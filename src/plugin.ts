@@ -17,6 +17,7 @@ export interface Plugin {
 }
 
 export type { ArchiveFile, Format, ReadItem } from "./core/archive/archive-file.js";
+export { readDatabase } from "./core/archive/database-copy.js";
 export type { JsonRecord } from "./core/archive/json-records.js";
 export { McpSession, textOfResult as mcpResultText } from "./core/archive/mcp-session.js";
 export { isoStamp, loggedBetween, stampOf } from "./core/archive/stamps.js";

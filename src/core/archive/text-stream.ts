@@ -39,7 +39,8 @@ async function* gzipChunks(path: string, { size, mtimeMs }: Stats): AsyncGenerat
   yield* unzipped(path);
 }
 
-async function* byteChunks(path: string): AsyncGenerator<Buffer> {
+/** A file's bytes, unpacked if it is gzipped, within the limits on input. */
+export async function* byteChunks(path: string): AsyncGenerator<Buffer> {
   const stats = statSync(path);
   if (stats.size > limitOf("file")) throw new InputError(`it is over ${theLimit("file")}`);
   // Archives of many small files are the usual kind, and a stream costs more than reading one.
