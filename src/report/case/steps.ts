@@ -133,7 +133,6 @@ function stepFold(each: CaseInFull, step: JudgedStep, detail: Detail): Block {
   const blocks = () => [
     ...(line === did ? [] : [codeBlock(shortened(did, limit))]),
     ...outputs(each, step, limit),
-    ...exceptions(each, number - 1, limit),
     ...(outcome === "difference" ? reads(each.attempts, number - 1) : []),
   ];
   return {
@@ -143,6 +142,7 @@ function stepFold(each: CaseInFull, step: JudgedStep, detail: Detail): Block {
     summary: [styled("strong", `Step ${number}`), " ", ...marks, code(line)],
     blocks: [
       ...(limit > 0 ? blocks() : []),
+      ...exceptions(each, number - 1, detail.differing),
       ...[...new Set(reasons)].map((text) => paragraph(styled("unknown", text))),
     ],
   };
