@@ -44,6 +44,11 @@ function tapesAgree(mine: Tape | undefined, theirs: Tape | undefined, usedAtImpo
   return !usedAtImport || isDeepStrictEqual(mine.phases[IMPORT_PHASE], theirs.phases[IMPORT_PHASE]);
 }
 
+/** What holds for a host whose attempts each import the file under their own conditions. */
+function unbound(loaded: Loaded): Loaded {
+  return { ...loaded, importDrew: false, importReadClock: false, importUsedEntropy: false, importUsedTape: false };
+}
+
 /** A process that has imported an environment, and serves one attempt at a time. */
 export class Host {
   readonly process: HostProcess;
@@ -55,7 +60,7 @@ export class Host {
   readonly scratch = new Scratch();
   /** Only under `--http`. */
   readonly traffic?: Traffic;
-  private reusable = false;
+  reusable = false;
   private ownProcesses: number[] = [];
 
   constructor(
@@ -71,8 +76,11 @@ export class Host {
     if (!isolation.bubblewrap && this.process.pid) killIfOrphaned(this.process.pid, this.process.exited);
   }
 
-  /** Rejects with Censored. With `once`, the host serves a single attempt. */
-  async load(limits: Limits, once: boolean): Promise<void> {
+  /**
+   * Rejects with Censored. With `once`, the host serves a single attempt. Given what an earlier host of this spec
+   * found, it imports only the framework, and each attempt imports the file.
+   */
+  async load(limits: Limits, once: boolean, earlier?: Loaded): Promise<void> {
     const { file, adapter, importPaths = [], packages = [], name } = this.request.spec;
     const { conditions } = this.request;
     const seconds = Math.max(limits.attemptTimeout, LEAST_LOAD_SECONDS);
@@ -91,12 +99,12 @@ export class Host {
       this.process.listener = {
         broken: (censor) => fail({ ...censor, reason: `while loading ${name}, ${censor.reason}` }),
         reply: (reply) => {
-          if ("result" in reply) done(reply.result as Loaded);
+          if ("result" in reply) done({ ...(earlier && unbound(earlier)), ...(reply.result as Loaded) });
           else if ("censor" in reply) fail(reply.censor);
         },
       };
       const load: Load = { op: "load", version: PROTOCOL_VERSION, file, conditions, importPaths, packages, once };
-      this.process.send({ ...load, adapter });
+      this.process.send({ ...load, adapter, preload: earlier?.preloadable });
     }).finally(() => watchdog?.pause());
     this.traffic?.endImport();
     this.runtime = runtimeOf(name, this.loaded);
@@ -163,6 +171,8 @@ export class HostPool {
   private readonly idle: Host[] = [];
   private readonly living = new Set<Host>();
   private readonly failures = new Map<string, { error: Censored; count: number }>();
+  /** Files whose import attempts cannot share, although they can share that of their framework. */
+  private readonly unshareable = new WeakMap<EnvironmentSpec, Loaded>();
   private readonly abandonAll = () => {
     for (const host of this.living) host.abandon();
   };
@@ -202,7 +212,11 @@ export class HostPool {
     const host = new Host(request, this.isolation);
     this.living.add(host);
     try {
-      await host.load(limits, this.options.fresh);
+      const { spec } = request;
+      await host.load(limits, this.options.fresh, this.unshareable.get(spec));
+      // Under --http, an import's requests are told from the constructor's by when they are made.
+      const canPreload = host.loaded.preloadable?.length && !this.options.fresh && !spec.http;
+      if (canPreload && !host.reusable) this.unshareable.set(spec, host.loaded);
       this.failures.delete(key);
       return host;
     } catch (error) {

@@ -45,6 +45,8 @@ export interface Load {
   packages: string[];
   /** The host serves one attempt, in the process that imported the file. */
   once: boolean;
+  /** Import only these modules now, and the file anew in each attempt. The reply then says only `reusable`. */
+  preload?: string[];
 }
 
 /** What ran. Paths are absolute. */
@@ -69,6 +71,8 @@ export interface Loaded {
   importUsedTape?: boolean;
   /** False if the import left something that attempts would share, such as a thread or an open file. */
   reusable: boolean;
+  /** A framework's modules, which attempts can share even where they cannot share the file's import. */
+  preloadable?: string[];
 }
 
 /** Draws or reads from one source line, during one operation. */

@@ -8,6 +8,9 @@ const OLDEST_MAJOR = 5;
 /** The version of the model interface that each major release of the SDK brought. */
 const modelVersionOf = (major: number) => `v${Math.min(major, 7) - 3}`;
 
+/** The SDK's own ids and timings would otherwise pass for draws and clock reads of the tool. */
+const WITHOUT_DRAWS = { generateId: () => "replay", generateCallId: () => "replay", now: () => 0 };
+
 type Tools = Record<string, Record<string, unknown>>;
 
 interface Part {
@@ -68,7 +71,7 @@ function modelFor(call: Call, major: number): object {
     provider: "samerun",
     modelId: "replay",
     supportedUrls: {},
-    doGenerate: async () => ({ content, warnings: [], ...reply }),
+    doGenerate: async () => ({ content, warnings: [], response: { id: call.id, timestamp: new Date(0) }, ...reply }),
   };
 }
 
@@ -106,6 +109,7 @@ export async function aiSdkCaller(named: unknown, file: string): Promise<Caller 
       tools,
       prompt: "replay",
       maxRetries: 0,
+ _internal: WITHOUT_DRAWS,
       ...options,
     });
     call.thrown.push(

@@ -16,6 +16,11 @@ from samerun_host.results import describe
 from .caller import Call, Caller, Run, items_of
 from .plain import PlainCaller
 
+FRAMEWORK_PACKAGES = (
+    *("langgraph", "langchain", "langchain_core", "langchain_openai", "langchain_anthropic", "langsmith"),
+    *("agents", "pydantic_ai", "pydantic_graph", "inspect_ai", "opentelemetry"),
+)
+
 
 class _Framework(NamedTuple):
     # Of the classes of its agents and of its tools, as `package.Class`.

@@ -9,12 +9,14 @@ from typing import cast
 
 from samerun_host.endings import SetupError
 from samerun_host.loader import place_of
-from samerun_host.reads import Function
+from samerun_host.reads import Function, declare_harness
 from samerun_host.results import describe, tables_of
 
 from .caller import Call, Run
-from .detect import caller_for
+from .detect import FRAMEWORK_PACKAGES, caller_for
 from .state import InferredState, users_modules
+
+declare_harness(os.path.dirname(__file__), FRAMEWORK_PACKAGES)
 
 # An agent's file often makes its model's client on import, which fails without a key. No model is called.
 for _provider in ("OPENAI", "ANTHROPIC", "GOOGLE", "GEMINI", "GROQ", "MISTRAL", "DEEPSEEK", "OPENROUTER", "XAI"):

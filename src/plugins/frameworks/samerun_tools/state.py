@@ -31,8 +31,7 @@ Variables = Iterator[tuple[str, object]]
 
 def _is_users_module(module: object) -> bool:
     path = getattr(module, "__dict__", {}).get("__file__")
-    is_ours = isinstance(path, str) and path.startswith(str(pathlib.Path(__file__).parent))
-    return isinstance(path, str) and not is_ours and not is_library(path) and not is_installed(path)
+    return isinstance(path, str) and not is_library(path) and not is_installed(path)
 
 
 def users_modules() -> list[ModuleType]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib.machinery
 import importlib.util
 import operator
@@ -86,18 +87,44 @@ def _environment_class(file: str, adapter: wire.Adapter | None) -> type:
     return found
 
 
-def load(request: wire.Request) -> tuple[type, dict[str, object]]:
-    """The environment's class, and the reply to `load`."""
+def _begin(request: wire.Request) -> processes.Footprint:
     if request["version"] != wire.VERSION:
         raise SetupError(f"this host speaks protocol {wire.VERSION}, not {request['version']}; reinstall samerun")
     sys.path[:0] = request["importPaths"]
-    footprint, modules_before = processes.Footprint(), set(sys.modules)
+    footprint = processes.Footprint()
     controls.install(request["conditions"])
     controls.apply(request["conditions"], "import")
     if os.environ.pop("SAMERUN_WATCH_LINES", None):
         from . import lines
 
         lines.watch()
+    return footprint
+
+
+def preload(request: wire.Request) -> dict[str, object]:
+    """Imports the framework alone, for a file whose own import leaves something that attempts must not share."""
+    footprint = _begin(request)
+    _module_of(request["adapter"]["file"])
+    for name in request["preload"]:
+        # The file's own import reports whatever matters.
+        with contextlib.suppress(Exception):
+            importlib.import_module(name)
+    return {"reusable": not footprint.has_grown(on_disk=False)}
+
+
+def import_for_attempt(request: wire.Request, conditions: wire.Conditions) -> type:
+    """What `preload` left undone."""
+    controls.apply(conditions, "import")
+    environment = _environment_class(request["file"], request["adapter"])
+    reads.take()
+    tape.end_import()
+    return environment
+
+
+def load(request: wire.Request) -> tuple[type, dict[str, object]]:
+    """The environment's class, and the reply to `load`."""
+    modules_before = set(sys.modules)
+    footprint = _begin(request)
     environment = _environment_class(request["file"], request.get("adapter"))
     used = {read["source"] for read in reads.take()}
     used_tape = tape.end_import()
@@ -113,6 +140,7 @@ def load(request: wire.Request) -> tuple[type, dict[str, object]]:
         "importReadClock": "clock" in used,
         "importUsedEntropy": "entropy" in used,
         "importUsedTape": used_tape,
+        "preloadable": [name for name in sys.modules if name.partition(".")[0] in reads.harness_packages],
         # The runner looks at the scratch folder itself, and keeps folders that the import made.
         "reusable": not footprint.has_grown(on_disk=False),
     }

@@ -13,6 +13,10 @@ _LIBRARY = os.path.dirname(os.__file__) + os.sep
 
 _counts: dict[tuple[str, str, str, int], int] = {}
 
+# What runs the calls under --tools: the adapter's folder, and the frameworks' packages.
+_adapter_folders: list[str] = []
+harness_packages: set[str] = set()
+
 
 class Function(Protocol):
     def __call__(self, *args: object, **kwargs: object) -> object: ...
@@ -25,7 +29,7 @@ def is_installed(path: str) -> bool:
 @functools.cache
 def is_library(path: str) -> bool:
     """Whether code at `path` is Python's own or this host's."""
-    return path.startswith((_HOST, "<frozen")) or (path.startswith(_LIBRARY) and not is_installed(path))
+    return path.startswith((_HOST, "<frozen", *_adapter_folders)) or (path.startswith(_LIBRARY) and not is_installed(path))
 
 
 @functools.cache
@@ -35,7 +39,32 @@ def short_path(path: str) -> str:
     return path[max(map(len, roots), default=0) :]
 
 
+def declare_harness(adapter_folder: str, packages: tuple[str, ...]) -> None:
+    """These make ids and timestamps for every call, which no tool sees. They are neither reported nor taped."""
+    _adapter_folders.append(adapter_folder + os.sep)
+    harness_packages.update(packages)
+    is_library.cache_clear()
+
+
+def is_harness_read() -> bool:
+    """Whether the present draw or read is a framework's own or a package's import's, and not made for a tool."""
+    frame: FrameType | None = sys._getframe(1) if harness_packages else None
+    packages = []
+    while frame is not None:
+        path = frame.f_code.co_filename
+        if is_installed(path):
+            if frame.f_code.co_name == "<module>":
+                return True
+            packages.append(frame.f_globals.get("__name__", "").partition(".")[0])
+        elif not is_library(path) and not path.startswith("<"):
+            return False
+        frame = frame.f_back
+    return bool(packages) and packages[0] in harness_packages
+
+
 def note(source: str, api: str) -> None:
+    if is_harness_read():
+        return
     frame: FrameType | None = sys._getframe(1)
     while frame is not None and is_library(frame.f_code.co_filename):
         # What a library module reads while it is being imported is not the importer's doing.

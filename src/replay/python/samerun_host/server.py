@@ -56,6 +56,20 @@ def _next_attempt(inbox: wire.Inbox) -> wire.Request:
             return request
 
 
+class _ImportingAttempt(Attempt):
+    """Imports the user's file for itself, in the fork of a parent that has imported only their framework."""
+
+    def __init__(self, blueprint: Blueprint, load: wire.Request) -> None:
+        super().__init__(blueprint)
+        self._load = load
+
+    def perform(self, request: wire.Request) -> dict[str, object]:
+        if request["op"] == "open" and request["first"]:
+            environment = loader.import_for_attempt(self._load, request["conditions"])
+            super().__init__(Blueprint(environment, self._load["file"]))
+        return super().perform(request)
+
+
 class _Parent:
     """Serves attempts, each in a fork of this process."""
 
@@ -79,6 +93,12 @@ class _Parent:
             if prepares and (preparation := self._pure_preparation(first, preparations)):
                 attempt.start_from(preparation)
             self._say_idle(self._fork_attempt(attempt, first))
+
+    def serve_importing(self, load: wire.Request, loaded: dict[str, object]) -> NoReturn:
+        wire.send({"id": 0, "result": loaded})
+        while True:
+            first = _next_attempt(self._inbox)
+            self._say_idle(self._fork_attempt(_ImportingAttempt(self._blueprint, load), first))
 
     def _key_of(self, request: wire.Request) -> bytes:
         """Empty if the attempt is to prepare its own state."""
@@ -174,6 +194,10 @@ def _serve(inbox: wire.Inbox) -> None:
     load = inbox.receive()
     if load is None:
         return
+    if "preload" in load:
+        loaded = loader.preload(load)
+        signal.signal(signal.SIGTERM, lambda *_: None)
+        _Parent(Blueprint(object, load["file"]), inbox, False).serve_importing(load, loaded)
     try:
         environment, loaded = loader.load(load)
     except Censor as censor:

@@ -173,7 +173,7 @@ def _is_import(frame: FrameType) -> bool:
 def call(source: str, api: str) -> Call | None:
     """The present call, or None if it is not taped: outside a phase, within a primitive, or in a package's import."""
     phase = _phase
-    if phase is None or _thread.is_muted or phase.room() <= 0:
+    if phase is None or _thread.is_muted or phase.room() <= 0 or reads.is_harness_read():
         return None
     caller: FrameType | None = None
     frame: FrameType | None = sys._getframe(1)

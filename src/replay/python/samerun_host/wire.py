@@ -54,6 +54,7 @@ class Request(TypedDict):
     importPaths: list[str]
     packages: list[str]
     once: bool
+    preload: list[str]
     conditions: Conditions
     first: bool
     inPlace: bool
