@@ -34,6 +34,7 @@ export {
 } from "./core/archive/tool-calls.js";
 export type { EnvironmentModule, EnvironmentProvider, PythonPackage } from "./core/environment/spec.js";
 export { canonicalJson } from "./core/trace/canonical.js";
+export { NO_CALLS_LOGGED } from "./core/trace/gap.js";
 export {
   isJsonObject,
   type Json,

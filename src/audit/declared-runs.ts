@@ -22,7 +22,8 @@ async function readTasks(path: string): Promise<(id: string) => JsonText | undef
   }
   const globs = [...tasks].flatMap(([key, task]) => (/[*?[{]/.test(key) ? { task, fits: caseMatcher([key]) } : []));
   return (id) => {
-    const end = endsOf(id).find((each) => tasks.has(each));
+    // A run without a name of its own is known by its file's, as `monday/1` is by `monday`.
+    const end = [...endsOf(id), ...endsOf(id.replace(/\/[^/]*$/, ""))].find((each) => tasks.has(each));
     return end === undefined ? globs.find(({ fits }) => fits(id))?.task : tasks.get(end);
   };
 }

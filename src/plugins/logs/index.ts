@@ -1,9 +1,15 @@
 import { type ArchiveFile, type Format, type Json, memberOf, type Plugin } from "../../plugin.js";
+import { aiSdkFormat } from "./ai-sdk/messages.js";
 import { exchangeOf } from "./chat/bodies.js";
 import { messageOfRow, readChatLog, rowsOf } from "./chat/chat-log.js";
 import { inspectFormat } from "./inspect/reader.js";
+import { checkpointsFormat } from "./langchain/checkpoints.js";
+import { langChainFormat } from "./langchain/messages.js";
 import { mcpFormat } from "./mcp.js";
+import { sessionsFormat } from "./openai-agents/sessions.js";
+import { agentTracesFormat } from "./openai-agents/traces.js";
 import { otelFormat } from "./otel/reader.js";
+import { pydanticAiFormat } from "./pydantic-ai/messages.js";
 
 const ROLE = /"role"\s*:\s*"(system|developer|user|assistant|tool)"/i;
 const CALL_ITEM = /"type"\s*:\s*"function_call_output"/;
@@ -46,9 +52,18 @@ const chatFormats: Format[] = [
   chatFormat("openai-chat", 'OpenAI chat messages, as in JSON Lines of {"id", "messages"}', /^/),
 ];
 
+const frameworkFormats: Format[] = [
+  checkpointsFormat,
+  sessionsFormat,
+  agentTracesFormat,
+  langChainFormat,
+  pydanticAiFormat,
+  aiSdkFormat,
+];
+
 /** Formats that belong to no benchmark. Chat logs come last, since they take whatever has messages. */
 export const logs: Plugin = {
   name: "logs",
   apiVersion: 1,
-  formats: [inspectFormat, otelFormat, mcpFormat, ...chatFormats],
+  formats: [inspectFormat, otelFormat, mcpFormat, ...frameworkFormats, ...chatFormats],
 };

@@ -4,6 +4,7 @@ import {
   type ArchiveFile,
   InputError,
   type Message,
+  NO_CALLS_LOGGED,
   type Paired,
   type ReadItem,
   type Step,
@@ -42,8 +43,6 @@ export interface Run
 export const NO_ARGUMENTS = "its arguments were not captured";
 
 export const UNREAD_FORM = "the log holds it in a form that samerun does not read";
-
-const NO_CALLS = "the log holds no tool call, which does not show that none was made";
 
 /** @param sign What shows a call in it, such as the type of a block. */
 export function unknownDialect(sign = "?"): InputError {
@@ -91,7 +90,7 @@ export class RunBuilder {
     this.leaveOut("result without a call", orphans);
     const incomplete =
       gap ?? (orphans > 0 ? `the log has ${orphans} result${orphans === 1 ? "" : "s"} without a call` : undefined);
-    const stepsUnknown = incomplete ?? (steps.length === 0 ? NO_CALLS : undefined);
+    const stepsUnknown = incomplete ?? (steps.length === 0 ? NO_CALLS_LOGGED : undefined);
     const beforeGap = Math.min(gap ? gapAfter : seen.length, orphans > 0 ? orphanAfter : seen.length);
     const known = seen.slice(0, beforeGap).filter(({ leftOut }) => leftOut === undefined).length;
     const { stem, source } = this.file;

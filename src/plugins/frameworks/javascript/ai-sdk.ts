@@ -109,7 +109,7 @@ export async function aiSdkCaller(named: unknown, file: string): Promise<Caller 
       tools,
       prompt: "replay",
       maxRetries: 0,
- _internal: WITHOUT_DRAWS,
+      _internal: WITHOUT_DRAWS,
       ...options,
     });
     call.thrown.push(

@@ -1,4 +1,4 @@
-"""The state of tools that do not say what their state is: their SQLite tables, and the variables that they change."""
+"""The state of tools that do not say what their state is: the variables that they change."""
 
 from __future__ import annotations
 
@@ -12,15 +12,11 @@ import uuid
 from collections import deque
 from collections.abc import Iterator, Mapping
 from types import ModuleType
-from typing import TYPE_CHECKING, cast
 
 from samerun_host.reads import is_installed, is_library
 from samerun_host.state import exact_json
 
 from .caller import Run
-
-if TYPE_CHECKING:
-    import sqlite3
 
 _SCALARS = (type(None), str, bytes, numbers.Number, datetime.date, datetime.time, datetime.timedelta)
 _NAMES = (enum.Enum, uuid.UUID, pathlib.PurePath)
@@ -53,15 +49,10 @@ class InferredState:
 
     def tables(self) -> dict[str, object]:
         """A variable counts only once a call has changed it, so that a new constant or setting is no change."""
-        tables: dict[str, object] = {}
-        connection = getattr(sys.modules.get("sqlite3"), "Connection", ())
-        for name, value in self._variables():
-            if isinstance(value, connection):
-                for table, rows in _rows_by_table(cast("sqlite3.Connection", value)).items():
-                    tables[f"{name}.{table}" if table in tables else table] = {"form": "rows", "json": exact_json(rows)}
-            elif (json := self._json_of(value)) not in (None, self._at_start.get(name)):
-                tables[name] = {"form": "value", "json": json}
-        return tables
+        now = ((name, self._json_of(value)) for name, value in self._variables())
+        return {
+            name: {"form": "value", "json": json} for name, json in now if json not in (None, self._at_start.get(name))
+        }
 
     def _is_users(self, value: object) -> bool:
         return type(value).__module__ in self._module_names and not isinstance(value, (*_SCALARS, *_NAMES))
@@ -107,21 +98,3 @@ class InferredState:
         yield from ((name, value) for name, value in self._run.kept.items() if value)
         for module in self._modules:
             yield from within(module.__name__, module, 0)
-
-
-def _rows_by_table(connection: sqlite3.Connection) -> dict[str, list[dict[str, object]]]:
-    import sqlite3
-
-    try:
-        cursor = connection.cursor()
-    except sqlite3.ProgrammingError:
-        # It is closed, or belongs to another thread.
-        return {}
-    cursor.row_factory = None
-    names = cursor.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'")
-    tables = {}
-    for (name,) in names.fetchall():
-        quoted = name.replace('"', '""')
-        rows = cursor.execute(f'SELECT * FROM "{quoted}"').fetchall()
-        tables[name] = [dict(zip((column[0] for column in cursor.description), row)) for row in rows]
-    return tables

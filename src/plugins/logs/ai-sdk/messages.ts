@@ -39,7 +39,8 @@ function callOf(part: Json, tool: string | undefined): LogEvent {
 function outputOfResult(part: Json): ArchivedOutput {
   const output = memberOf(part, "output");
   if (typeOf(output) === "execution-denied") return { unknown: LEFT_OUT.refused };
-  if (typeOf(output) === "content") return outputOf(listAt(output, "value").map((each) => (typeOf(each) === "text" ? each : { type: "file" })));
+  if (typeOf(output) === "content")
+    return outputOf(listAt(output, "value").map((each) => (typeOf(each) === "text" ? each : { type: "file" })));
   if (/^(error-)?(text|json)$/.test(typeOf(output))) return outputOfValue(memberOf(output, "value"));
   // Release 4 has the value under `result`, and a step's own content has it bare.
   const bare = output === undefined ? memberOf(part, "result") : output;
@@ -49,11 +50,13 @@ function outputOfResult(part: Json): ArchivedOutput {
 /** Nothing for a call that was sent off and never answered. */
 function outputOfState(part: Json): ArchivedOutput | undefined {
   const [state, error] = [stringAt(part, "state"), stringAt(part, "errorText")];
-  if (state === "output-denied" || memberOf(part, "approval", "approved") === false) return { unknown: LEFT_OUT.refused };
+  if (state === "output-denied" || memberOf(part, "approval", "approved") === false)
+    return { unknown: LEFT_OUT.refused };
   if (state?.startsWith("approval-")) return { unknown: LEFT_OUT.paused };
   if (state === "input-streaming" || state === "partial-call") return { unknown: LEFT_OUT.refused };
   if (memberOf(part, "preliminary") === true) return { unknown: "the log has only a preliminary result" };
-  if (state === "output-error") return error === MASKED_ERROR ? { unknown: "the UI stream masked the error" } : outputOf(error);
+  if (state === "output-error")
+    return error === MASKED_ERROR ? { unknown: "the UI stream masked the error" } : outputOf(error);
   if (state === "result") return outputOfValue(memberOf(part, "result"));
   return state === "output-available" ? outputOfValue(memberOf(part, "output")) : undefined;
 }

@@ -29,7 +29,7 @@ const PROVIDER_RUN = "the model's provider ran this tool, so it cannot be replay
 const PROVIDERS_OWN =
   /^(web_(search|fetch)|file_search|tool_search\w*|image_generation|code_interpreter|shell|(bash_|text_editor_)?code_execution)$/;
 
-function runByProvider(call: CallEvent, type: string): CallEvent {
+export function runByProvider(call: CallEvent, type: string): CallEvent {
   const noEffect = !type.startsWith("mcp_") && PROVIDERS_OWN.test(call.tool);
   return { ...call, skip: PROVIDER_RUN, noEffect };
 }

@@ -47,14 +47,17 @@ function decoded({ type, value }: Stored): Json {
   const json = type === "json" ? tryParseJson(value.toString()) : undefined;
   if (json !== undefined) return json;
   const form = JSON.stringify(String(type).slice(0, 40));
-  throw new InputError(`a value in it is stored as ${form}, and only whole msgpack and JSON are read. Save its messages as JSON`);
+  throw new InputError(
+    `a value in it is stored as ${form}, and only whole msgpack and JSON are read. Save its messages as JSON`,
+  );
 }
 
 /** The messages in a value, however a reducer's argument or a snapshot wraps them. */
 function* messagesIn(value: Json): Generator<JsonObject> {
   const message = asChatMessage(value) ?? (stringAt(value, "role") && isJsonObject(value) ? value : undefined);
   if (message) yield message;
-  else if (Array.isArray(value) || isJsonObject(value)) for (const member of Object.values(value)) yield* messagesIn(member);
+  else if (Array.isArray(value) || isJsonObject(value))
+    for (const member of Object.values(value)) yield* messagesIn(member);
 }
 
 /** Keeps each call once, although nodes write earlier messages again. A call's last form ran, as a person may edit it. */
@@ -130,9 +133,13 @@ function readThread(database: Database, thread: string, builder: RunBuilder): Re
   // Older checkpoints or their writes may have been pruned, which the two ends make up for.
   const turns = new Turns();
   for (const message of [...heldBy(first), ...[...line].flatMap(writtenAfter), ...heldBy(last)]) turns.add(message);
-  const isForked = checkpoints.some((each) => !line.has(each) && writtenAfter(each).some(({ role }) => role === "tool"));
+  const isForked = checkpoints.some(
+    (each) => !line.has(each) && writtenAfter(each).some(({ role }) => role === "tool"),
+  );
   const metadata = metadataOf(first);
-  const task = objectOf(keysOf(metadata).flatMap((key) => (LANGGRAPHS_OWN.test(key) ? [] : [[key, metadata[key] ?? null]])));
+  const task = objectOf(
+    keysOf(metadata).flatMap((key) => (LANGGRAPHS_OWN.test(key) ? [] : [[key, metadata[key] ?? null]])),
+  );
   const steps = pairLogged(eventsOfLangChain(turns.messages(), builder));
   return builder.trace({ id: thread, task: stringifyJson(task), gap: isForked ? FORKED : undefined, ...steps });
 }
@@ -143,7 +150,9 @@ export const checkpointsFormat = databaseFormat({
   isOwn: (tables) => Boolean(tables.get("checkpoints")?.includes("checkpoint_ns") && tables.has("writes")),
   *read(database, file) {
     const builder = new RunBuilder(file);
-    const threads = database.rows<{ id: string }>("SELECT CAST(thread_id AS TEXT) AS id FROM checkpoints GROUP BY 1 ORDER BY 1");
+    const threads = database.rows<{ id: string }>(
+      "SELECT CAST(thread_id AS TEXT) AS id FROM checkpoints GROUP BY 1 ORDER BY 1",
+    );
     for (const { id } of threads) yield* orUnreadable(`thread ${id}`, () => readThread(database, id, builder));
     yield* builder.warnings();
   },

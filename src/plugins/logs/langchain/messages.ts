@@ -55,7 +55,10 @@ export function eventsOfLangChain(messages: Json[], builder: RunBuilder): LogEve
     builder.leaveOut(LEFT_OUT.refused, invalid.length);
     // The provider's own record of an invalid call must not pass for a call in a form that is not read.
     const { tool_call_chunks: _, additional_kwargs, ...rest } = message;
-    return eventsOfMessage(invalid.length > 0 ? { ...rest, content: "" } : { ...rest, additional_kwargs: additional_kwargs ?? {} }, builder);
+    return eventsOfMessage(
+      invalid.length > 0 ? { ...rest, content: "" } : { ...rest, additional_kwargs: additional_kwargs ?? {} },
+      builder,
+    );
   });
 }
 

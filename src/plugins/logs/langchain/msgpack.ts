@@ -7,7 +7,8 @@ import { checkLimit, InputError, type Json, objectOf, parseJson, scalarText } fr
 const broken = () => new InputError("a value in it is not MessagePack");
 
 /** As Python's `json` spells it, so far as that tells a float from an integer. */
-const floatOf = (value: number) => parseJson(Number.isInteger(value) && Math.abs(value) < 1e21 ? value.toFixed(1) : String(value));
+const floatOf = (value: number) =>
+  parseJson(Number.isInteger(value) && Math.abs(value) < 1e21 ? value.toFixed(1) : String(value));
 
 class Unpacker {
   private at = 0;

@@ -42,8 +42,11 @@ export const sessionsFormat = databaseFormat({
   *read(database, file) {
     const builder = new RunBuilder(file);
     for (const table of messageTables(database.tables)) {
-      const sessions = database.rows<{ id: string }>(`SELECT CAST(session_id AS TEXT) AS id FROM ${table} GROUP BY 1 ORDER BY 1`);
-      for (const { id } of sessions) yield* orUnreadable(`session ${id}`, () => readSession(database, table, id, builder));
+      const sessions = database.rows<{ id: string }>(
+        `SELECT CAST(session_id AS TEXT) AS id FROM ${table} GROUP BY 1 ORDER BY 1`,
+      );
+      for (const { id } of sessions)
+        yield* orUnreadable(`session ${id}`, () => readSession(database, table, id, builder));
     }
     yield* builder.warnings();
   },

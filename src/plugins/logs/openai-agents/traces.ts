@@ -107,12 +107,15 @@ function stepsOf(given: Span[]): LoggedStep[] {
     // A call that waits for approval has a span without a result too, but then the model has no further turn.
     const wentOn = (lastStart.get(turn?.parent ?? parent) ?? 0) > span.start;
     if (call.output != null || call.failed || wentOn) return step;
-    return lastWithKey.get(keyOf(span)) === span.id ? { ...step, skip: IN_DOUBT } : { ...step, leftOut: LEFT_OUT.paused };
+    return lastWithKey.get(keyOf(span)) === span.id
+      ? { ...step, skip: IN_DOUBT }
+      : { ...step, leftOut: LEFT_OUT.paused };
   });
 }
 
 /** A line is one item, or a batch of them as it is uploaded. */
-const itemsIn = (row: Json) => (memberOf(row, "object") === undefined && memberOf(row, "data") ? listAt(row, "data") : [row]);
+const itemsIn = (row: Json) =>
+  memberOf(row, "object") === undefined && memberOf(row, "data") ? listAt(row, "data") : [row];
 
 async function* read(file: ArchiveFile): AsyncGenerator<ReadItem> {
   const traces = new Map<string, z.output<typeof traceItem>>();
@@ -138,7 +141,10 @@ async function* read(file: ArchiveFile): AsyncGenerator<ReadItem> {
     }
   }
   const builder = new RunBuilder(file);
-  for (const [id, members] of ListsByKey.of(new Set([...traces.keys(), ...spans.keys()]), (each) => traces.get(each)?.group_id || each)) {
+  for (const [id, members] of ListsByKey.of(
+    new Set([...traces.keys(), ...spans.keys()]),
+    (each) => traces.get(each)?.group_id || each,
+  )) {
     const task = stringifyJson(members.map((each) => traces.get(each)?.metadata).find(Boolean) ?? {});
     const steps = () => stepsOf(members.flatMap((each) => spans.get(each) ?? []));
     yield* orUnreadable(`run ${id}`, () => builder.trace({ id, task, gap, steps: steps(), orphans: 0 }));
@@ -152,7 +158,10 @@ export const agentTracesFormat: Format = {
   async detect(file) {
     const first = await file.first();
     const [item] = [first ?? []].flat().slice(0, 1).flatMap(itemsIn);
-    const isOwn = first === undefined ? SIGN.test(await file.head()) && /^\s*[[{]/.test(await file.head()) : /^trace(\.span)?$/.test(stringAt(item, "object") ?? "");
+    const isOwn =
+      first === undefined
+        ? SIGN.test(await file.head()) && /^\s*[[{]/.test(await file.head())
+        : /^trace(\.span)?$/.test(stringAt(item, "object") ?? "");
     return isOwn ? "archive" : undefined;
   },
   read,

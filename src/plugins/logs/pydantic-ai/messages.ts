@@ -31,7 +31,8 @@ const isOwn = (message: Json) =>
 function outputOfPart(part: Json): ArchivedOutput {
   const [content, unknown] = [memberOf(part, "content"), OUTCOMES.get(stringAt(part, "outcome") ?? "")];
   if (unknown) return { unknown };
-  if ([content].flat().some((each) => FILE_KIND.test(stringAt(each, "kind") ?? ""))) return outputOf([{ type: "file" }]);
+  if ([content].flat().some((each) => FILE_KIND.test(stringAt(each, "kind") ?? "")))
+    return outputOf([{ type: "file" }]);
   return outputOf(content === undefined || typeof content === "string" ? content : stringifyJson(content));
 }
 

@@ -29,7 +29,9 @@ def is_installed(path: str) -> bool:
 @functools.cache
 def is_library(path: str) -> bool:
     """Whether code at `path` is Python's own or this host's."""
-    return path.startswith((_HOST, "<frozen", *_adapter_folders)) or (path.startswith(_LIBRARY) and not is_installed(path))
+    return path.startswith((_HOST, "<frozen", *_adapter_folders)) or (
+        path.startswith(_LIBRARY) and not is_installed(path)
+    )
 
 
 @functools.cache
