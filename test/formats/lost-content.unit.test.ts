@@ -63,7 +63,10 @@ describe("a run's own fields", () => {
 });
 
 describe("calls in other dialects", () => {
-  it.each(FOREIGN_CALLS)("leave a gap after the steps before them: %j", async (foreign) => {
+  // The AI SDK's calls are foreign only to the benchmarks' logs.
+  const unread = FOREIGN_CALLS.filter((message) => !JSON.stringify(message).includes("toolCallId"));
+
+  it.each(unread)("leave a gap after the steps before them: %j", async (foreign) => {
     const { traces } = await read([{ id: "r", messages: [...messages, foreign, ...messages] }]);
     expect(traces.map((trace) => [firstGap(trace)?.after, stepsOf(trace)[2]])).toEqual([[1, "look {} -> ok"]]);
   });

@@ -75,6 +75,38 @@ export const SAMPLES: Record<string, Record<string, string>> = {
       rpc(id, { result: { content: [{ type: "text", text: TEXT }] } }),
     ]),
   },
+  "openai-agents-traces": {
+    "traces.jsonl": two((id) => [
+      { object: "trace", id: `trace_${id}` },
+      {
+        ...{ object: "trace.span", id: "span_1", trace_id: `trace_${id}`, started_at: "2026-01-01T00:00:00+00:00" },
+        span_data: { type: "function", name: "brew", input: "{}", output: TEXT },
+      },
+    ]),
+  },
+  langchain: {
+    "chats.jsonl": two((id) => ({
+      id,
+      messages: [
+        { type: "ai", data: { content: "", tool_calls: [{ id: "c", name: "brew", args: { cups: 2 } }] } },
+        { type: "tool", data: { content: TEXT, tool_call_id: "c" } },
+      ],
+    })),
+  },
+  "pydantic-ai": {
+    "chat.json": pretty([
+      { kind: "response", parts: [{ part_kind: "tool-call", tool_name: "brew", args: "{}", tool_call_id: "c" }] },
+      { kind: "request", parts: [{ part_kind: "tool-return", tool_name: "brew", content: TEXT, tool_call_id: "c" }] },
+    ]),
+  },
+  "ai-sdk": {
+    "chats.jsonl": two((id) => ({
+      id,
+      messages: [
+        { role: "assistant", parts: [{ type: "tool-brew", toolCallId: "c", state: "output-available", output: TEXT }] },
+      ],
+    })),
+  },
   calls: { "calls.jsonl": two((id) => ({ id, calls: [{ tool: "brew", arguments: { text: TEXT } }] })) },
   anthropic: {
     "chats.jsonl": two((id) => ({

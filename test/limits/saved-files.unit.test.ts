@@ -65,7 +65,9 @@ async function read(files: [string, string | Uint8Array][]) {
   return { traces, formats: [...formats], unreadable: problems.unreadable };
 }
 
-describe.each(formatsOf().map(({ name }) => name))("an archive in the format %s", (format) => {
+const textFormats = formatsOf().flatMap(({ name }) => (name.endsWith("-sqlite") ? [] : name));
+
+describe.each(textFormats)("an archive in the format %s", (format) => {
   it.each(Object.keys(SAVINGS))("reads the same, or names the cause, when saved %s", async (saving) => {
     const files = Object.entries(SAMPLES[format]);
     const clean = await read(files);

@@ -24,7 +24,9 @@ const MASKED_ERROR = "An error occurred.";
 const typeOf = (part: Json | undefined) => stringAt(part, "type") ?? "";
 const idOf = (part: Json) => scalarText(memberOf(part, "toolCallId"));
 const isToolPart = (part: Json) => /^(tool-|dynamic-tool$)/.test(typeOf(part));
-const partsOf = (message: Json) => listAt(memberOf(message, "parts") ?? memberOf(message, "content"));
+/** The content of a chat API's result is the tool's own, and may look like anything. */
+const partsOf = (message: Json) =>
+  memberOf(message, "tool_call_id") ? [] : listAt(memberOf(message, "parts") ?? memberOf(message, "content"));
 
 /** A value that the tool returned. A list is that list, and no content in parts. */
 const outputOfValue = (value: Json = null) => outputOf(typeof value === "string" ? value : stringifyJson(value));
