@@ -15,6 +15,7 @@ import {
 } from "../../plugin.js";
 import { declaredRun } from "./chat/declared-run.js";
 import { isMessage } from "./chat/messages.js";
+import { spokenIn } from "./chat/speech.js";
 import { LEFT_OUT, type LoggedStep } from "./harnesses.js";
 import { conversationIdOf } from "./metadata.js";
 import { orUnreadable, type Run, RunBuilder } from "./runs.js";
@@ -33,13 +34,13 @@ export interface Dialect extends Pick<Format, "name" | "description"> {
 const REASONS_TO_LEAVE_OUT: string[] = Object.values(LEFT_OUT);
 
 /** The steps of a dialect's events. */
-export function pairLogged(events: LogEvent[]): Pick<Run, "steps" | "orphans" | "orphanAfter"> {
+export function pairLogged(events: LogEvent[]): Omit<Run, "id"> {
   const { steps, ...rest } = pairCalls(events);
   const logged = steps.map((step): LoggedStep => {
     const reason = "unknown" in step.output ? step.output.unknown : "";
     return REASONS_TO_LEAVE_OUT.includes(reason) ? { ...step, leftOut: reason } : step;
   });
-  return { steps: logged, ...rest };
+  return { steps: logged, ...rest, ...spokenIn(events) };
 }
 
 /** The messages of a row that is a conversation, or some turns of one. */

@@ -63,18 +63,26 @@ function outputOfState(part: Json): ArchivedOutput | undefined {
   return state === "output-available" ? outputOfValue(memberOf(part, "output")) : undefined;
 }
 
-/** One part holds a call and its result. The calls between two `step-start` parts were one turn. */
-function eventsOfUiParts(parts: Json[]): LogEvent[] {
-  const turns: { calls: LogEvent[]; results: LogEvent[] }[] = [];
-  for (const given of parts) {
-    if (turns.length === 0 || typeOf(given) === "step-start") turns.push({ calls: [], results: [] });
-    if (!isToolPart(given)) continue;
-    const part = memberOf(given, "toolInvocation") ?? given;
+/** One part holds a call and its result. */
+function eventsOfUiParts(given: Json[]): LogEvent[] {
+  const parts = given.filter(isToolPart).map((part) => memberOf(part, "toolInvocation") ?? part);
+  const calls = parts.map((part) => callOf(part, stringAt(part, "toolName") ?? /^tool-(.+)/s.exec(typeOf(part))?.[1]));
+  const results = parts.flatMap((part): LogEvent[] => {
     const output = outputOfState(part);
-    turns.at(-1)?.calls.push(callOf(part, stringAt(part, "toolName") ?? /^tool-(.+)/s.exec(typeOf(part))?.[1]));
-    if (output) turns.at(-1)?.results.push({ kind: "result", id: idOf(part), output });
+    return output ? [{ kind: "result", id: idOf(part), output }] : [];
+  });
+  return [...calls, ...results];
+}
+
+/** A UI message holds several turns of the model, each of which begins with a `step-start` part. */
+function turnsOf(message: Json): Json[] {
+  if (!isJsonObject(message) || !Array.isArray(message.parts)) return [message];
+  const turns: Json[][] = [[]];
+  for (const part of message.parts) {
+    if (typeOf(part) === "step-start") turns.push([]);
+    else turns.at(-1)?.push(part);
   }
-  return turns.flatMap(({ calls, results }) => [...calls, ...results]);
+  return turns.map((parts) => ({ ...message, parts }));
 }
 
 function eventsOfModelPart(part: Json, answered: Set<string>): LogEvent[] {
@@ -88,9 +96,9 @@ function eventsOfModelPart(part: Json, answered: Set<string>): LogEvent[] {
 function events(messages: Json[], builder: RunBuilder): LogEvent[] {
   const results = messages.flatMap(partsOf).filter((part) => typeOf(part) === "tool-result");
   const answered = new Set(results.map(idOf));
-  return messages.flatMap((message) => {
+  return messages.flatMap(turnsOf).flatMap((message) => {
     const parts = partsOf(message);
-    if (!isJsonObject(message) || !parts.some(isToolPart)) return eventsOfMessage(message, builder);
+    if (!isJsonObject(message) || !(message.parts || parts.some(isToolPart))) return eventsOfMessage(message, builder);
     const others = parts.filter((part) => !isToolPart(part) && !/^(data|reasoning|source|custom)\b/.test(typeOf(part)));
     // Whatever else the message holds may be a call in another form. Release 4 repeats its calls in `toolInvocations`.
     const { toolInvocations: _, parts: __, ...rest } = message;

@@ -72,9 +72,9 @@ class Turns {
       const answers = this.answersByCall.get(id) ?? this.turn(`answer ${id}`, { role: "system" });
       // A later copy may have been cut to save room.
       if (!answers.has(id)) answers.set(id, message);
-    } else if (message.role === "assistant") {
+    } else {
       // A message may get its id only after it was first written.
-      const content = stringifyJson(calls);
+      const content = stringifyJson([message.content ?? null, calls]);
       const answers = this.turn(this.turns.has(content) ? content : (stringAt(message, "id") ?? content), message);
       for (const call of calls) this.answersByCall.set(scalarText(memberOf(call, "id")), answers);
     }

@@ -1,17 +1,15 @@
 /** LangChain's messages, as `messages_to_dict`, `model_dump` and `dumps` write them. */
 import {
-  type ArchivedOutput,
   isJsonObject,
   type Json,
   type JsonObject,
   type LogEvent,
   listAt,
   memberOf,
-  outputOf,
   scalarText,
   stringAt,
 } from "../../../plugin.js";
-import { eventsOfMessage } from "../chat/messages.js";
+import { eventsOfMessages } from "../chat/messages.js";
 import { LEFT_OUT } from "../harnesses.js";
 import { messageListFormat } from "../message-lists.js";
 import type { RunBuilder } from "../runs.js";
@@ -41,25 +39,17 @@ export function asChatMessage(message: Json): JsonObject | undefined {
 /** A ToolNode runs `tool_calls` alone. Calls that could not be parsed are listed apart, and may be answered all the same. */
 export function eventsOfLangChain(messages: Json[], builder: RunBuilder): LogEvent[] {
   const unparsed = new Set<string>();
-  return messages.flatMap((given): LogEvent[] => {
+  const chat = messages.flatMap((given): Json[] => {
     const message = asChatMessage(given);
-    if (!message) return eventsOfMessage(given, builder);
-    const id = scalarText(message.tool_call_id);
-    if (message.role === "tool") {
-      if (unparsed.delete(id)) return [];
-      const output: ArchivedOutput = outputOf(message.content);
-      return [{ kind: "result", id, tool: stringAt(message, "name"), output }];
-    }
+    if (!message) return [given];
+    if (message.role === "tool") return unparsed.delete(scalarText(message.tool_call_id)) ? [] : [message];
     const invalid = listAt(message, "invalid_tool_calls");
     for (const call of invalid) unparsed.add(scalarText(memberOf(call, "id")));
     builder.leaveOut(LEFT_OUT.refused, invalid.length);
     // The provider's own record of an invalid call must not pass for a call in a form that is not read.
-    const { tool_call_chunks: _, additional_kwargs, ...rest } = message;
-    return eventsOfMessage(
-      invalid.length > 0 ? { ...rest, content: "" } : { ...rest, additional_kwargs: additional_kwargs ?? {} },
-      builder,
-    );
+    return [invalid.length > 0 ? { ...message, content: "", additional_kwargs: {} } : message];
   });
+  return eventsOfMessages(chat, "messages", builder);
 }
 
 export const langChainFormat = messageListFormat({

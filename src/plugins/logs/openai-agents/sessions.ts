@@ -1,7 +1,8 @@
 /** The OpenAI Agents SDK's SQLiteSession, which keeps one item of the Responses API in each row. */
-import { checkLimit, InputError, pairCalls, type ReadItem, stringAt, tryParseJson } from "../../../plugin.js";
+import { checkLimit, InputError, type ReadItem, stringAt, tryParseJson } from "../../../plugin.js";
 import { eventsOfMessages } from "../chat/messages.js";
 import { type Database, databaseFormat, type Tables } from "../databases.js";
+import { pairLogged } from "../message-lists.js";
 import { orUnreadable, RunBuilder } from "../runs.js";
 
 /** An application may choose the table's name. */
@@ -32,7 +33,7 @@ function readSession(database: Database, table: string, id: string, builder: Run
     : hasBranches(database, id)
       ? "the session has several branches"
       : undefined;
-  return builder.trace({ id, gap, ...pairCalls(eventsOfMessages(items, "message_data", builder)) });
+  return builder.trace({ id, gap, ...pairLogged(eventsOfMessages(items, "message_data", builder)) });
 }
 
 export const sessionsFormat = databaseFormat({

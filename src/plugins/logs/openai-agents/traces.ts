@@ -9,6 +9,7 @@ import {
   InputError,
   type Json,
   listAt,
+  loggedBetween,
   memberOf,
   outputOf,
   type ReadItem,
@@ -35,6 +36,7 @@ const spanItem = z.object({
   trace_id: z.string(),
   parent_id: z.string().nullish(),
   started_at: time,
+  ended_at: time.nullish(),
   span_data: z.object({
     type: z.string(),
     name: z.string().nullish(),
@@ -50,6 +52,7 @@ interface Span {
   parent: string;
   /** Milliseconds, with their fraction. */
   start: number;
+  stamps: Pick<LoggedStep, "loggedAt">;
   /** Only of a function's span. */
   call?: { tool: string; input: Json | undefined; output: Json | undefined; failed: boolean };
   /** It is a turn of the model, which holds that turn's calls. */
@@ -67,6 +70,7 @@ function spanOf(item: z.output<typeof spanItem>): Span {
     id: item.id,
     parent: item.parent_id ?? "",
     start: Date.parse(item.started_at) + Number(`0.${/\.\d{3}(\d+)/.exec(item.started_at)?.[1] ?? 0}`),
+    stamps: loggedBetween(item.started_at, item.ended_at ?? undefined),
     ...(type === "function" && name && { call: { tool: name, input, output, failed: Boolean(item.error) } }),
     isTurn: stringAt(data, "sdk_span_type") === "turn",
     isAgent: type === "agent" || stringAt(data, "sdk_span_type") === "task",
@@ -100,6 +104,7 @@ function stepsOf(given: Span[]): LoggedStep[] {
       action: { kind: "call", tool: call.tool, arguments: json } as const,
       output: outputOfCall(call, turn),
       turn: turns.get(turnKey),
+      ...span.stamps,
     };
     if (call.input == null) return { ...step, skip: NO_ARGUMENTS };
     if (skip) return { ...step, skip };

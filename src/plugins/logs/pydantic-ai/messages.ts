@@ -9,10 +9,12 @@ import {
   memberOf,
   outputOf,
   scalarText,
+  stampOf,
   stringAt,
   stringifyJson,
 } from "../../../plugin.js";
 import { runByProvider } from "../chat/messages.js";
+import { sayBefore, speechOf } from "../chat/speech.js";
 import { CANCELLED, LEFT_OUT } from "../harnesses.js";
 import { messageListFormat } from "../message-lists.js";
 
@@ -21,6 +23,7 @@ const OUTCOMES = new Map([
   ["skipped", LEFT_OUT.refused],
   ["interrupted", CANCELLED],
 ]);
+const SPEAKERS = new Map(Object.entries({ "system-prompt": "system", "user-prompt": "user", text: "assistant" }));
 const FILE_KIND = /^(binary|(image|audio|video|document)-url|uploaded-file)$/;
 const FINAL_ANSWER = "Final result processed.";
 
@@ -45,6 +48,12 @@ function eventsOfPart(part: Json, answerTools: Set<string | undefined>): LogEven
     const call = callEvent(id, tool, memberOf(part, "args"));
     return [kind === "tool-call" ? call : runByProvider(call, kind)];
   }
+  const [role, text] = [SPEAKERS.get(kind), stringAt(part, "content")];
+  if (role && text) {
+    const speech: LogEvent[] = [{ kind: "speech", role, text }];
+    sayBefore(speech, speechOf(role, text));
+    return speech;
+  }
   // A retry without a tool's name asks for another answer.
   if (!kind.endsWith("tool-return") && !(kind === "retry-prompt" && tool)) return [];
   const isAnswer = answerTools.has(tool) || /^final_result(_|$)/.test(tool ?? "");
@@ -57,7 +66,11 @@ function events(messages: Json[]): LogEvent[] {
   // A final answer may have any name, and its earlier tries are none of the user's tools either.
   const answers = parts.filter((part) => memberOf(part, "content") === FINAL_ANSWER);
   const answerTools = new Set(answers.map((part) => stringAt(part, "tool_name")));
-  return parts.flatMap((part) => eventsOfPart(part, answerTools));
+  return messages.flatMap((message) =>
+    listAt(message, "parts").flatMap((part) =>
+      eventsOfPart(part, answerTools).map((event) => ({ ...event, at: stampOf(part) ?? stampOf(message) })),
+    ),
+  );
 }
 
 export const pydanticAiFormat = messageListFormat({
