@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { join, resolve } from "node:path";
 import { packagePath } from "../src/support/package.js";
 import { againstNative } from "./against-native.js";
+import { codingRuns } from "./coding.js";
 import { moreDifferences } from "./explaining.js";
 import { checkAgainstAudit } from "./gate.js";
 import { CORES, inRounds, measure, outFolder, type Run, samerun } from "./measure.js";
@@ -31,6 +32,7 @@ const onOneCore = ({ command }: Run): Run => ({ command: ["taskset", "--cpu-list
 const BENCHMARKS: Record<string, () => Promise<void>> = {
   bfcl: () => againstNative("BFCL v3", archive("bfcl/v3"), "bfcl_baseline.py"),
   agentdojo: () => againstNative("AgentDojo", archive("agentdojo"), "agentdojo_baseline.py"),
+  coding: () => codingRuns(archive("coding")),
   fresh: () =>
     ratio(
       "traces/",

@@ -32,7 +32,12 @@ export {
   pairCalls,
   UNKNOWN_OUTPUT,
 } from "./core/archive/tool-calls.js";
-export type { EnvironmentModule, EnvironmentProvider, PythonPackage } from "./core/environment/spec.js";
+export type {
+  EnvironmentModule,
+  EnvironmentProvider,
+  ProviderOptions,
+  PythonPackage,
+} from "./core/environment/spec.js";
 export { canonicalJson } from "./core/trace/canonical.js";
 export { NO_CALLS_LOGGED } from "./core/trace/gap.js";
 export {
@@ -49,6 +54,7 @@ export {
 } from "./core/trace/json.js";
 export { schemas } from "./core/trace/json-schemas.js";
 export { parseJson, tryParseJson } from "./core/trace/parse-json.js";
+export { filesOfPatch } from "./core/trace/patch.js";
 export type {
   Archived,
   ArchivedOutput,

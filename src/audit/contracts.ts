@@ -14,12 +14,18 @@ const SHIPPED = [
   "primary",
   "materialized",
   "exception-normalized",
+  "coding",
   "observable",
   "endpoint",
   "output",
+  "exit-codes",
+  "patch",
   "verdict",
   "repeatable",
 ];
+
+/** Shipped too, but on the ladder only when the user asks for it, since its masks suit only a shell's outputs. */
+const ON_REQUEST = ["output-masked"];
 
 const name = z.string().regex(/^[a-z][\w.-]*$/i, "expected a short name of letters, digits, - and _");
 
@@ -55,9 +61,10 @@ async function readContract(path: string): Promise<Contract> {
 
 /** A shipped contract by its name, or the user's by the path of its file. */
 export async function loadContract(nameOrPath: string): Promise<Contract> {
-  if (SHIPPED.includes(nameOrPath)) return readContract(packagePath("contracts", `${nameOrPath}.json`));
+  const names = [...SHIPPED, ...ON_REQUEST];
+  if (names.includes(nameOrPath)) return readContract(packagePath("contracts", `${nameOrPath}.json`));
   if (isPath(nameOrPath)) return readContract(nameOrPath);
-  throw new InputError(`there is no contract "${nameOrPath}". Use ${SHIPPED.join(", ")}, or the path of a JSON file.`);
+  throw new InputError(`there is no contract "${nameOrPath}". Use ${names.join(", ")}, or the path of a JSON file.`);
 }
 
 /** The shipped contracts, strictest first, and then those of `extra` that are the user's own. */

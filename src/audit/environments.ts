@@ -7,12 +7,14 @@ import type {
   EnvironmentProvider,
   EnvironmentSpec,
   HostProvider,
+  ProviderOptions,
 } from "../core/environment/spec.js";
 import { type Har, readHar } from "../core/http/har.js";
 import type { Trace } from "../core/trace/trace.js";
 import { javascriptSpec } from "../replay/javascript/spec.js";
 import { mcpProvider } from "../replay/mcp/provider.js";
 import { runtimeSpec } from "../replay/python/runtime.js";
+import { canConfineAt } from "../replay/sandbox.js";
 import { resolveUserEnvironment } from "../replay/user/resolve.js";
 import { resolveUserTools } from "../replay/user/tools.js";
 import { InputError, messageOf } from "../support/errors.js";
@@ -63,6 +65,17 @@ async function specOf(module: EnvironmentModule, options: EnvironmentOptions): P
   };
 }
 
+function providerOptions({ runtime, repo, commit, shellTool, testCommand }: ProviderOptions): ProviderOptions {
+  return { runtime, repo, commit, shellTool, testCommand };
+}
+
+/** The folder may come from an archive, which must not choose what the sandbox hides. */
+function withUsableFolder(spec: EnvironmentSpec): EnvironmentSpec {
+  if (!spec.confined || canConfineAt(spec.confined.folder, spec)) return spec;
+  const problem = `the run worked in ${spec.confined.folder}, which the sandbox needs for itself`;
+  throw new InputError(`${problem}. Name another folder with --set cwd=PATH.`);
+}
+
 /** Starts what a plug-in's provider asks for, and turns whatever it throws into a message that names it. */
 function hosted(provider: EnvironmentProvider): HostProvider {
   const { name, runtimeSettings, archivedSettings, completeTrace, taskOfBranch, hints } = provider;
@@ -70,8 +83,8 @@ function hosted(provider: EnvironmentProvider): HostProvider {
     if (isInputError(error)) throw new InputError(error.message);
     throw new InputError(`the plug-in's environment "${name}" failed in ${method}: ${messageOf(error)}`);
   };
-  const moduleFor = async ({ release, settings }: Wanting, { runtime }: EnvironmentOptions) => {
-    const module = await provider.resolve({ release, settings }, { runtime });
+  const moduleFor = async ({ release, settings }: Wanting, options: EnvironmentOptions) => {
+    const module = await provider.resolve({ release, settings }, providerOptions(options));
     const file = module?.file instanceof URL ? fileURLToPath(module.file) : module?.file;
     if (!existsSync(file)) throw new Error(`it must give { file }, and there is no file ${file}`);
     return { ...module, file };
@@ -81,7 +94,14 @@ function hosted(provider: EnvironmentProvider): HostProvider {
     runtimeSettings,
     archivedSettings,
     resolve: async (trace, options) =>
-      specOf(await moduleFor(trace, options).catch((error) => fail("resolve", error)), options),
+      withUsableFolder(await specOf(await moduleFor(trace, options).catch((error) => fail("resolve", error)), options)),
+    adopt: async (trace, options) => {
+      try {
+        return (await provider.adopt?.(trace, providerOptions(options))) ?? trace;
+      } catch (error) {
+        return fail("adopt", error);
+      }
+    },
     completeTrace:
       completeTrace &&
       (async (trace, invoke) => {
@@ -134,6 +154,16 @@ export class Environments {
     if (this.options.tools !== undefined) return toolsProvider;
     if (this.options.mcp !== undefined) return mcpProvider;
     return this.providers.find(({ name }) => name === environment);
+  }
+
+  /** The trace as the first provider that takes it gives it back. */
+  async adopted(trace: Trace): Promise<Trace> {
+    const { env, tools, mcp } = this.options;
+    for (const provider of (env ?? tools ?? mcp) === undefined ? this.providers : []) {
+      const adopted = (await provider.adopt?.(trace, this.options)) ?? trace;
+      if (adopted !== trace) return adopted;
+    }
+    return trace;
   }
 
   /** Rejects with an InputError that gives the remedy. */

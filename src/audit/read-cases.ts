@@ -18,7 +18,7 @@ import { selectTraces } from "./select.js";
 import { settingsResolver } from "./settings.js";
 
 /** Reading asks only which plug-ins there are, and which settings each provider reserves. */
-type Providers = Pick<Environments, "options" | "providerFor" | "har">;
+type Providers = Pick<Environments, "options" | "providerFor" | "har" | "adopted">;
 
 /** What reading finds besides the cases. It is filled in as they are read. */
 export interface Reading {
@@ -85,7 +85,7 @@ export async function* readCases(plan: Plan, providers: Providers, reading: Read
   let isEmpty = true;
   for await (const trace of selectTraces(validTraces(plan, providers, reading), selection)) {
     isEmpty = false;
-    yield trace;
+    yield await providers.adopted(trace);
   }
   if (isEmpty) throw noCasesError(selection.archives, reading.problems, reading.found);
 }

@@ -200,6 +200,20 @@ export const OPTIONS = {
       locate: asPathIfThere,
     },
     python: { flag: "--python <path>", help: "the Python interpreter", kind: "text", locate: asPathIfThere },
+    /** The repository of coding runs, or a plain folder. */
+    repo: {
+      flag: "--repo <dir>",
+      help: "the repository of coding runs; each attempt gets a copy",
+      kind: "text",
+      locate: asPath,
+    },
+    commit: { flag: "--commit <sha>", help: "the commit that coding runs start from", kind: "text" },
+    shellTool: { flag: "--shell-tool <name>", help: "replay this tool of any log as shell commands", kind: "text" },
+    testCommand: {
+      flag: "--test-command <command>",
+      help: "run this after a coding run; exit code 0 is a passing verdict",
+      kind: "text",
+    },
     /** Packages or files that add formats and environments. */
     plugins: {
       flag: "--plugin <spec>",

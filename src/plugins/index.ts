@@ -4,6 +4,7 @@ import { appWorld } from "./appworld/index.js";
 import { bfcl } from "./bfcl/index.js";
 import { frameworks } from "./frameworks/index.js";
 import { logs } from "./logs/index.js";
+import { shell } from "./shell/index.js";
 import { tauBench } from "./tau-bench/index.js";
 import { tau2Bench } from "./tau2-bench/index.js";
 import { testbeds } from "./testbeds/index.js";
@@ -19,5 +20,6 @@ export const SHIPPED_PLUGINS: Plugin[] = [
   tau2Bench,
   testbeds,
   frameworks,
+  shell,
   logs,
 ];

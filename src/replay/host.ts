@@ -213,9 +213,11 @@ export class HostPool {
     this.living.add(host);
     try {
       const { spec } = request;
-      await host.load(limits, this.options.fresh, this.unshareable.get(spec));
+      // An archive's commands could tamper with a host that outlived them.
+      const isFresh = this.options.fresh || spec.confined !== undefined;
+      await host.load(limits, isFresh, this.unshareable.get(spec));
       // Under --http, an import's requests are told from the constructor's by when they are made.
-      const canPreload = host.loaded.preloadable?.length && !this.options.fresh && !spec.http;
+      const canPreload = host.loaded.preloadable?.length && !isFresh && !spec.http;
       if (canPreload && !host.reusable) this.unshareable.set(spec, host.loaded);
       this.failures.delete(key);
       return host;

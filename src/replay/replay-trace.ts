@@ -21,7 +21,7 @@ export interface ScriptOptions {
 function reviewAgainst(steps: Step[], { stopEarly, blameSandbox }: ScriptOptions): Script["review"] {
   return (result, index, blame) => {
     const { output, timedOut } = steps[index] as Step;
-    if (Boolean(timedOut) !== Boolean(result.timedOut)) {
+    if (!result.command && Boolean(timedOut) !== Boolean(result.timedOut)) {
       const side = result.timedOut ? "replay" : "archive";
       return { ending: "resource", reason: `the environment's own timeout fired in the ${side} only` };
     }
@@ -30,7 +30,7 @@ function reviewAgainst(steps: Step[], { stopEarly, blameSandbox }: ScriptOptions
     if (hidden) return { ending: "infrastructure", reason: `${hidden} (the framework hid the tool's error)` };
     if ("text" in output && sameOutput(output.text, result.output) && !errorFlagsDiffer(output, result))
       return undefined;
-    const reason = blameSandbox ? blame(result.output) : undefined;
+    const reason = blameSandbox && !result.command ? blame(result.output) : undefined;
     if (reason) return { ending: "infrastructure", reason };
     if (!stopEarly || !("text" in output)) return undefined;
     return { ending: "stopped", reason: "stopped at the first difference (--stop-early)" };
@@ -65,7 +65,9 @@ export function replayTrace(
   runner: Runner,
   { trace, stopEarly, renaming, ...request }: ReplayRequest,
 ): Promise<Evidence> {
-  return runner.attempt(request, scriptOf(trace, { stopEarly, renaming, blameSandbox: true }));
+  const script = scriptOf(trace, { stopEarly, renaming, blameSandbox: true });
+  const everyStep = request.spec.snapshotEachStep ? trace.steps.map((_, index) => index + 1) : [];
+  return runner.attempt(request, { ...script, snapshotsAfter: new Set([...script.snapshotsAfter, ...everyStep]) });
 }
 
 /** A live session after the first `at` steps of a trace, and what those showed. End the session. May throw Censored. */

@@ -62,6 +62,12 @@ const verdict = z.object({
   diagnostics: optional(jsonOrPlainText),
 });
 
+const command = z.object({
+  exitCode: z.int(),
+  submitted: optional(z.string()),
+  lacked: optional(z.array(z.object({ reason: z.string(), sign: optional(z.string()) }))),
+});
+
 /** Only the members that an environment supplies. The rest of a reply is the host's own work. */
 const RESULTS: Partial<Record<Operation, { method: string; schema: z.ZodType }>> = {
   step: {
@@ -71,6 +77,7 @@ const RESULTS: Partial<Record<Operation, { method: string; schema: z.ZodType }>>
       failed: optional(flag),
       exception: optional(z.string()),
       timedOut: optional(flag),
+      command: optional(command),
       requests: optional(z.array(z.object({ request: jsonText, status: optional(z.number()) }))),
     }),
   },

@@ -72,6 +72,7 @@ export class Runner {
 
   /** Throws a NoSandboxError unless `spec` may run here. */
   permit(spec: EnvironmentSpec): void {
+    if (spec.confined) this.permitCommands(spec);
     if (!spec.needsSandbox || !this.sandboxFault) return;
     const { problem, remedy } = this.sandboxFault;
     throw new NoSandboxError(
@@ -146,6 +147,15 @@ export class Runner {
 
   close(): Promise<void> {
     return this.pool.close();
+  }
+
+  private permitCommands({ http }: EnvironmentSpec): void {
+    const rule = "Archived shell commands are untrusted, and run only in the sandbox, with no network";
+    const { sandbox, allowNetwork } = this.options;
+    const flag = sandbox === false ? "--no-sandbox" : allowNetwork ? "--allow-network" : http && "--http";
+    if (flag) throw new NoSandboxError(`${rule}. Leave out ${flag}.`);
+    const fault = this.sandboxFault;
+    if (fault) throw new NoSandboxError(`${rule}, but ${fault.problem}. ${fault.remedy}.`);
   }
 
   private async host({ spec, conditions, repetition }: HostRequest, limits: Limits): Promise<Host> {

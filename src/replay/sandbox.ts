@@ -3,7 +3,8 @@ import { spawnSync } from "node:child_process";
 import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { Conditions } from "../core/environment/protocol.js";
-import type { EnvironmentSpec } from "../core/environment/spec.js";
+import type { Confinement, EnvironmentSpec } from "../core/environment/spec.js";
+import { limitOf } from "../support/input-limits.js";
 import { packagePath } from "../support/package.js";
 import { isInside } from "../support/paths.js";
 import { findProgram } from "../support/programs.js";
@@ -111,6 +112,44 @@ function canStandAt(path: string, spec: EnvironmentSpec, mounts: string[]): bool
   return isFolder || !mounts.some((mount) => isInside(path, mount));
 }
 
+/** Whether a confined environment's folder can stand at `path`, which may come from an archive. */
+export function canConfineAt(path: string, spec: EnvironmentSpec): boolean {
+  const taken = [...SYSTEM, "/etc", "/proc", "/dev", INSIDE, START, GATEWAY];
+  if (taken.some((each) => isInside(path, each) || isInside(each, path)) || path === "/tmp") return false;
+  // No mount point can be made in a read-only folder, nor may the new folder hide samerun itself.
+  const isFolder = existsSync(path) && realpathSync(path) === path && lstatSync(path).isDirectory();
+  const isShown = mountsBeside(path, spec).some((mount) => isInside(path, mount));
+  return path !== resolve(packagePath()) && (isFolder || !isShown);
+}
+
+/** What the host needs to see. Inside `folder` that is only its own program and code: the rest there is the tree's. */
+function mountsBeside(folder: string | undefined, spec: EnvironmentSpec): string[] {
+  const [program = ""] = spec.command;
+  const own = [...ownFolders(), program, ...librariesOf(program), spec.file];
+  const wouldShadow = (path: string) =>
+    folder !== undefined &&
+    isInside(path, folder) &&
+    (path === folder || ![program, realpathSync(program)].some((each) => isInside(each, path)));
+  return mountsFor([...own, ...spec.readable.filter((path) => !wouldShadow(path))]);
+}
+
+/** Every place that can be written is in memory and has a size, so it is capped and ends with the sandbox. */
+function confinedArguments({ folder, start }: Confinement, mounts: string[]): string[] {
+  const inMemory = (path: string) => ["--size", String(limitOf("folder")), "--tmpfs", path];
+  const shown = (inside: boolean) =>
+    mounts.filter((path) => isInside(path, folder) === inside).flatMap((path) => ["--ro-bind", path, path]);
+  const places = ["/tmp", "/dev/shm", INSIDE];
+  return [
+    ...places.flatMap(inMemory),
+    ...["--dir", join(INSIDE, "tmp"), "--dir", join(INSIDE, "work"), "--chdir", join(INSIDE, "work")],
+    ...shown(false),
+    ...inMemory(folder),
+    ...shown(true),
+    ...(start ? ["--ro-bind", start, START, "--setenv", "SAMERUN_START", START] : []),
+    ...["--setenv", "SAMERUN_CONFINED", [folder, ...places].join(":")],
+  ];
+}
+
 export interface Launch {
   command: string[];
   cwd: string;
@@ -152,20 +191,23 @@ export function launchFor(
     return { command: spec.command, cwd, env, outsidePath: (path) => path, shows: () => true };
   }
   const [program = ""] = spec.command;
-  const mounts = mountsFor([...ownFolders(), program, ...librariesOf(program), spec.file, ...spec.readable]);
+  const mounts = mountsBeside(spec.confined?.folder, spec);
   const copy = spec.workingCopy;
   const standIns = copy && canStandAt(copy.path, spec, mounts) ? [copy.path] : [];
   const links = linksFrom(program).filter(
     (link) => ![...SYSTEM, ...inEtc(ETC), ...mounts].some((shown) => isInside(link, shown)),
   );
   for (const mount of [...mounts, ...standIns, ...links]) if (mount.startsWith("/tmp/")) scratch.keep(mount.slice(1));
+  const onDisk = [
+    ...["--bind", scratch.root, INSIDE, "--chdir", join(INSIDE, "work")],
+    ...["--bind", join(scratch.root, "tmp"), "/tmp", "--bind", join(scratch.root, "shm"), "/dev/shm"],
+    ...mounts.flatMap((path) => ["--ro-bind", path, path]),
+  ];
   const command = [
     isolation.bubblewrap,
     ...systemArguments(isolation.allowNetwork && !gateway),
     ...(gateway ? ["--ro-bind", gateway, GATEWAY, "--setenv", "SAMERUN_HTTP", GATEWAY] : []),
-    ...["--bind", scratch.root, INSIDE, "--chdir", join(INSIDE, "work")],
-    ...["--bind", join(scratch.root, "tmp"), "/tmp", "--bind", join(scratch.root, "shm"), "/dev/shm"],
-    ...mounts.flatMap((path) => ["--ro-bind", path, path]),
+    ...(spec.confined ? confinedArguments(spec.confined, mounts) : onDisk),
     ...links.flatMap((link) => ["--symlink", realpathSync(link), link]),
     ...(copy ? ["--ro-bind", copy.start, START, "--setenv", "SAMERUN_START", START] : []),
     ...standIns.flatMap((path) => ["--bind", cwd, path]),

@@ -108,6 +108,9 @@ describe("contract files", () => {
       observable: "output verdict",
       output: "output",
       repeatable: "repeatable",
+      coding: "patch exit-codes output",
+      "exit-codes": "exit-codes",
+      patch: "patch",
       "public-state": "decode output state verdict tests",
       complete: "output requests delta state verdict tests repeatable",
     });

@@ -63,7 +63,7 @@ function tableFor(host: HostKind, entries: number[]): [name: string, rows: unkno
 
 /** By case in turn, the checks that its archive was written to differ in. */
 const DIFFERING = [[], ["output", "output-exceptions", "output-json"], ["state"], ["verdict", "tests"]];
-const NOT_ARCHIVED = ["decode", "requests", "delta"];
+const NOT_ARCHIVED = ["decode", "requests", "delta", "patch", "exit-codes"];
 const OF_THE_ORACLE = ["verdict", "tests"];
 
 function run(host: HostKind, index: number): object[] {

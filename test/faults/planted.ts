@@ -3,12 +3,15 @@ import { join } from "node:path";
 import seedrandom from "seedrandom";
 import { expect } from "vitest";
 import { runAudit } from "../../src/audit/audit.js";
-import { CHECK_NAMES, type CheckName, runCheck } from "../../src/core/contract/checks.js";
+import { CHECK_NAMES, type CheckName, CODING_CHECKS, runCheck } from "../../src/core/contract/checks.js";
 import { Masking } from "../../src/core/contract/masks.js";
 import type { Evidence } from "../../src/core/environment/evidence.js";
 import type { Tables } from "../../src/core/trace/state.js";
 import type { Trace, Verdict } from "../../src/core/trace/trace.js";
 import { projectRoot, tempFolder } from "../helpers/files.js";
+
+/** The built-in world runs no shell command, so test/coding plants the changes for the other checks. */
+const WORLD_CHECKS = CHECK_NAMES.filter((name) => !CODING_CHECKS.includes(name));
 
 interface Case {
   trace: Trace;
@@ -159,7 +162,7 @@ export async function matchingCases(sample?: number): Promise<Case[]> {
     return { trace, replays: attempts.map(({ evidence }) => ({ ...evidence, decoded: trace.archived.decoded })) };
   });
   audit.close();
-  return cases.filter((each) => CHECK_NAMES.every((name) => outcomeOf(name, each) === "match"));
+  return cases.filter((each) => WORLD_CHECKS.every((name) => outcomeOf(name, each) === "match"));
 }
 
 /** Each change must make exactly its own checks differ. Gives the number planted in each channel. */
@@ -173,8 +176,8 @@ export function plantChanges(cases: Case[], count: number, seed: string): Record
     const expected = CHANNELS[channel](place < 0 ? archiveSide(changed.trace) : replaySide(changed.replays[place]));
     if (!expected) continue;
     if (place >= 0 && channel !== "requests" && channel !== "decoding") expected.push("repeatable");
-    const outcomes = CHECK_NAMES.map((name) => `${name} ${outcomeOf(name, changed)}`);
-    const wanted = CHECK_NAMES.map((name) => `${name} ${expected.includes(name) ? "difference" : "match"}`);
+    const outcomes = WORLD_CHECKS.map((name) => `${name} ${outcomeOf(name, changed)}`);
+    const wanted = WORLD_CHECKS.map((name) => `${name} ${expected.includes(name) ? "difference" : "match"}`);
     expect(outcomes, `change ${done}, in the ${channel} of ${trace.id}`).toEqual(wanted);
     planted[channel]++;
     done++;

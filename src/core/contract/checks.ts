@@ -26,10 +26,15 @@ const ARCHIVE_CHECKS = {
   state: ["state"],
   verdict: ["verdict"],
   tests: ["tests"],
+  patch: ["patch"],
+  "exit-codes": ["exit-codes"],
 } satisfies Record<string, [ObservedChannel, OutputRule?]>;
 
 export type CheckName = keyof typeof ARCHIVE_CHECKS | "repeatable";
 export const CHECK_NAMES = [...Object.keys(ARCHIVE_CHECKS), "repeatable"] as CheckName[];
+
+/** These concern only runs of shell commands, so reports on other runs do not mention them. */
+export const CODING_CHECKS: readonly CheckName[] = ["patch", "exit-codes"];
 
 function* resultsOf(mismatches: Iterable<Mismatch>): Generator<CheckResult> {
   for (const { result } of mismatches) yield result;
@@ -57,6 +62,7 @@ export function runCheck(name: CheckName, trace: Trace, repetitions: Evidence[][
 function* betweenRepetitions(first: Observation, second: Observation, masking: Masking): Generator<CheckResult> {
   yield* resultsOf(differencesBetween(first, second, ["output"], { masking }));
   yield* resultsOf(differencesBetween(first, second, ["state", "delta"], { masking }));
+  yield* resultsOf(differencesBetween(first, second, ["exit-codes"]));
   const gap = first.gap ?? second.gap;
   if (gap) yield unknown("not observed", gap.reason);
   if (first.verdict && second.verdict) {

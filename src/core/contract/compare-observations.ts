@@ -19,6 +19,7 @@ import {
   type OutputRule,
   own,
 } from "./compare.js";
+import { compareExitCodes, comparePatches, unlessHindered } from "./compare-commands.js";
 import { Masking } from "./masks.js";
 import {
   NO_STATE,
@@ -69,7 +70,7 @@ const output: ChannelComparison = function* (expected, actual, { masking, output
     if ("outcome" in left) yield { step, result: left };
     else if ("outcome" in right) yield { step, result: right };
     else {
-      const result = compareOutputs(left, right, outputs, masking);
+      const result = unlessHindered(compareOutputs(left, right, outputs, masking), expected, actual, index);
       const doubt = result.outcome === "difference" && doubtAbout(left, right, expected, actual);
       yield { step, result: doubt ? unknown("not observed", doubt) : located(result, { step }) };
     }
@@ -194,7 +195,9 @@ const tests: ChannelComparison = function* ({ verdict: wanted = {} }, { verdict:
   else yield { result: compareJson(wanted.diagnostics, given.diagnostics, masking, ["diagnostics"]) };
 };
 
-const COMPARISONS = { output, requests, state, delta, decode, tests, verdict };
+const patch: ChannelComparison = (expected, actual, { masking }) => comparePatches(expected, actual, masking);
+
+const COMPARISONS = { output, "exit-codes": compareExitCodes, requests, state, delta, patch, decode, tests, verdict };
 
 export const OBSERVED_CHANNELS = Object.keys(COMPARISONS) as ObservedChannel[];
 

@@ -58,11 +58,24 @@ function replayedSuccess(trace: Trace, repetitions: Evidence[][]): boolean | und
 }
 
 /** Of two differences, the one that is earlier in this list says more. The looser output checks add nothing. */
-const MOST_TELLING: CheckName[] = ["output", "state", "delta", "decode", "verdict", "tests", "requests", "repeatable"];
+const MOST_TELLING: CheckName[] = [
+  "patch",
+  "output",
+  "state",
+  "exit-codes",
+  "delta",
+  "decode",
+  "verdict",
+  "tests",
+  "requests",
+  "repeatable",
+];
 
 /** Where a replay first parted from the archive, or else from itself. `witnessOf` gives a differing check's witness. */
 export function firstWitness<Found extends { step?: number }>(witnessOf: (check: CheckName) => Found | undefined) {
-  const [output, state, ...others] = MOST_TELLING.map(witnessOf);
+  const [patch, output, state, ...others] = MOST_TELLING.map(witnessOf);
+  // Nearly every coding run has an output that differs, and few have such a patch.
+  if (patch) return patch;
   if (output && state) return (state.step ?? 0) < (output.step ?? 0) ? state : output;
   return output ?? state ?? others.find(Boolean);
 }

@@ -1,6 +1,6 @@
 /** What one run showed, in one shape, whether an archive kept it or an attempt saw it. */
 import type { Evidence, Snapshot } from "../environment/evidence.js";
-import type { StepResult } from "../environment/protocol.js";
+import type { CommandResult, StepResult } from "../environment/protocol.js";
 import type { Recovery } from "../environment/tape.js";
 import { firstGap, type Gap } from "../trace/gap.js";
 import type { JsonText } from "../trace/json.js";
@@ -8,7 +8,7 @@ import type { Deltas } from "../trace/state.js";
 import type { ArchivedState, Channel, Output, Trace, Verdict } from "../trace/trace.js";
 import { type Unknown, unknown } from "./outcome.js";
 
-export type ObservedChannel = Channel | "output" | "tests";
+export type ObservedChannel = Channel | "output" | "tests" | "patch" | "exit-codes";
 
 export interface ObservedStep extends Output {
   requests?: JsonText[];
@@ -18,9 +18,16 @@ export interface ObservedStep extends Output {
   reworded?: boolean;
 }
 
+/** An archive has a command's `code`, and only an attempt knows what it `lacked` or `submitted`. */
+export type ObservedCommand = Partial<CommandResult> & { code?: string; timedOut?: boolean };
+
 export interface Observation {
   /** One for each step of the trace: what it printed, or why that is not known. */
   steps: (ObservedStep | Unknown)[];
+  /** By step, in a run of shell commands. */
+  commands?: (ObservedCommand | undefined)[];
+  /** The archive's. An attempt's is what its last command submitted. */
+  patch?: string;
   states: ArchivedState[];
   /** An environment may export its change streams in a second way, and then both exports count. */
   deltas: { after: number; streams: Deltas; secondExport?: Deltas }[];
@@ -72,6 +79,11 @@ export function observeArchive(trace: Trace): Observation {
   if (verdictParts(verdict).size === 0) absent.verdict = lacks("verdict", "verdict");
   if (!verdict) absent.tests = lacks("verdict", "test results");
   else if (!verdict.tests && verdict.diagnostics === undefined) absent.tests = unseen("the archive names no tests");
+  const { patch } = trace.archived;
+  if (patch === undefined) absent.patch = unseen("the archive holds no submitted patch");
+  if (trace.steps.every(({ exitCode }) => exitCode === undefined)) {
+    absent["exit-codes"] = unseen("the archive holds no exit codes");
+  }
 
   const partial: Observation["partial"] = {};
   if (reasons.state !== undefined) partial.state = unseen(reasons.state);
@@ -85,6 +97,10 @@ export function observeArchive(trace: Trace): Observation {
       if (skip !== undefined) return unseen(skip);
       return "unknown" in output ? unseen(output.unknown) : output;
     }),
+    commands: trace.steps.map(({ action, exitCode, timedOut }) =>
+      action.kind === "cell" ? { code: action.code, exitCode, timedOut } : undefined,
+    ),
+    patch,
     states: states.filter((state) => state.whole || hasTables(state)),
     deltas: [{ after: trace.steps.length, streams: deltas }],
     requests,
@@ -130,6 +146,9 @@ export function observeAttempt(evidence: Seen, length: number): Observation {
   }
   if (decoded === undefined) absent.decode = unseen(unavailable?.decode ?? "nothing was decoded");
   if (!verdict) absent.verdict = absent.tests = unseen(unavailable?.verdict ?? "no verdict was given");
+  const commands = evidence.steps.map((step) => step?.command && { ...step.command, timedOut: step.timedOut });
+  if (!commands.some(Boolean)) absent["exit-codes"] = unseen("the environment ran no shell command");
+  if (!commands[length - 1]) absent.patch = unseen("the last step was not run as a shell command");
 
   const partial: Observation["partial"] = {};
   // Even a run without calls matches only if its environment could be built.
@@ -148,6 +167,7 @@ export function observeAttempt(evidence: Seen, length: number): Observation {
   });
   return {
     steps,
+    commands,
     states,
     deltas,
     decoded,

@@ -102,6 +102,18 @@ export interface Opened extends Usage {
   deviations?: string[];
 }
 
+/** What a shell command gave besides its output. */
+export interface CommandResult {
+  exitCode: number;
+  /** The patch, if the command submitted one. */
+  submitted?: string;
+  /**
+   * What it may have failed for want of, such as the network. `sign` is the text in its output that shows it. One
+   * without a sign puts the output and exit code in doubt, but never the patch.
+   */
+  lacked?: { reason: string; sign?: string }[];
+}
+
 export interface StepResult extends Usage {
   output: string;
   /** The action raised an error. */
@@ -112,6 +124,8 @@ export interface StepResult extends Usage {
   isError?: boolean;
   /** The environment's own timeout fired. */
   timedOut?: boolean;
+  /** A command's timeout, or an error of the sandbox, makes only that step unknown: the attempt goes on. */
+  command?: CommandResult;
   /** The API requests that the action made. Under `--http` the runner lists them, and marks those that the file lacks. */
   requests?: { request: JsonText; status?: number; unanswered?: boolean }[];
   /** Under `--http`: the first request that the file lacks, as its method and URL. */

@@ -22,6 +22,17 @@ export interface HttpSpec {
   standIns?: Record<string, string>;
 }
 
+/**
+ * For an environment that runs an archive's shell commands. Each attempt gets a sandbox of its own, with no network,
+ * and no option lifts that. It can write only to memory, up to the limit `folder` in each place.
+ */
+export interface Confinement {
+  /** The absolute path, in the sandbox, of an empty folder to work in. */
+  folder: string;
+  /** A folder of this machine that the sandbox shows, read-only, at $SAMERUN_START. */
+  start?: string;
+}
+
 /** Everything needed to start an environment's host. Plain data. */
 export interface EnvironmentSpec {
   /** For people, such as `shop.py` or a package and its version. */
@@ -45,6 +56,9 @@ export interface EnvironmentSpec {
    * and the working folder at `path` too, unless that would hide something that the host needs.
    */
   workingCopy?: { start: string; path: string };
+  confined?: Confinement;
+  /** An audit keeps its state after every step, and not only where the archive has one. */
+  snapshotEachStep?: boolean;
   /** It runs code that we do not vouch for, so that running without a sandbox takes `--no-sandbox`. */
   needsSandbox: boolean;
   /** Its `decode` and `verdict` need the task alone, and must run in a process in which no step has run. */
@@ -96,6 +110,7 @@ export interface PythonPackage {
 /** How a plug-in's environment is run. Paths are absolute. Only `file` is needed. */
 export interface EnvironmentModule
   extends Partial<Pick<EnvironmentSpec, "name" | "importPaths" | "readable" | "variables">>,
+    Partial<Pick<EnvironmentSpec, "confined" | "snapshotEachStep">>,
     Partial<Pick<EnvironmentSpec, "needsSandbox" | "separateOracle" | "stateInMemory" | "limits">> {
   /** The Python, JavaScript or TypeScript module that has the class `Environment`, as `--env` would name it. */
   file: string | URL;
@@ -105,6 +120,9 @@ export interface EnvironmentModule
   reuseThread?: boolean;
 }
 
+/** The options that the user gave for a plug-in's environment. */
+export type ProviderOptions = Pick<EnvironmentOptions, "runtime" | "repo" | "commit" | "shellTool" | "testCommand">;
+
 /** An environment of a plug-in, which traces name in their `environment`. */
 export interface EnvironmentProvider {
   name: string;
@@ -112,10 +130,15 @@ export interface EnvironmentProvider {
   runtimeSettings?: string[];
   /** Those among them that an archive may give as text, since they name nothing to install, import or show. */
   archivedSettings?: string[];
+  /**
+   * Is offered each selected run for which the user gave no environment of their own. To take it, give it back with
+   * `environment` set, and with any settings that depend on the user's options.
+   */
+  adopt?(trace: Trace, options: ProviderOptions): Promise<Trace> | undefined;
   /** Says what to run for such a trace, given the user's `--runtime`. If it cannot, its error gives the remedy. */
   resolve(
     trace: Pick<Trace, "release" | "settings">,
-    options: { runtime?: string },
+    options: ProviderOptions,
   ): EnvironmentModule | Promise<EnvironmentModule>;
   /**
    * Adds archived values that only the runtime can work out, such as rows from change streams. `invoke` reaches an

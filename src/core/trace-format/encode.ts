@@ -47,7 +47,7 @@ export function encodeStart(run: RunStart): string {
 /** @param number Counts from 1. */
 export function encodeStep(
   number: number,
-  { action, output, turn, skip, noEffect, doubt, timedOut, loggedAt }: Step,
+  { action, output, turn, skip, noEffect, doubt, timedOut, loggedAt, exitCode }: Step,
 ): string {
   return line({
     type: "step",
@@ -61,6 +61,7 @@ export function encodeStep(
     doubt,
     timedOut,
     loggedAt,
+    exitCode,
   });
 }
 
@@ -90,6 +91,7 @@ export function encodeEnd(steps: number, { archived, incomplete, stepsUnknown, g
     gapAfter,
     apps,
     verdict: archived.verdict && encodeVerdict(archived.verdict),
+    patch: archived.patch,
     absent: archived.absent && object(archived.absent),
     decoded: embedIfAny(archived.decoded),
     requests: archived.requests?.map(embed),

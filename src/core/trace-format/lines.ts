@@ -69,6 +69,7 @@ export const stepLine = z
       .strictObject({ issued: stamp, answered: stamp })
       .optional()
       .describe("When the call was issued and answered, in ISO 8601. Control R keeps its clock near these."),
+    exitCode: z.int().optional().describe("The exit code of a shell command."),
   })
   .describe("An action and what it printed.");
 
@@ -112,6 +113,7 @@ export const endLine = z
     gapAfter: count.optional().describe("How many steps come before the first missing call. Defaults to all."),
     apps: z.array(z.string()).optional().describe("The apps or tool groups used."),
     verdict: verdict.optional(),
+    patch: text("What a coding run submitted with its last step."),
     decoded: embeddedJson.optional().describe("The calls that the harness decoded from the model's replies."),
     requests: z.array(embeddedJson).optional().describe("The API requests that the steps made, in order."),
     deltas: dictionary(z.string()).optional().describe("Each database's change stream, before the oracle."),

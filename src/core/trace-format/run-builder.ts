@@ -68,9 +68,19 @@ export class RunBuilder {
     const expected = this.steps.length + 1;
     if (line.step !== expected) fault("step", `expected ${expected}, not ${line.step} (is a line lost or repeated?)`);
     if (expected > limitOf("steps")) fault("step", `it is over ${theLimit("steps")}`);
-    const { turn, skip, noEffect, doubt, timedOut, loggedAt } = line;
+    const { turn, skip, noEffect, doubt, timedOut, loggedAt, exitCode } = line;
     this.steps.push(
-      defined({ action: actionOf(line), output: outputOf(line), turn, skip, noEffect, doubt, timedOut, loggedAt }),
+      defined({
+        action: actionOf(line),
+        output: outputOf(line),
+        turn,
+        skip,
+        noEffect,
+        doubt,
+        timedOut,
+        loggedAt,
+        exitCode,
+      }),
     );
   }
 

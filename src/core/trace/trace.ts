@@ -30,6 +30,8 @@ export interface Step {
   doubt?: string;
   /** The archived output is the environment's own timeout. */
   timedOut?: boolean;
+  /** For a shell command. It may be known although the output is not. */
+  exitCode?: number;
   /** From `--http`: the canonical requests that it made when they were recorded, and what answers them. */
   requests?: JsonText[];
   answers?: Answers;
@@ -68,6 +70,8 @@ export interface Archived {
   deltas?: Deltas;
   states?: ArchivedState[];
   verdict?: Verdict;
+  /** What a coding run submitted with its last step. */
+  patch?: string;
   /** Why a channel is absent, where there is more to say than "not archived". */
   absent?: Partial<Record<Channel, string>>;
 }

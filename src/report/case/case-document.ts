@@ -1,6 +1,6 @@
 /** One case, for `show` and for the page. */
 import { repetitionsOf } from "../../audit/results.js";
-import { CHECK_NAMES, type CheckName } from "../../core/contract/checks.js";
+import { CHECK_NAMES, type CheckName, CODING_CHECKS } from "../../core/contract/checks.js";
 import { describeRecovered } from "../../core/environment/tape.js";
 import type { Plan } from "../../core/store/plan.js";
 import { listed, plural } from "../../support/text.js";
@@ -23,6 +23,7 @@ import { linkTo, outcomeSpan, repeatCase } from "../sections/common.js";
 import { causeName } from "../sections/differences.js";
 import { rowDiffs } from "./rows.js";
 import { type Detail, judgeSteps, stepFolds, timeline } from "./steps.js";
+import { writtenFiles } from "./written-files.js";
 
 function verdictText(verdict: CaseSummary["archivedVerdict"]): string {
   const { success, passed, total, parts = {} } = verdict ?? {};
@@ -92,7 +93,8 @@ function checksTable({ controls }: CaseSummary): Block[] {
     const names = Object.keys(contracts).filter((name) => contracts[name]?.outcome === "match");
     return `Under ${control}, admitted by ${listed(names) || "no contract"}.`;
   });
-  const lacking = absent.length > 0 ? [`Unknown because not archived: ${absent.join(", ")}.`] : [];
+  const named = absent.filter((check) => !CODING_CHECKS.includes(check));
+  const lacking = named.length > 0 ? [`Unknown because not archived: ${named.join(", ")}.`] : [];
   return [
     table(["check", ...Object.keys(controls), "where or why"], rows),
     list([...lacking, ...admitting].map((text) => styled("dim", text))),
@@ -147,6 +149,7 @@ export function caseDocument(each: CaseInFull, plan: Plan, detail: Detail, only?
     ...causes(each),
     ...(steps.length > 0 ? [heading("Steps", 3), timeline(id, steps, Object.keys(each.controls), detail)] : []),
     ...stepFolds(each, steps, detail),
+    ...writtenFiles(each, detail),
     ...otherDifferences(each, plan.repeat, detail),
     heading("To repeat it", 3),
     codeBlock(repeatCase(plan, id)),

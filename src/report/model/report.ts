@@ -179,6 +179,8 @@ function supportedRungs(
   const widest = Math.max(...supported.map(decidable));
   const headline =
     contracts.find(({ name }) => name === chosen[0]) ??
+    // Hardly any coding run repeats every output, so its patch leads.
+    supported.find((contract) => contract.name === "patch" && decidable(contract) >= widest / 2) ??
     supported.find((contract) => decidable(contract) >= widest / 2) ??
     contracts.find(({ name }) => name === "output");
   if (!headline) throw new Error("a report needs the shipped contracts");

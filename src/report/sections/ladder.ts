@@ -1,6 +1,6 @@
 import type { Counts } from "../../core/contract/census.js";
 import { noCounts } from "../../core/contract/census.js";
-import { CHECK_NAMES, type CheckName } from "../../core/contract/checks.js";
+import { CHECK_NAMES, type CheckName, CODING_CHECKS } from "../../core/contract/checks.js";
 import { listed, plural } from "../../support/text.js";
 import { type Block, code, paragraph, type Span, styled, type Table, table } from "../document/document.js";
 import type { Report } from "../model/report.js";
@@ -70,9 +70,23 @@ function commonestKind({ cases }: Report, check: CheckName): string | undefined 
   return kinds.list()[0]?.text;
 }
 
+/** The checks worth naming: those of coding runs only if some run has a result, or a reason, of its own for them. */
+export function checksOf({ cases }: Report): CheckName[] {
+  const concerns = (check: CheckName) =>
+    cases.some(({ controls }) =>
+      Object.values(controls).some(({ checks: { [check]: result } }) => {
+        return result.outcome !== "unknown" || (result.kind !== "not archived" && result.kind !== "not run");
+      }),
+    );
+  return CODING_CHECKS.some(concerns) ? CHECK_NAMES : CHECK_NAMES.filter((check) => !CODING_CHECKS.includes(check));
+}
+
 /** One line that names the contracts for which the archive lacks the data, and why. */
 export function unsupported(report: Report): Block[] {
-  const hidden = report.contracts.filter((contract) => !report.shown.includes(contract));
+  const named = checksOf(report);
+  const hidden = report.contracts.filter(
+    (contract) => !report.shown.includes(contract) && contract.checks.every((check) => named.includes(check)),
+  );
   const lacking = report.undecided.filter((check) => hidden.some(({ checks }) => checks.includes(check)));
   if (lacking.length === 0) return [];
   const kinds = lacking.map((check) => commonestKind(report, check) ?? "not run");
@@ -84,8 +98,9 @@ export function unsupported(report: Report): Block[] {
   ];
 }
 
-export function checksTable({ cases, controls }: Report): Table {
-  const rows = CHECK_NAMES.map((check) => {
+export function checksTable(report: Report): Table {
+  const { cases, controls } = report;
+  const rows = checksOf(report).map((check) => {
     const cells = controls.map((control) => {
       const counts = noCounts();
       for (const each of cases) counts[each.controls[control]?.checks[check].outcome ?? "unknown"]++;

@@ -1,12 +1,13 @@
 /** What a reader must know before trusting the counts. */
 
-import { CHECK_NAMES, type CheckName } from "../../core/contract/checks.js";
+import type { CheckName } from "../../core/contract/checks.js";
 import { listed, plural } from "../../support/text.js";
 import { type Block, code, heading, type Span, styled, type Text, table } from "../document/document.js";
 import type { CaseSummary, Unknown } from "../model/case-summary.js";
 import type { Report } from "../model/report.js";
 import { ENDINGS, type Tallied, Tally } from "../model/totals.js";
 import { caseSpan, leftOut } from "./common.js";
+import { checksOf } from "./ladder.js";
 
 /** A portable report leaves out that this machine has no sandbox, but keeps that the user turned it off. */
 const LACKS_SANDBOX = /^no sandbox: (?!--no-sandbox)/;
@@ -132,12 +133,13 @@ interface Reason {
   lastCase?: string;
 }
 
-export function unknownsSection({ cases }: Report, most: number): Block[] {
+export function unknownsSection(report: Report, most: number): Block[] {
+  const named = checksOf(report);
   // The summaries intern equal results, so a result itself can be the key.
   const reasons = new Map<Unknown, Reason>();
-  for (const { id, controls } of cases) {
+  for (const { id, controls } of report.cases) {
     for (const { checks } of Object.values(controls)) {
-      for (const check of CHECK_NAMES) {
+      for (const check of named) {
         const result = checks[check];
         if (result.outcome !== "unknown") continue;
         const reason = reasons.get(result) ?? { runs: 0, checks: new Set(), example: id };

@@ -125,13 +125,25 @@ function expectationOf(expected: Observation, { channel, step = 0, name = "" }: 
       const text = canonical(expected.decoded ?? "null");
       return { site: { check: channel }, after: end, expected: text, graded: true, observe };
     }
+    case "exit-codes": {
+      const observe = ({ steps }: Evidence) => steps[step - 1]?.command?.exitCode.toString();
+      const text = String(expected.commands?.[step - 1]?.exitCode);
+      return { site: { check: channel, step }, after: step, expected: text, observe };
+    }
+    case "patch": {
+      // The length of a blob's id does not count, and the rest of a patch decides the id.
+      const withoutIds = (patch?: string) => patch?.replace(/^index [\da-f]+\.\.[\da-f]+/gm, "index");
+      const observe = ({ steps }: Evidence) =>
+        steps[end - 1] ? withoutIds(steps[end - 1]?.command?.submitted ?? "") : undefined;
+      return { site: { check: channel }, after: end, expected: withoutIds(expected.patch) ?? "", observe };
+    }
     default:
       return expectedGrade(channel, end, expected.verdict);
   }
 }
 
 /** Within a step, values are explained in this order. The tests precede the verdict, since they say more about why. */
-const ORDER: string[] = ["output", "state", "delta", "requests", "decode", "tests", "verdict"];
+const ORDER: string[] = ["output", "exit-codes", "state", "delta", "requests", "patch", "decode", "tests", "verdict"];
 
 function unmetExpectations(
   expected: Observation,
@@ -142,8 +154,8 @@ function unmetExpectations(
   const expectations = new Map<string, Expectation | undefined>();
   for (const attempt of attempts) {
     for (const found of differencesBetween(expected, observe(attempt, expected.steps.length), channels)) {
-      const key =
-        found.channel === "requests" ? found.channel : JSON.stringify([found.channel, found.step, found.name]);
+      const isWhole = found.channel === "requests" || found.channel === "patch";
+      const key = isWhole ? found.channel : JSON.stringify([found.channel, found.step, found.name]);
       if (!expectations.has(key)) expectations.set(key, expectationOf(expected, found));
     }
   }
