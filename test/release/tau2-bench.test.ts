@@ -3,6 +3,7 @@ import { archive, expectReference, ONCE } from "../benchmarks/tau2-bench/referen
 import { auditJson } from "../helpers/cli.js";
 import { shared } from "../helpers/files.js";
 import { unpackSource } from "../helpers/sources.js";
+import { repairAsInManual } from "../repair/manual.js";
 
 it.skipIf(!shared).each([
   ["b02b509", "file"],
@@ -22,5 +23,18 @@ it.skipIf(!shared).each([
       [13, 10],
       [10, 9],
     ]);
+  },
+);
+
+it.skipIf(!shared)(
+  "a failed run is repaired as the manual shows, and the branch replays (needs SAMERUN_ARCHIVES)",
+  async () => {
+    const options = ["--runtime", unpackSource("tau2-bench-a2c0247"), ...ONCE];
+    const { out, cases } = await auditJson([archive("airline-gpt-4.1.json"), "--case", "33bcb5d2*", ...options]);
+    expect(cases[0].controls.N.verdict).toEqual({ success: false });
+    const { stdout, saved } = await repairAsInManual("airline", out);
+    expect(stdout).toMatch(/The user asked: .*It passes\.\n$/s);
+    const [branch] = (await auditJson([saved, ...options])).cases;
+    expect(branch.controls.N).toMatchObject({ contracts: { observable: "match" }, verdict: { success: true } });
   },
 );

@@ -4,7 +4,6 @@ import { auditJson, samerun } from "../../helpers/cli.js";
 import { shared, tempFolder } from "../../helpers/files.js";
 import { hasPython } from "../../helpers/machine.js";
 import { unpackSource } from "../../helpers/sources.js";
-import { repairAsInManual } from "../../repair/manual.js";
 import { archive, expectReference, MISLABELLED, ONCE } from "./reference.js";
 
 describe.skipIf(!shared || !hasPython)("tau2-bench (needs SAMERUN_ARCHIVES, and Python)", () => {
@@ -67,11 +66,5 @@ describe.skipIf(!shared || !hasPython)("tau2-bench (needs SAMERUN_ARCHIVES, and 
     expect(await report("scores")).toMatch(/\(retail-gpt-4.1.json\) +1 +[01] +0 to 1 .*12e551ec.*now fails/s);
     expect(await report("csv")).toMatch(/,model,replayed_success\s.*12e551ec.*,gpt-4.1,false\s/);
     expect(readFileSync(`${result.out}/report.html`, "utf8")).toMatch(/<section id="scores">.*now fails/s);
-  });
-
-  it("repairs a run as the manual shows", async () => {
-    const { out, cases } = await audit(tempFolder(trimmed("airline-gpt-4.1.json", "33bcb5d2")));
-    expect(cases[0].controls.N.verdict).toEqual({ success: false });
-    expect((await repairAsInManual("airline", out)).stdout).toMatch(/The user asked: .*It passes\.\n$/s);
   });
 });
