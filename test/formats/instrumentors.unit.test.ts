@@ -169,6 +169,40 @@ describe("spans that are no step", () => {
   });
 });
 
+describe("OpenInference's spans of LangChain, which have no ids", () => {
+  const asks = (id: string, given: string, times = {}) => {
+    const call = "llm.output_messages.0.message.tool_calls.0.tool_call";
+    const attributes = { [`${call}.id`]: id, [`${call}.function.name`]: "add", [`${call}.function.arguments`]: given };
+    return span({ "openinference.span.kind": "LLM", ...attributes }, times);
+  };
+  const threw = (type: string, code: number) => ({
+    status: { code },
+    events: [{ name: "exception", attributes: { "exception.type": type, "exception.message": "x" } }],
+  });
+
+  it("find their call by its arguments, and a failure has the text that the model saw", async () => {
+    const result = "llm.input_messages.0.message";
+    const spans = [
+      ...[asks("c1", '{"n":"y"}'), asks("c2", '{"n":"x"}', { start: 5000 }), asks("c2", '{"n":"x"}', { start: 5001 })],
+      span(inference("x", undefined), { start: 5010, ...threw("ValidationError", 2) }),
+      span({ [`${result}.tool_call_id`]: "c2", [`${result}.content`]: "Error invoking tool" }, { start: 5020 }),
+    ];
+    spans[0].start_time = "1";
+    expect(await outcome(...spans)).toEqual([['add {"n":"x"} -> Error invoking tool'], undefined]);
+  });
+
+  it("show a pause without failing, and a call without arguments by nothing at all", async () => {
+    const paused = span(inference(undefined, undefined), threw("langgraph.errors.GraphInterrupt", 1));
+    const ran = span(inference(undefined, { type: "tool", content: "1", tool_call_id: "c1" }));
+    expect(await outcome(paused, ran)).toEqual([["add {} -> 1"], undefined]);
+  });
+
+  it("never pass on the placeholder of hidden arguments", async () => {
+    const hidden = inference("__REDACTED__", "1", { "tool.parameters": json({ who: { type: "string" } }) });
+    expect((await outcome(span(hidden)))[1]).toBe(0);
+  });
+});
+
 describe("spans that start together", () => {
   const tied = (id: string, end = 5) => span(standard(id, id, "ok"), { start: 5, end });
   const inOrder = (...ids: string[]) => ids.map((id) => `${id} {} -> ok`);

@@ -80,6 +80,7 @@ export function mentionsIn(spans: Span[]): Mention[] {
   const mentions: Mention[] = [];
   const latest = new Map<string, Mention>();
   const byId = new Map(spans.map((span) => [span.spanId, span]));
+  const spanOf = new Map<Mention, Span>();
   for (const span of spans.filter(isRequest)) {
     for (const { id, response } of responsesOf(span)) {
       const mention = latest.get(id);
@@ -89,6 +90,11 @@ export function mentionsIn(spans: Span[]): Mention[] {
     const above = byId.get(span.parentId);
     if (above && above !== span && isRequest(above) && callsOf(above).length > 0) continue;
     for (const mention of callsOf(span)) {
+      // Two instrumentors may each log one request. A call that is made again was answered in between.
+      const twin = latest.get(mention.id);
+      const isOpen = twin !== undefined && twin.response === undefined && twin.tool === mention.tool;
+      if (mention.id && isOpen && (spanOf.get(twin)?.end ?? 0n) > span.start && spanOf.get(twin) !== span) continue;
+      spanOf.set(mention, span);
       mentions.push(mention);
       latest.set(mention.id, mention);
     }

@@ -1,5 +1,6 @@
 import {
   callEvent,
+  canonicalJson,
   checkLimit,
   isoStamp,
   type Json,
@@ -10,6 +11,7 @@ import {
 import { markCopies } from "../copies.js";
 import { DELEGATED, isPause, LEFT_OUT, type LoggedStep, meaningOf, seenThroughHarness } from "../harnesses.js";
 import { ListsByKey, NO_ARGUMENTS, type Run } from "../runs.js";
+import { parsed } from "./envelopes.js";
 import { type Mention, mentionsIn } from "./model-spans.js";
 import { inOrder, type SpanCall } from "./order.js";
 import { type Span, SpanTree } from "./spans.js";
@@ -35,12 +37,36 @@ function stepOfMention({ tool = "?", arguments: given, response }: Mention): Log
   return stepOf(tool, given, response === undefined ? UNKNOWN_OUTPUT.noResult : outputOfValue(response));
 }
 
+/** Past this many calls of one tool, spans are not matched with them by content, which takes quadratic time. */
+const MOST_CANDIDATES = 500;
+
+const spelled = (given: Json | undefined) => canonicalJson(parsed(given) ?? {}, "decimal");
+
+/** The id of each span. One without takes that of the first call of its tool and arguments that its writer has not had. */
+function idsOf(tools: Span[], mentions: Mention[]): string[] {
+  const own = tools.map(idOf);
+  const taken = new Set(tools.map((span, index) => `${writerOf(span)} ${own[index]}`));
+  const byTool = ListsByKey.of(mentions, ({ tool = "" }) => tool);
+  return tools.map((span, index) => {
+    if (own[index] || isPause(exceptionOf(span) ?? "")) return own[index] ?? "";
+    const candidates = byTool.get(toolOf(span) ?? "") ?? [];
+    const fits = (mention: Mention) =>
+      !taken.has(`${writerOf(span)} ${mention.id}`) &&
+      spelled(argumentsOfSpan(span, mention.arguments)) === spelled(mention.arguments) &&
+      !whySpanless(mention);
+    const id = candidates.length > MOST_CANDIDATES ? undefined : candidates.find(fits)?.id;
+    taken.add(`${writerOf(span)} ${id}`);
+    return id ?? "";
+  });
+}
+
 /** Each tool span as a call, with what the model's spans add. An id that two calls share says nothing. */
 function callsOf(spans: Span[], tools: Span[], mentions: Mention[]): SpanCall[] {
   const context = contextOf(spans, tools);
   const byId = ListsByKey.of(mentions.entries(), ([, { id }]) => id);
-  return tools.map((span) => {
-    const id = idOf(span);
+  const ids = idsOf(tools, mentions);
+  return tools.map((span, index) => {
+    const id = ids[index] ?? "";
     const [issued, mention] = (id && byId.get(id)?.length === 1 && byId.get(id)?.[0]) || [];
     const own = outputOfSpan(span, context, mention?.response);
     const output = own === UNKNOWN_OUTPUT.notCaptured ? outputOfValue(mention?.response) : own;
@@ -90,6 +116,7 @@ function markDoubleSpans(calls: SpanCall[]): void {
     running.set(key, twin ? others.filter((other) => other !== twin) : [...others, call]);
     if (!twin) continue;
     call.step.leftOut = LEFT_OUT.copy;
+    if (call.step.noEffect) Object.assign(twin.step, DELEGATED);
     if (!("text" in twin.step.output)) twin.step.output = call.step.output;
   }
 }
@@ -129,7 +156,9 @@ export function stepsOfSpans(spans: Span[]): Pick<Run, "steps" | "gap" | "gapAft
   markCopies(calls);
   numberTurns(calls);
   const ids = new Set(calls.map(({ id }) => id));
-  const spanless = ids.has("") ? [] : mentions.filter(({ id, response }) => response !== undefined && !ids.has(id));
+  const spanless = calls.some(({ id, step }) => id === "" && !step.leftOut)
+    ? []
+    : mentions.filter(({ id, response }) => response !== undefined && !ids.has(id));
   const harmless = spanless.map((mention) => ({ ...stepOfMention(mention), leftOut: whySpanless(mention) }));
   const steps = [...calls.map(({ step }) => step), ...harmless.filter(({ leftOut }) => leftOut)];
   const lost = spanless.find((_, index) => !harmless[index]?.leftOut);

@@ -57,6 +57,7 @@ const KEYS = {
   result: dialects.map((dialect) => dialect.result),
 };
 
+const REWORDING_KINDS = ["ai.toolCall.name", "openinference.span.kind", "traceloop.span.kind"];
 const PLACEHOLDER = /^(<not (specified|serializable)>$|\[Scrubbed due to )/;
 const CUT_MARK = /(\.\.\.|…) ?[[(<]truncated[^\n]{0,40}[\])>]$/i;
 
@@ -100,8 +101,8 @@ export function idOf(span: Span): string {
   return scalarText(attribute(span, "id")) || inCallback || (unwrapped(span)?.id ?? "");
 }
 
-/** The name of the exception that ended a span, without its module. */
-export const exceptionOf = (span: Span) => stringAt(span.exception, "exception.type")?.split(".").at(-1);
+/** The name of a span's exception, without its module. OpenInference logs that of a pause without failing the span. */
+export const exceptionOf = (span: Span) => stringAt(span.events.get("exception"), "exception.type")?.split(".").at(-1);
 
 /**
  * SDKs cut attribute values at a configured length, and leave no mark. The limit shows when no value is longer than
@@ -178,8 +179,8 @@ export function outputOfSpan(span: Span, context: Context, seen: Json | undefine
   if (seen === null && !span.exception && (quotesText(span) || "ai.toolCall.name" in span.attributes))
     return { text: "null" };
   const [type, message] = [exceptionOf(span), stringAt(span.exception, "exception.message")];
-  // These releases of the AI SDK give the model an error without its type, and so does a replay through them.
-  const isReworded = "ai.toolCall.name" in span.attributes && seen !== undefined;
+  // LangChain and the AI SDK put an error in words of their own for the model, and so does a replay through them.
+  const isReworded = seen !== undefined && REWORDING_KINDS.some((key) => key in span.attributes);
   if (type === undefined || message === undefined || isReworded) return UNKNOWN_OUTPUT.notCaptured;
   return message.length === context.limit ? UNKNOWN_OUTPUT.truncated : { text: `${type}: ${message}` };
 }
@@ -187,12 +188,20 @@ export function outputOfSpan(span: Span, context: Context, seen: Json | undefine
 /** @param asked The arguments as the model wrote them. They stand in where the span's are absent or have no names. */
 export function argumentsOfSpan(span: Span, asked: Json | undefined): Json | undefined {
   const given = attribute(span, "arguments") ?? span.events.get("gen_ai.tool.message")?.content;
-  if (given === undefined || (span.attributes[ADK_RESULT] === "{}" && given === "{}")) return asked;
+  // OpenInference writes nothing for a LangChain tool without parameters, and a placeholder for what it hides.
+  if (given === undefined && "output.value" in span.attributes && unwrapped(span)?.id) return asked ?? {};
+  if (given === undefined || given === "__REDACTED__" || (span.attributes[ADK_RESULT] === "{}" && given === "{}"))
+    return asked;
   // OpenInference writes a lone text argument bare, and that text may itself be JSON.
   const named = parsed(asked);
   if (isJsonObject(named) && keysOf(named).length === 1 && Object.values(named)[0] === given) return named;
   const wrapsCalls = isOpenLlmetry(span) || "input.value" in span.attributes;
   // What is no object stays, to be shown as the reason why the call is not replayed.
+  // A lone text that is not the model's is another call's.
+  const isBareText = typeof given === "string" && !/^\s*[{"]/.test(given);
   const unread = isJsonObject(parsed(given)) ? undefined : given;
-  return unwrapArguments(given, parameterNames(span.attributes["tool.parameters"]), wrapsCalls) ?? asked ?? unread;
+  return (
+    unwrapArguments(given, parameterNames(span.attributes["tool.parameters"]), wrapsCalls) ??
+    (isBareText ? given : (asked ?? unread))
+  );
 }
