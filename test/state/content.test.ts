@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { samerun } from "../helpers/cli.js";
@@ -26,7 +27,7 @@ function stateTests(language: Language, changes: number) {
     }));
     tools.write("refused.jsonl", jsonLines(runs));
     const { out } = await tools.audit("refused.jsonl");
-    const { stdout } = await samerun(["report", out, "--format", "json"]);
-    for (const name of refused) expect(stdout).toMatch(new RegExp(`state\\(\\)[^"]* (a|a bare|the) ${name}\\b`));
+    const report = readFileSync(join(out, "AUDIT.md"), "utf8");
+    for (const name of refused) expect(report).toMatch(new RegExp(`state\\(\\).* (a|a bare|the) ${name}\\b`));
   });
 }
