@@ -43,7 +43,7 @@ describe("on logs that never matched", () => {
       .edit("days=21", "days=14")
       .check();
     expect(stdout).toContain('archive: in shop.db:orders, now removes {"id":2,"total":25}');
-    expect(stdout).toMatch(/ship: due is "2025-01-15", was "2025-01-22"/);
+    expect(stdout).toMatch(/ship: due is "[\d-]+", was "[\d-]+" \(2 runs/);
     expect(code).toBe(1);
   });
 

@@ -22,6 +22,7 @@ export type Fact = string | string[];
 export type Facts = Record<string, Fact>;
 
 export const TABLE = "table ";
+export const UNRENAMED = "output before renaming";
 
 export interface Behaviour {
   /** The constructor's facts, then those of each step that was reached. */
@@ -107,16 +108,21 @@ function verdictFacts(verdict: Verdict | undefined): [string, Fact][] {
   return tests.length > 0 ? [parts, ["tests", tests]] : [parts];
 }
 
-/** `evidence` must have a snapshot after the constructor and after each step. */
-export function behaviourOf(evidence: Evidence, mask: Mask): Behaviour {
+/**
+ * `evidence` must have a snapshot after the constructor and after each step. `ownIds` are, by step, the outputs that
+ * made a renamed id, as they were before. Without them, any id of the same shape would pass, even a constant one.
+ */
+export function behaviourOf(evidence: Evidence, mask: Mask, ownIds: Map<number, string | undefined>): Behaviour {
   const kept = (text: string) => mask(literal(text));
   const factsOf = (entries: [string, Fact][]): Facts =>
     Object.fromEntries(entries.map(([name, fact]) => [name, Array.isArray(fact) ? fact.map(kept) : kept(fact)]));
   const { snapshots, steps, ending, reason = ending } = evidence;
   const phases = snapshots.map((snapshot, at) => {
     const result = at > 0 ? steps[at - 1] : undefined;
+    const unrenamed = ownIds.get(at);
     return factsOf([
       ...(result ? stepFacts(result) : []),
+      ...(unrenamed === undefined ? [] : [[UNRENAMED, normalizeOutput(unrenamed)] as [string, Fact]]),
       ...stateFacts(tablesOf(snapshots[at - 1]), tablesOf(snapshot)),
     ]);
   });

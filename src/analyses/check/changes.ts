@@ -2,7 +2,7 @@
 import { differingValues, keysOfBoth, own } from "../../core/contract/compare.js";
 import { isJsonObject, type Json, stringifyJson } from "../../core/trace/json.js";
 import { tryParseJson } from "../../core/trace/parse-json.js";
-import { type Behaviour, digestOf, type Fact, type Facts, TABLE } from "./behaviour.js";
+import { type Behaviour, digestOf, type Fact, type Facts, TABLE, UNRENAMED } from "./behaviour.js";
 import { ANYTHING, filled, fits, likestPairs, unfitted, wordChanges } from "./varying.js";
 
 /** A fact that is not what it was. A side that lacks it has no value. */
@@ -120,20 +120,25 @@ function partsOfLines(was: string[], now: string[]): ReturnType<typeof partsOf> 
 
 function placeOf({ step, name }: ChangedFact): Pick<Change, "step" | "kind" | "table"> {
   if (name.startsWith(TABLE)) return { step, kind: "state", table: name.slice(TABLE.length) };
+  if (name === UNRENAMED) return { step, kind: "output" };
   if (name === "output" || name === "error") return { step, kind: name };
   return { step, kind: name.startsWith("request") ? "request" : "verdict" };
 }
 
 export function describeChanges(facts: ChangedFact[]): Change[] {
-  return facts.flatMap((fact) => {
-    const { name, was, now } = fact;
-    const isWhole =
-      name === "error" || (name.startsWith(TABLE) && (typeof was === "string" || typeof now === "string"));
-    const [wasText, nowText] = [was, now].map((side) => (Array.isArray(side) ? side.join("\n") : side));
-    const asWhole = { was: wasText, now: nowText, whole: { was: wasText ?? "", now: nowText ?? "" } };
-    const hasLines = Array.isArray(was) || Array.isArray(now);
-    const lines = (side: Fact | undefined) => [side ?? []].flat();
-    const parts = isWhole ? [] : hasLines ? partsOfLines(lines(was), lines(now)) : partsOf(wasText, nowText);
-    return (parts.length > 0 ? parts : [asWhole]).map((part) => ({ ...placeOf(fact), ...part }));
-  });
+  const isRepeat = ({ step, name }: ChangedFact) =>
+    name === UNRENAMED && facts.some((other) => other.step === step && other.name === "output");
+  return facts
+    .filter((fact) => !isRepeat(fact))
+    .flatMap((fact) => {
+      const { name, was, now } = fact;
+      const isWhole =
+        name === "error" || (name.startsWith(TABLE) && (typeof was === "string" || typeof now === "string"));
+      const [wasText, nowText] = [was, now].map((side) => (Array.isArray(side) ? side.join("\n") : side));
+      const asWhole = { was: wasText, now: nowText, whole: { was: wasText ?? "", now: nowText ?? "" } };
+      const hasLines = Array.isArray(was) || Array.isArray(now);
+      const lines = (side: Fact | undefined) => [side ?? []].flat();
+      const parts = isWhole ? [] : hasLines ? partsOfLines(lines(was), lines(now)) : partsOf(wasText, nowText);
+      return (parts.length > 0 ? parts : [asWhole]).map((part) => ({ ...placeOf(fact), ...part }));
+    });
 }

@@ -4,6 +4,7 @@ import type { Trace } from "../../core/trace/trace.js";
 import { type Behaviour, factsIn } from "./behaviour.js";
 import { describeChanges } from "./changes.js";
 import { toolOf } from "./entry.js";
+import { drawAlike, type SitedDraw } from "./inputs.js";
 import { type Judgement, judgeRun } from "./judge-run.js";
 import { fittedReplay, type Recorded, recordFrom } from "./record-run.js";
 import type { CheckedRun, LeftOut } from "./result.js";
@@ -90,7 +91,7 @@ export async function recordRun(side: Side, trace: Trace, replays: number): Prom
   return { ...withRecord(trace, { run, replay }, record), replay, record };
 }
 
-/** A run that is the same keeps its record as it is. One that changed keeps its inputs, so that a diff shows the change. */
+/** A run that is the same keeps its record as it is. One that changed keeps its times, so that a diff shows the change. */
 export async function updateRun(
   side: Side,
   trace: Trace,
@@ -101,7 +102,13 @@ export async function updateRun(
   const checked = await compareRun(side, trace, was);
   const { run, replay } = checked;
   if (run.outcome === "same") return checked;
-  const record = await recordFrom(side, trace, replay, was.inputs.renaming, replays);
+  // Code that draws in another way would no longer make the ids that later calls name.
+  const random = (draws: SitedDraw[]) => draws.filter(({ primitive }) => primitive !== "time");
+  const { renaming } = was.inputs;
+  const isDrawnAlike = drawAlike(random(was.inputs.draws), random(replay.draws));
+  const inputs = { ...was.inputs, draws: replay.draws };
+  const first = isDrawnAlike || !replay.behaviour.end ? { replay, renaming } : await fittedReplay(side, trace, inputs);
+  const record = await recordFrom(side, trace, first.replay, first.renaming, replays);
   const updated = withRecord(trace, checked, record);
   // A whole record is worth more than a part of one, even if it is of older code.
   return record.behaviour.unfinished === undefined ? updated : { ...updated, record: undefined };

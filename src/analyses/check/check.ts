@@ -8,7 +8,7 @@ import { caseMatcher } from "../../audit/select.js";
 import type { Evidence } from "../../core/environment/evidence.js";
 import type { EnvironmentSpec } from "../../core/environment/spec.js";
 import type { Options } from "../../core/options.js";
-import type { Plan, Selection } from "../../core/store/plan.js";
+import { executionOf, type Plan, type Selection } from "../../core/store/plan.js";
 import type { Trace } from "../../core/trace/trace.js";
 import { InputError, ReplayError } from "../../support/errors.js";
 import { compareText, plural } from "../../support/text.js";
@@ -62,7 +62,9 @@ class Gate {
   }
 
   private sideOf(spec: EnvironmentSpec): Side {
-    const side = this.sides.get(spec) ?? new Side(spec, this.replayer.runner, this.request.maskFor);
+    const side =
+      this.sides.get(spec) ??
+      new Side(spec, this.replayer.runner, this.request.maskFor, executionOf(this.request.options).limits);
     this.sides.set(spec, side);
     return side;
   }
@@ -75,7 +77,7 @@ class Gate {
     const { mask } = this.request.maskFor(trace);
     if (evidence.ending !== "complete") this.noteFault(evidence, (reason) => `at ${revision.name}, ${mask(reason)}`);
     const checked = await compareRun(side, trace, record);
-    this.coverage.add(await side.linesRun(trace, checked.replay));
+    this.coverage.add(await side.linesRun(trace, checked.replay, record.inputs.renaming));
     return checked;
   }
 

@@ -2,6 +2,7 @@
 import type { Conditions } from "../../core/environment/protocol.js";
 import type { Draw, Primitive, RenamedId, Tape } from "../../core/environment/tape.js";
 import { groupBy } from "../../support/group-by.js";
+import { mapValues } from "../../support/map-values.js";
 
 export interface SitedDraw extends Pick<Draw, "primitive" | "value"> {
   phase: string;
@@ -37,4 +38,13 @@ export function drawAlike(one: SitedDraw[], other: SitedDraw[]): boolean {
   return (
     one.length === other.length && [...lanesOf(one)].every(([key, { length }]) => lanes.get(key)?.length === length)
   );
+}
+
+/** `conditions`, with the clock, the zone and the times of `inputs` in place of its own. */
+export function withTimes(conditions: Conditions, { conditions: { clock, timezone }, draws }: Inputs): Conditions {
+  const phases = mapValues(conditions.tape?.phases ?? {}, ({ time: _, ...others }) => others);
+  for (const [phase, times] of Object.entries(tapeOf(draws.filter(({ primitive }) => primitive === "time")).phases)) {
+    phases[phase] = { ...phases[phase], ...times };
+  }
+  return { ...conditions, clock, timezone, tape: { version: 1, phases } };
 }

@@ -2,9 +2,10 @@
 import { CONTROLS, conditionsFor } from "../../core/control.js";
 import type { Conditions } from "../../core/environment/protocol.js";
 import { EMPTY_TAPE, type RenamedId } from "../../core/environment/tape.js";
-import type { Trace } from "../../core/trace/trace.js";
+import { sameOutput } from "../../core/trace/output.js";
+import type { Step, Trace } from "../../core/trace/trace.js";
 import { type Behaviour, commonBehaviour, condensed } from "./behaviour.js";
-import { type Inputs, tapeOf } from "./inputs.js";
+import { type Inputs, tapeOf, withTimes } from "./inputs.js";
 import type { Replay, Side } from "./side.js";
 
 export interface Recorded {
@@ -30,8 +31,17 @@ export async function recordFrom(side: Side, trace: Trace, first: Replay, renami
   return { inputs: { conditions, draws, renaming }, behaviour: condensed(behaviour), hasSecrets } satisfies Recorded;
 }
 
-/** The first replay of a run, on the inputs that its log shows, and H's for the rest. */
-export async function fittedReplay(side: Side, trace: Trace): Promise<{ replay: Replay; renaming: RenamedId[] }> {
-  const conditions = { ...conditionsFor(CONTROLS.H, trace.settings, 1), tape: EMPTY_TAPE };
-  return { replay: await side.replay(trace, conditions, []), renaming: [] };
+/** The first replay of a run: on the inputs that its log shows, and H's for the rest. `earlier` ones keep their times. */
+export async function fittedReplay(side: Side, trace: Trace, earlier?: Inputs) {
+  const pinned = { ...conditionsFor(CONTROLS.H, trace.settings, 1), tape: EMPTY_TAPE };
+  const plain = await side.replay(trace, earlier ? withTimes(pinned, earlier) : pinned, []);
+  const isAsLogged = ({ output }: Step, at: number) => {
+    const result = plain.evidence.steps[at];
+    return !result || !("text" in output) || sameOutput(output.text, result.output);
+  };
+  // A search also gives each step a time of its own, without which a time that is only stored could go stale unseen.
+  const readsClock = !earlier && plain.draws.some(({ primitive }) => primitive === "time");
+  if (!plain.evidence.start || (!readsClock && trace.steps.every(isAsLogged))) return { replay: plain, renaming: [] };
+  const { conditions, recovery } = await side.recover(trace, earlier);
+  return { replay: await side.replay(trace, conditions, recovery.ids), renaming: recovery.ids };
 }

@@ -46,7 +46,8 @@ export function baselineMasks({ redact, showRestricted }: Disclosure): MaskMaker
     const { hidesText } = redactor;
     return {
       mask: (text) => (hidesText ? redactor.quote(text) : redactor.text(text)),
-      hasMasked: () => hidesText || nameOf !== undefined,
+      hasSecrets: () =>
+        hidesText || nameOf !== undefined || [...textsOfTrace(trace)].some((text) => !findSecrets(text).next().done),
     };
   };
 }
