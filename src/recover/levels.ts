@@ -1,5 +1,5 @@
 /** A few values that experiments give to all units. Where two units get the same one, a table shows the same symbol. */
-import { fractionOf, type Unit, valueAt } from "./draws.js";
+import { type Unit, valueAt } from "./draws.js";
 
 /** They reach both ends of the range, so that a rare branch is taken too. */
 const FRACTIONS = [0.0004, 0.3712, 0.6291, 0.9993];
@@ -8,15 +8,14 @@ const BYTES = ["0", "9", "18", "67"];
 /** Two floats of one level still differ, or two ids would be the same. */
 const JITTER = 1e-4;
 
-export function levelValue(unit: Unit, random: () => number): string {
-  const level = Math.floor(random() * FRACTIONS.length);
-  return unit.byte === undefined ? valueAt(unit, (FRACTIONS[level] ?? 0) + JITTER * random()) : (BYTES[level] ?? "0");
-}
+/** The level that each unit was given in one attempt, by the unit's name. */
+export type Levels = Map<string, number>;
 
-export function levelOf(unit: Unit, value: string): number | undefined {
-  const isAt = (fraction: number) =>
-    fractionOf(unit, value) >= fractionOf(unit, valueAt(unit, fraction)) &&
-    fractionOf(unit, value) <= fraction + JITTER;
-  const level = unit.byte === undefined ? FRACTIONS.findIndex(isAt) : BYTES.indexOf(value);
-  return level < 0 ? undefined : level;
+/** Picks a level for the unit, notes it, and gives its value. */
+export function levelValue(unit: Unit, levels: Levels, random: () => number): string {
+  const level = Math.floor(random() * FRACTIONS.length);
+  const value = unit.byte === undefined ? valueAt(unit, (FRACTIONS[level] ?? 0) + JITTER * random()) : (BYTES[level] ?? "0");
+  // A draw with few values has fewer levels.
+  levels.set(unit.name, unit.count !== undefined && unit.count < FRACTIONS.length ? Number(value) : level);
+  return value;
 }

@@ -14,7 +14,8 @@ import type { ClockRules } from "./clock/timeline.js";
 import { fitDigits } from "./digits.js";
 import { type DrawValues, isBytes, isInteger, type PlacedDraw, sizeOf, tapeOf } from "./draws.js";
 import { DECIMAL_DIGITS, ENCODINGS } from "./encodings.js";
-import { type Move, moveAt, OPENING, type Pace, PLAIN_PACE, randomPace, tellingPace } from "./moves.js";
+import { holdsFitted, type Move, moveAt, OPENING, type Pace, PLAIN_PACE, randomPace, tellingPace } from "./moves.js";
+import type { Levels } from "./levels.js";
 import { fitNumbers } from "./numbers.js";
 import { opaqueIds } from "./opaque-ids.js";
 import { Round } from "./round.js";
@@ -79,12 +80,13 @@ class Search {
 
   async run(): Promise<Fit> {
     await this.open();
-    for (let turn = 1; ; turn++) {
+    for (let turn = 1, isSeeking = false; ; turn += isSeeking ? 0 : 1) {
       const best = this.best();
       const isCensored = ({ evidence }: Sample) => evidence.ending !== "complete";
       if (best && best.misses.size === 0) return this.result(best);
       const round = new Round(this.samples, this.targets, bestValues(this.samples, this.targets), this.isFree);
-      const move = moveAt(turn);
+      // While a solver explores, the other experiments wait.
+      const move: Move = isSeeking ? { units: "climb" } : moveAt(turn);
       const pace = this.paceFor(move, turn);
       const zone = this.fit(round, move, pace);
       const isSpent = this.attempts >= MOST_ATTEMPTS || this.samples.filter(isCensored).length >= MOST_CENSORED;
@@ -95,6 +97,7 @@ class Search {
       }
       if (!best && isSpent) return this.result(undefined);
       await this.makeMove(round, move, pace, zone);
+      isSeeking = round.isSeeking && holdsFitted(move) && move.units !== "same";
     }
   }
 
@@ -147,7 +150,7 @@ class Search {
   }
 
   private async makeMove(round: Round, move: Move, pace: Pace, timezone: string): Promise<void> {
-    varyFreeUnits(round, move, this.random);
+    const levels = varyFreeUnits(round, move, this.random);
     if (move.freeClock) runClockFreely(round, pace);
     const free = new Map(round.draws.map(({ key, value }) => [key, round.values.get(key) ?? value]));
     const next = { ...this.pinned, timezone, hashSeed: this.hashSeedFor(round, move), tape: tapeOf(free) };
@@ -161,7 +164,7 @@ class Search {
     const isTried = ({ evidence: { conditions: earlier } }: Sample) =>
       earlier.hashSeed === conditions.hashSeed && earlier.timezone === conditions.timezone;
     if (isIdle && this.samples.some(isTried)) this.lastGain--;
-    else await this.attempt(conditions, readsOf(round).length > 0 ? move : { ...move, freeClock: undefined }, pace);
+    else await this.attempt(conditions, readsOf(round).length > 0 ? move : { ...move, freeClock: undefined }, pace, levels);
   }
 
   private hashSeedFor(round: Round, move: Move): number {
@@ -175,10 +178,10 @@ class Search {
     return (isReordered ? this.seeds.next(round) : undefined) ?? hashSeed;
   }
 
-  private async attempt(conditions: Conditions, move: Move, pace: Pace): Promise<Sample> {
+  private async attempt(conditions: Conditions, move: Move, pace: Pace, levels: Levels = new Map()): Promise<Sample> {
     const before = this.best();
     const evidence = await this.replay(conditions, { ids: this.ids, loosely: true });
-    const sample = new Sample(evidence, this.targets, move, pace);
+    const sample = new Sample(evidence, this.targets, move, pace, levels);
     this.attempts++;
     this.samples.push(sample);
     const free = sample.draws.filter(this.isFree);

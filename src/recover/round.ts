@@ -71,8 +71,8 @@ export class Round {
   }
 
   /** A few of those, for a solver that gains little from more. The earliest are the ones that varied most. */
-  someShowing(field: ArchivedField): Sample[] {
-    return this.showing(field).filter((_, at, all) => at < ENOUGH_SAMPLES / 2 || at >= all.length - ENOUGH_SAMPLES / 2);
+  someShowing(field: ArchivedField, isUseful = (_: Sample) => true): Sample[] {
+    return this.showing(field).filter(isUseful).filter((_, at, all) => at < ENOUGH_SAMPLES / 2 || at >= all.length - ENOUGH_SAMPLES / 2);
   }
 
   twinsOf(field: ArchivedField): string[] {

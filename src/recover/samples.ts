@@ -2,6 +2,7 @@
 import type { Evidence } from "../core/environment/evidence.js";
 import { type Alignment, align, type Field, Outline } from "../core/trace/alignment.js";
 import { type DrawKey, drawsOf, type PlacedDraw, type Unit, unitValue } from "./draws.js";
+import type { Levels } from "./levels.js";
 import type { Move, Pace } from "./moves.js";
 import type { ArchivedField, Target } from "./targets.js";
 
@@ -23,6 +24,7 @@ export class Sample {
     targets: Target[],
     readonly move: Move,
     readonly pace: Pace,
+    readonly levels: Levels,
   ) {
     this.draws = drawsOf(evidence);
     this.byKey = new Map(this.draws.map((draw) => [draw.key, draw]));

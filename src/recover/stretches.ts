@@ -72,6 +72,12 @@ interface Showing {
   numerals: Numerals;
 }
 
+/** In bits. Experiments use small values, so a run that is mostly zeros counts for less. */
+function surpriseOf(symbols: string, bitsPerSymbol: number): number {
+  const others = symbols.replaceAll("0", "").length;
+  return bitsPerSymbol * Math.min(symbols.length, bitsPerSymbol === 1 ? 2.5 * others : others + 1);
+}
+
 /** The stretches at one offset between the field and the draw. `shown` begins with the attempt that had the seed. */
 function along(
   shown: Showing[],
@@ -105,7 +111,7 @@ function along(
     const inField = at;
     while (agrees(at)) at++;
     if (at === inField) continue;
-    const variants = new Set(agreeing.map(({ symbols }) => symbols.slice(inField, at))).size;
+    const variants = [...new Set(agreeing.map(({ symbols }) => symbols.slice(inField, at)))];
     const length = at - inField;
     found.push({
       encoding,
@@ -113,7 +119,7 @@ function along(
       inField,
       inDraw: inField + offset,
       length,
-      evidence: length * bitsPerSymbol * variants,
+      evidence: variants.reduce((sum, symbols) => sum + surpriseOf(symbols, bitsPerSymbol), 0),
     });
   }
   return found;
@@ -156,8 +162,9 @@ export function stretchesIn(
   open: Set<DrawKey>,
 ): Stretch[] {
   const lengthOff = (sample: Sample) => Number(sample.twinOf(field)?.text.length !== field.text.length);
+  // Levels have so few values that their bits agree with much by chance.
   const shown = round
-    .someShowing(field)
+    .someShowing(field, ({ isLevelled }) => !isLevelled)
     .sort((one, other) => lengthOff(one) - lengthOff(other))
     .map((sample) => ({
       symbols: encoding.read(sample.twinOf(field)?.text ?? "", positions),

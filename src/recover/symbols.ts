@@ -4,15 +4,10 @@
  */
 import { groupBy } from "../support/group-by.js";
 import { type Cell, symbolRows } from "./cells.js";
-import { fractionOf, setUnit, type Unit, valueAt } from "./draws.js";
-import { levelOf } from "./levels.js";
+import { setUnit, type Unit } from "./draws.js";
 import type { Round } from "./round.js";
 import type { Sample } from "./samples.js";
-
-interface Link {
-  cell: Cell;
-  unit: Unit;
-}
+import { fitFromTable, type Link } from "./symbol-table.js";
 
 /** Neighbouring cells that consecutive units of one source line made. */
 interface Run {
@@ -25,9 +20,6 @@ interface Run {
 
 /** A source line's units in order, of which a loop takes consecutive ones. */
 type Lane = Unit[];
-
-/** A float is taken to have no further symbol between two values that are this close. */
-const FINEST_SHARE = 1 / 2000;
 
 function optionIn(sample: Sample, { draw }: Unit): string | undefined {
   const { value, options, shares } = sample.draw(draw.key) ?? {};
@@ -50,22 +42,18 @@ function offeredEvidence({ cell, unit }: Link): number | undefined {
 
 /** Adds a link's symbols to those of the run, and gives how many of them were known. Undefined if one disagrees. */
 function learnLevels({ cell, unit }: Link, symbols: Map<number, string>): number | undefined {
-  const byValue = new Map<string, string>();
   const learned = new Map(symbols);
-  let known = 0;
-  for (const [sample, symbol] of cell.shown) {
-    const value = sample.valueOf(unit);
-    if (value === undefined) continue;
-    if ((byValue.get(value) ?? symbol) !== symbol) return undefined;
-    byValue.set(value, symbol);
-    const level = sample.isLevelled ? levelOf(unit, value) : undefined;
+  let [seen, known] = [0, 0];
+  for (const [{ levels }, symbol] of cell.shown) {
+    const level = levels.size > 0 ? levels.get(unit.name) : undefined;
     if (level === undefined) continue;
     if ((learned.get(level) ?? symbol) !== symbol) return undefined;
+    seen++;
     if (learned.has(level)) known++;
     learned.set(level, symbol);
   }
   for (const [level, symbol] of learned) symbols.set(level, symbol);
-  return known;
+  return seen > 0 ? known : undefined;
 }
 
 function runFrom(
@@ -160,59 +148,6 @@ function fitOffered(round: Round, link: Link): void {
   if (isSettled && menus.length > 1) round.claim(cell, "impossible");
 }
 
-/** Values that have not been tried, the most promising first. */
-function untriedValues(unit: Unit, table: Map<string, string>, lacking: string[], most: number): string[] {
-  if (unit.count !== undefined && unit.count <= 256n) {
-    return Array.from({ length: Number(unit.count) }, (_, value) => String(value)).filter((value) => !table.has(value));
-  }
-  const points = [...table]
-    .map(([value, symbol]) => ({ x: fractionOf(unit, value), symbol }))
-    .sort((one, other) => one.x - other.x);
-  const gaps = [undefined, ...points].map((low, at) => ({
-    low,
-    high: points[at],
-    from: low?.x ?? 0,
-    to: points[at]?.x ?? 1,
-    cuts: 0,
-  }));
-  const open = gaps.filter(({ low, high, from, to }) => low?.symbol !== high?.symbol && to - from > FINEST_SHARE);
-  // Alphabets are mostly in order, so a symbol is first sought between its neighbours.
-  const weigh = ({ low, high, from, to, cuts }: (typeof gaps)[number]) => {
-    const holdsOne = lacking.some((symbol) => (low?.symbol ?? "") < symbol && symbol < (high?.symbol ?? "\uffff"));
-    return ((holdsOne ? 4 : 1) * (to - from)) / (cuts + 1);
-  };
-  for (let left = open.length > 0 ? most : 0; left > 0; left--) {
-    open.reduce((widest, gap) => (weigh(gap) > weigh(widest) ? gap : widest)).cuts++;
-  }
-  const fractions = open.flatMap(({ from, to, cuts }) =>
-    Array.from({ length: cuts }, (_, at) => from + ((to - from) * (at + 1)) / (cuts + 1)),
-  );
-  return fractions.map((fraction) => valueAt(unit, fraction)).filter((value) => !table.has(value));
-}
-
-/** `links` share one table. While it lacks a symbol, all of them explore it. */
-function fitLearned(round: Round, links: Link[]): void {
-  const table = new Map<string, string>();
-  for (const sample of round.samples) {
-    for (const { cell, unit } of links) {
-      const [value, symbol] = [sample.valueOf(unit), cell.shown.get(sample)];
-      if (value !== undefined && symbol !== undefined) table.set(value, symbol);
-    }
-  }
-  // Tools throw away a byte that is too large for their alphabet, so the smallest value is the safest.
-  const values = new Map(
-    [...table].sort(([one], [other]) => Number(other) - Number(one)).map(([value, symbol]) => [symbol, value]),
-  );
-  const lacking = links.map(({ cell }) => cell.wanted).filter((symbol) => !values.has(symbol));
-  const untried = lacking.length > 0 ? untriedValues((links[0] as Link).unit, table, lacking, links.length) : [];
-  for (const [at, link] of links.entries()) {
-    const value = untried[at] ?? values.get(link.cell.wanted);
-    if (value !== undefined) setUnit(round.values, link.unit, value);
-    if (untried.length > 0) round.claim(link.cell, "seeking");
-    else if (value === undefined) round.claim(link.cell, "impossible");
-  }
-}
-
 /** `offered` chooses between the draws whose options the host showed, and the others. */
 export function fitSymbols(round: Round, offered: boolean): void {
   if (!offered && !round.samples.some(({ isLevelled }) => isLevelled)) return;
@@ -235,5 +170,5 @@ export function fitSymbols(round: Round, offered: boolean): void {
       Object.assign(table, { symbols: new Map([...table.symbols, ...symbols]), links: [...table.links, ...links] });
     else tables.push({ site, symbols, links });
   }
-  for (const { links } of tables) fitLearned(round, links);
+  for (const { links } of tables) fitFromTable(round, links);
 }

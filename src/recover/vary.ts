@@ -1,7 +1,7 @@
 /** Gives the next attempt's values to the units that no solver has fitted. */
 import { groupBy } from "../support/group-by.js";
 import { type DrawValues, isBytes, LARGEST_FLOAT, randomValue, setUnit, type Unit, valueAt } from "./draws.js";
-import { levelValue } from "./levels.js";
+import { type Levels, levelValue } from "./levels.js";
 import type { Move } from "./moves.js";
 import type { Round } from "./round.js";
 import { nearest, type Sample } from "./samples.js";
@@ -45,7 +45,8 @@ function suspects(round: Round, free: Unit[], random: () => number): Unit[] {
   });
 }
 
-export function varyFreeUnits(round: Round, { units: how, freeDraws }: Move, random: () => number): void {
+export function varyFreeUnits(round: Round, { units: how, freeDraws }: Move, random: () => number): Levels {
+  const levels: Levels = new Map();
   const free = freeDraws ? round.units : round.freeUnits();
   const anywhere = (unit: Unit) => (unit.byte === undefined ? randomValue(unit.draw, random) : valueAt(unit, random()));
   // Equal bytes would make equal ids, and tools seldom branch on a byte.
@@ -53,15 +54,16 @@ export function varyFreeUnits(round: Round, { units: how, freeDraws }: Move, ran
   const choose = {
     random: anywhere,
     climb: anywhere,
-    levels: (unit: Unit) => levelValue(unit, random),
+    levels: (unit: Unit) => levelValue(unit, levels, random),
     low: atEnd(0),
     high: atEnd(LARGEST_FLOAT),
     same: undefined,
   }[how];
-  if (!choose) return;
+  if (!choose) return levels;
   for (const unit of how === "climb" ? suspects(round, free, random) : free) setUnit(round.values, unit, choose(unit));
   for (const [key, repair] of freeDraws ? [] : round.repairs) {
     const value = round.values.get(key) ?? "";
     round.values.set(key, repair(value) ?? value);
   }
+  return levels;
 }

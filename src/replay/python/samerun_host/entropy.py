@@ -14,6 +14,7 @@ from . import reads, tape
 _real_urandom = os.urandom
 _stream: random.Random | None = None
 _stream_apart: random.Random | None = None
+_taped_address: bytes | None = None
 
 
 def pin(seed: int | None, phase: str) -> None:
@@ -38,6 +39,14 @@ def draw_apart(api: str, size: int) -> bytes:
     return _real_urandom(size) if _stream_apart is None else _stream_apart.randbytes(size)
 
 
+def _machine_address(pinned: bytes) -> bytes:
+    """A machine has one address, so a tape gives it once."""
+    global _taped_address
+    if _taped_address is None and (call := tape.call("entropy", "uuid.uuid1")):
+        _taped_address = call.random_bytes(pinned)
+    return _taped_address or pinned
+
+
 def install() -> None:
     seed_generator, make_uuid1 = random.Random.seed, uuid.uuid1
 
@@ -47,7 +56,7 @@ def install() -> None:
     def uuid1(node: int | None = None, clock_seq: int | None = None) -> uuid.UUID:
         drawn = _draw("uuid.uuid1", 8)
         if node is None and _stream is not None:
-            node = int.from_bytes(tape.random_bytes("entropy", "uuid.uuid1", drawn[:6]), "big")
+            node = int.from_bytes(_machine_address(drawn[:6]), "big")
         if clock_seq is None:
             clock_seq = int.from_bytes(tape.random_bytes("entropy", "uuid.uuid1", drawn[6:]), "big") & 0x3FFF
         # With a sequence given, the library reads our clock, and leaves the global generator alone.
