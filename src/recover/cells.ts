@@ -11,6 +11,12 @@ export interface Cell extends Span {
   isPart?: boolean;
 }
 
+/** How many bits of evidence it takes to believe that a draw made a cell, beyond those that name the draw. */
+export const OWN_STEP_MARGIN = 1;
+export const EARLIER_STEP_MARGIN = 4;
+/** With this many bits more for a draw of the cell's own step, those of earlier steps are not looked at. */
+export const SURE_LEAD = 4;
+
 /** A minus belongs to a number only where it cannot be a hyphen. */
 const NUMBERS = /(?:(?<![\w-])-)?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?/g;
 const WHOLE = /^.+$/gs;
@@ -78,6 +84,7 @@ export function partsOfNumbers(round: Round, field: ArchivedField): Cell[] {
     const places = [...wanted].map((_, at) => at);
     const runs = places.flatMap((from) => places.slice(from + 1).map((last) => [from, last + 1] as const));
     return runs
+      .filter(([from, to]) => to - from < wanted.length && !round.isClaimed({ field, start: start + from, end: start + to }))
       .map(([from, to]) => ({
         field,
         start: start + from,
@@ -86,6 +93,6 @@ export function partsOfNumbers(round: Round, field: ArchivedField): Cell[] {
         shown: new Map([...shown].map(([sample, number]) => [sample, number.slice(from, to)])),
         isPart: true,
       }))
-      .filter((cell) => cell.wanted !== wanted && !round.isClaimed(cell));
+      ;
   });
 }

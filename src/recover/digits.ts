@@ -88,14 +88,25 @@ function fitField(round: Round, writer: Writer, field: ArchivedField, positions:
   }
 }
 
+/** So few characters of a field are not worth another encoding. */
+const FEW_CHARACTERS = 3;
+
 const isWide = (draw: PlacedDraw) => isFloat(draw) || isBytes(draw) || (isInteger(draw) && sizeOf(draw) >= 2n ** 12n);
 
 export function fitDigits(round: Round, encodings: Encoding[]): void {
   const open = new Set(round.draws.filter((draw) => isWide(draw) && !round.isHeld(draw.key)).map(({ key }) => key));
   const writer = new Writer(round);
-  for (const field of open.size > 0 ? round.fields : []) {
+  const found = (open.size > 0 ? round.openFields() : []).map((field) => {
     const positions = digitPositions(field, round.twinsOf(field));
-    const stretches = encodings.flatMap((encoding) => stretchesIn(round, field, positions, encoding, open));
+    const stretches: Stretch[] = [];
+    for (const encoding of encodings) {
+      const characters = stretches.reduce((sum, each) => sum + each.length / each.encoding.width, 0);
+      if (characters === 0 || characters < positions.length - FEW_CHARACTERS) stretches.push(...stretchesIn(round, field, positions, encoding, open));
+    }
+    return { field, positions, stretches, shows: stretches.reduce((most, { length }) => Math.max(most, length), 0) };
+  });
+  // A field that shows only the start of a draw may run on by chance, so one that shows more of it goes first.
+  for (const { field, positions, stretches } of found.sort((one, other) => other.shows - one.shows)) {
     if (stretches.length > 0) fitField(round, writer, field, positions, stretches);
   }
 }

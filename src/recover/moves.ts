@@ -13,6 +13,8 @@ export interface Move {
   freeClock?: bigint;
   /** No solver holds any unit, so that one that rests on a coincidence is shown to be wrong. */
   freeDraws?: boolean;
+  /** The best values so far stand in for the solvers, whose mistakes a climb can then mend. */
+  withoutSolvers?: boolean;
   /** These show whether anything depends on the hash seed or the zone. */
   hashSeed?: number;
   zone?: string;
@@ -36,28 +38,21 @@ export const OPENING: Move[] = [
   { units: "high", hashSeed: 3, zone: "Pacific/Chatham" },
 ];
 
+const CLIMB: Move = { units: "climb" };
+const CLIMB_ALONE: Move = { units: "climb", withoutSolvers: true };
+const MIDDLE: Move[] = [CLIMB, { units: "levels" }, CLIMB, CLIMB, { units: "random" }, CLIMB, { units: "levels" }, CLIMB];
 const CYCLE: Move[] = [
-  { units: "climb" },
-  { units: "levels" },
-  { units: "climb" },
-  { units: "climb" },
-  { units: "random" },
+  ...[CLIMB_ALONE, CLIMB_ALONE, CLIMB_ALONE, CLIMB, CLIMB_ALONE, CLIMB_ALONE, CLIMB_ALONE, CLIMB],
+  ...([{ units: "random", freeDraws: true }, CLIMB, { units: "random" }, CLIMB] satisfies Move[]),
 ];
-const LATE_CYCLES = 5;
-
-const FRESH_LOOK: Move = { units: "random", freeDraws: true };
-const TURNS_BETWEEN_FRESH_LOOKS = 12;
 
 export function moveAt(turn: number): Move {
-  const past = turn - OPENING.length;
-  if (past > 0 && past % TURNS_BETWEEN_FRESH_LOOKS === 0) return FRESH_LOOK;
-  return (
-    OPENING[turn] ?? (past < LATE_CYCLES * CYCLE.length ? CYCLE[past % CYCLE.length] : undefined) ?? { units: "climb" }
-  );
+  const planned = [...OPENING, ...MIDDLE];
+  return planned[turn] ?? CYCLE[(turn - planned.length) % CYCLE.length] ?? CLIMB;
 }
 
 /** Whether an attempt kept all that was fitted so far. */
-export const holdsFitted = ({ freeClock, freeDraws }: Move) => !freeClock && !freeDraws;
+export const holdsFitted = ({ freeClock, freeDraws, withoutSolvers }: Move) => !freeClock && !freeDraws && !withoutSolvers;
 
 /** Where the archive leaves the clock free: when the run begins, and how long it waits before each read. */
 export interface Pace {
@@ -67,8 +62,8 @@ export interface Pace {
   roams?: boolean;
 }
 
-/** Python's clock counts microseconds. */
-const upTo = (limit: bigint, fraction: number) => BigInt(Math.floor((Number(limit) * fraction) / 1000)) * 1000n;
+/** By default in whole milliseconds, which is all that JavaScript's clock shows. */
+const upTo = (limit: bigint, fraction: number, unit = MILLISECOND) => BigInt(Math.floor(Number(limit / unit) * fraction)) * unit;
 
 const FIRST_TIME = BigInt(Date.UTC(2025, 0, 1, 12)) * MILLISECOND;
 const WAITS = [0n, MILLISECOND, SECOND, MINUTE, HOUR, DAY, 40n * DAY, 400n * DAY];
@@ -96,5 +91,5 @@ export function randomPace(turn: number): Pace {
     const wait = isFirstOfStep ? (own() < 0.3 ? pick(own()) : usual) : pick(own() / 4);
     return wait + upTo(wait, own());
   }
-  return { start: FIRST_TIME + upTo(1000n * DAY, random()), gapBefore, roams: true };
+  return { start: FIRST_TIME + upTo(1000n * DAY, random(), 1000n), gapBefore, roams: true };
 }

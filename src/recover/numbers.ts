@@ -1,6 +1,7 @@
 /** Fits draws that are printed as numbers: shifted, scaled, rounded, taken modulo something, or bent by a curve. */
 
-import type { Cell } from "./cells.js";
+import { groupBy } from "../support/group-by.js";
+import { type Cell, EARLIER_STEP_MARGIN, OWN_STEP_MARGIN, SURE_LEAD } from "./cells.js";
 import { fractionOf, isBytes, LARGEST_FLOAT, type PlacedDraw, sizeOf, type Unit, unitValue } from "./draws.js";
 import { nextDouble } from "./encodings.js";
 import { absolute, larger } from "./integers.js";
@@ -31,6 +32,7 @@ interface Model {
 }
 
 const MOST_BYTES = 16;
+const MOST_EARLIER_FOR_PARTS = 20;
 /** A long number has about this many bits of parts, one of which may fit by chance. */
 const PART_BITS = 8;
 
@@ -160,25 +162,24 @@ function modelOf(cell: Cell, quantity: Quantity): Model | undefined {
 
 export function fitNumbers(round: Round, cellsOf: (round: Round, field: ArchivedField) => Cell[]): void {
   const quantities = quantitiesOf(round.freeUnits().filter(({ draw }) => !round.isHeld(draw.key)));
-  const found = round.fields.flatMap((field) =>
-    (quantities.length > 0 ? cellsOf(round, field) : []).flatMap((cell) => {
-      const { step } = field.target;
-      const earlier = quantities.filter(({ draw }) => draw.step <= step);
-      const own = earlier.filter(({ draw }) => draw.step === step).length;
-      return earlier.flatMap((quantity) => {
-        if (
-          cell.isPart &&
-          (quantity.count === undefined ? cell.wanted.length < 3 : quantity.count > 10n ** BigInt(cell.wanted.length))
-        )
-          return [];
-        const model = modelOf(cell, quantity);
-        const needed =
-          (quantity.draw.step === step ? Math.log2(own) + 1 : Math.log2(earlier.length) + 4) +
-          (cell.isPart ? PART_BITS : 0);
-        return model && model.evidence >= needed ? [{ cell, quantity, ...model, lead: model.evidence - needed }] : [];
-      });
-    }),
-  );
+  const byStep = groupBy(quantities, ({ draw }) => draw.step);
+  function modelsOf(cell: Cell, candidates: Quantity[], margin: number) {
+    const needed = Math.log2(candidates.length) + margin + (cell.isPart ? PART_BITS : 0);
+    const suits = ({ count }: Quantity) => !cell.isPart || (count === undefined ? cell.wanted.length >= 3 : count <= 10n ** BigInt(cell.wanted.length));
+    return candidates.filter(suits).flatMap((quantity) => {
+      const model = modelOf(cell, quantity);
+      return model && model.evidence >= needed ? [{ cell, quantity, ...model, lead: model.evidence - needed }] : [];
+    });
+  }
+  const found = (quantities.length > 0 ? round.openFields() : []).flatMap((field) => {
+    const { step } = field.target;
+    return cellsOf(round, field).flatMap((cell) => {
+      const own = modelsOf(cell, byStep.get(step) ?? [], OWN_STEP_MARGIN);
+      if (own.some(({ lead }) => lead >= SURE_LEAD)) return own;
+      const earlier = quantities.filter(({ draw }) => draw.step < step).slice(cell.isPart ? -MOST_EARLIER_FOR_PARTS : 0);
+      return [...own, ...modelsOf(cell, earlier, EARLIER_STEP_MARGIN)];
+    });
+  });
   // The best attested number is also the most exact one, so a rounded copy of it never takes the draw.
   for (const { cell, quantity, value } of found.sort((one, other) => other.lead - one.lead)) {
     const { draw, units, count } = quantity;

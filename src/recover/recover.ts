@@ -8,11 +8,11 @@ import { firstGap } from "../core/trace/gap.js";
 import type { Trace } from "../core/trace/trace.js";
 import { numberCells, partsOfNumbers } from "./cells.js";
 import { Certainty } from "./certainty.js";
-import { fitClock, isLegalClock, readsOf, runClockFreely } from "./clock/clock.js";
+import { findTimes, fitClock, isLegalClock, readsOf, runClockFreely } from "./clock/clock.js";
 import { SECOND } from "./clock/formats.js";
 import type { ClockRules } from "./clock/timeline.js";
 import { fitDigits } from "./digits.js";
-import { type DrawValues, isBytes, isInteger, type PlacedDraw, sizeOf, tapeOf } from "./draws.js";
+import { type DrawValues, isBytes, isInteger, isTime, type PlacedDraw, sizeOf, tapeOf } from "./draws.js";
 import { DECIMAL_DIGITS, ENCODINGS } from "./encodings.js";
 import { holdsFitted, type Move, moveAt, OPENING, type Pace, PLAIN_PACE, randomPace, tellingPace } from "./moves.js";
 import type { Levels } from "./levels.js";
@@ -21,6 +21,7 @@ import { opaqueIds } from "./opaque-ids.js";
 import { Round } from "./round.js";
 import { nearest, Sample } from "./samples.js";
 import { SeedFinder } from "./set-order.js";
+import { fitShuffles } from "./shuffles.js";
 import { fitSymbols } from "./symbols.js";
 import { type Target, targetsOf } from "./targets.js";
 import { bestValues, varyFreeUnits } from "./vary.js";
@@ -88,6 +89,11 @@ class Search {
       // While a solver explores, the other experiments wait.
       const move: Move = isSeeking ? { units: "climb" } : moveAt(turn);
       const pace = this.paceFor(move, turn);
+      if (best && move.withoutSolvers && this.attempts < MOST_ATTEMPTS) {
+        for (const { key, value } of best.draws.filter(isTime)) round.values.set(key, value);
+        await this.makeMove(round, move, best.pace, best.evidence.conditions.timezone ?? "UTC");
+        continue;
+      }
       const zone = this.fit(round, move, pace);
       const isSpent = this.attempts >= MOST_ATTEMPTS || this.samples.filter(isCensored).length >= MOST_CENSORED;
       if (best && (isSpent || turn >= OPENING.length)) {
@@ -136,12 +142,14 @@ class Search {
   /** Lets each solver fit what it can, the surest first. Gives the zone. */
   private fit(round: Round, move: Move, pace: Pace): string {
     const { timezone } = this.trace.settings;
-    const zone = fitClock(round, this.rules, pace, timezone === undefined ? undefined : String(timezone));
+    const times = findTimes(round);
     fitDigits(round, ENCODINGS);
     fitSymbols(round, true);
+    fitShuffles(round);
     fitNumbers(round, numberCells);
     fitNumbers(round, partsOfNumbers);
     fitDigits(round, DECIMAL_DIGITS);
+    const zone = fitClock(round, times, this.rules, pace, timezone?.toString());
     fitSymbols(round, false);
     const isExplored =
       round.freeUnits().length === 0 || this.samples.filter(({ isLevelled }) => isLevelled).length >= 3;
@@ -152,7 +160,8 @@ class Search {
   private async makeMove(round: Round, move: Move, pace: Pace, timezone: string): Promise<void> {
     const levels = varyFreeUnits(round, move, this.random);
     if (move.freeClock) runClockFreely(round, pace);
-    const free = new Map(round.draws.map(({ key, value }) => [key, round.values.get(key) ?? value]));
+    const declared = new Set(this.samples.flatMap(({ draws }) => draws.flatMap((draw) => (this.isFree(draw) ? [] : [draw.key]))));
+    const free = new Map([...round.values].filter(([key]) => !declared.has(key)));
     const next = { ...this.pinned, timezone, hashSeed: this.hashSeedFor(round, move), tape: tapeOf(free) };
     const conditions = move.units === "same" ? round.latest.evidence.conditions : next;
     // With nothing free, one repeat shows whether anything varies by itself. An id needs more, to show its shape.

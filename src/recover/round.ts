@@ -95,6 +95,15 @@ export class Round {
     return this.claimsOn(field).some((claim) => claim.start < end && start < claim.end);
   }
 
+  /** The fields of which some attempt showed a character otherwise that no solver has claimed. */
+  openFields(): ArchivedField[] {
+    return this.fields.filter((field) => {
+      if (this.claimsOn(field).length === 0) return true;
+      const open = [...field.text].flatMap((_, start) => (this.isClaimed({ field, start, end: start + 1 }) ? [] : [start]));
+      return open.length > 0 && this.twinsOf(field).some((twin) => open.some((at) => twin[at] !== field.text[at]));
+    });
+  }
+
   get isSeeking(): boolean {
     return [...this.claims.values()].some((claims) => claims.some(({ status }) => status === "seeking"));
   }

@@ -2,6 +2,7 @@
 import { createRequire } from "node:module";
 import type { Round } from "./round.js";
 import type { Sample } from "./samples.js";
+import { orderIn } from "./shuffles.js";
 import type { Target } from "./targets.js";
 
 interface SipHash {
@@ -52,60 +53,73 @@ function listingsOf({ samples, targets }: Round): Listing[] {
   return [...found.values()].filter((listing) => {
     const orders = new Map<number, string>();
     return samples.every((sample) => {
-      const [seed, order] = [sample.evidence.conditions.hashSeed, orderIn(sample, listing)?.join("\n")];
+      const [seed, order] = [sample.evidence.conditions.hashSeed, orderIn(sample, listing.target, listing.items)?.join("\n")];
       if (order !== undefined && !orders.has(seed)) orders.set(seed, order);
       return order === undefined || orders.get(seed) === order;
     });
   });
 }
 
-function orderIn(sample: Sample, { target, items }: Listing): string[] | undefined {
-  const text = sample.textAt(target) ?? "";
-  if (!items.every((item) => text.includes(item))) return undefined;
-  return items.toSorted((one, other) => text.indexOf(one) - text.indexOf(other));
+/** How Python lays out one set: with which hash, and in a table of how many slots. */
+interface Layout {
+  items: Uint8Array[];
+  sip: SipHash;
+  size: number;
 }
 
-/** A set lists its items by their slots in a table. The hash and the table's size are those that the attempts bear out. */
-function slotsOf(listing: Listing, samples: Sample[]): (key: number[], item: Uint8Array) => number {
-  const { length } = listing.items;
-  const usual = length < 5 ? 8 : length < 19 ? 32 : 128;
-  const sizes = [usual, 8, 16, 32, 64].filter((size) => size > length);
-  const models = HASHES.flatMap((sip) =>
-    sizes.map((size) => (key: number[], item: Uint8Array) => sip.hash(key, item).l & (size - 1)),
-  );
-  const bySeed = new Map(
-    samples.map((sample) => [sample.evidence.conditions.hashSeed, orderIn(sample, listing) ?? []]),
-  );
-  const faults = models.map((slotOf) => {
-    const orders = [...bySeed].map(([seed, order]) => order.map((item) => slotOf(keyOf(seed), bytesOf(item))));
-    return orders.flatMap((slots) => slots.filter((slot, at) => slot < (slots[at - 1] ?? 0))).length;
+/** A set lists its items by their slots. The layout is the one that the attempts so far bear out best. */
+function layoutOf({ target, items }: Listing, samples: Sample[]): Layout {
+  const usual = items.length < 5 ? 8 : items.length < 19 ? 32 : 128;
+  const sizes = [usual, 8, 16, 32, 64].filter((size) => size > items.length);
+  const layouts = HASHES.flatMap((sip) => sizes.map((size) => ({ items: items.map(bytesOf), sip, size })));
+  const orders = new Map(samples.map((sample) => [sample.evidence.conditions.hashSeed, orderIn(sample, target, items) ?? []]));
+  const faults = layouts.map(({ sip, size }) => {
+    const rows = [...orders].map(([seed, order]) => order.map((item) => sip.hash(keyOf(seed), bytesOf(item)).l & (size - 1)));
+    return rows.flatMap((slots) => slots.filter((slot, at) => slot < (slots[at - 1] ?? 0))).length;
   });
-  return models[faults.indexOf(Math.min(...faults))] ?? (() => 0);
+  return layouts[faults.indexOf(Math.min(...faults))] ?? { items: [], sip: HASHES[0] as SipHash, size: 8 };
 }
 
-/** Seeds are tried without running anything. Items that share a slot come in an order that we cannot tell. */
+/** Whether each item has a slot of its own, in the archive's order. The order in which they were added is then moot. */
+function risesAlone({ items, sip, size }: Layout, key: number[]): boolean {
+  let last = -1;
+  return items.every((item) => {
+    const before = last;
+    last = sip.hash(key, item).l & (size - 1);
+    return last > before;
+  });
+}
+
+/** Whether the order may come about where two items want one slot, and the one that is added later goes elsewhere. */
+function risesButForOne({ items, sip, size }: Layout, key: number[]): boolean {
+  const slots = items.map((item) => sip.hash(key, item).l & (size - 1));
+  const rises = (some: number[]) => some.every((slot, at) => slot > (some[at - 1] ?? -1));
+  return rises(slots) || slots.some((slot, at) => slots.toSpliced(at, 1).includes(slot) && rises(slots.toSpliced(at, 1)));
+}
+
+/** The share of the seeds under which the items rise alone. */
+const chanceOf = ({ items, size }: Layout) => items.reduce((chance, _, at) => (chance * (size - at)) / (size * (at + 1)), 1);
+
+/** Seeds are tried without running anything, and the likely ones are then left to an attempt. */
 export class SeedFinder {
   private seed = 3;
+  private tests = [risesAlone, risesButForOne];
 
-  /** The next seed worth an attempt, or undefined if no list is out of order. */
+  /** The next seed worth an attempt, if a list is out of order and the search has not run out. */
   next(round: Round): number | undefined {
-    const lists = listingsOf(round).map((listing) => ({
-      items: listing.items.map(bytesOf),
-      slotOf: slotsOf(listing, round.samples),
-    }));
-    if (lists.length === 0) return undefined;
-    while (++this.seed < MOST_SEEDS) {
-      const key = keyOf(this.seed);
-      const isInOrder = lists.every(({ items, slotOf }) => {
-        let last = -1;
-        return items.every((item) => {
-          const before = last;
-          last = slotOf(key, item);
-          return last > before;
-        });
-      });
-      if (isInOrder) break;
+    const listings = listingsOf(round);
+    if (!listings.some(({ target }) => round.latest.misses.has(target))) return undefined;
+    const layouts = listings.map((listing) => layoutOf(listing, round.samples));
+    const expected = 1 / layouts.reduce((chance, layout) => chance * chanceOf(layout), 1);
+    if (expected > MOST_SEEDS) return undefined;
+    for (const test of this.tests) {
+      for (const last = Math.min(this.seed + 20 * expected, MOST_SEEDS); ++this.seed < last; ) {
+        const key = keyOf(this.seed);
+        if (layouts.every((layout) => test(layout, key))) return this.seed;
+      }
+      // Two sets may hold the same items in other orders, which only a shared slot explains.
+      this.tests = [risesButForOne];
     }
-    return this.seed;
+    return undefined;
   }
 }

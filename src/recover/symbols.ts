@@ -3,7 +3,7 @@
  * from. Otherwise the table from values to symbols is learned by experiment, once for each line of source.
  */
 import { groupBy } from "../support/group-by.js";
-import { type Cell, symbolRows } from "./cells.js";
+import { type Cell, EARLIER_STEP_MARGIN, OWN_STEP_MARGIN, SURE_LEAD, symbolRows } from "./cells.js";
 import { setUnit, type Unit } from "./draws.js";
 import type { Round } from "./round.js";
 import type { Sample } from "./samples.js";
@@ -77,27 +77,35 @@ function runFrom(
   return { links, symbols, evidence: symbols ? evidence * Math.log2(new Set(symbols.values()).size || 1) : evidence };
 }
 
+/** Where a run may begin. */
+interface Start {
+  lane: Lane;
+  at: number;
+  unit: Unit;
+}
+
 /** The best attested run that begins at the row's first cell. */
-function bestRun(row: Cell[], lanes: Lane[], round: Round): Run | undefined {
+function bestRun(row: Cell[], starts: Start[], round: Round): Run | undefined {
   const step = row[0]?.field.target.step ?? 0;
-  const earlier = lanes.flatMap((lane) =>
-    lane.flatMap((unit, at) => (unit.draw.step <= step && !round.isHeld(unit.name) ? [{ lane, at, unit }] : [])),
-  );
-  const own = earlier.filter(({ unit }) => unit.draw.step === step).length;
   let best: Run | undefined;
-  for (const { lane, at, unit } of earlier) {
-    const needed = unit.draw.step === step ? Math.log2(own) + 1 : Math.log2(earlier.length) + 4;
-    for (const direction of row.length > 1 ? [1, -1] : [1]) {
-      const { evidence, ...run } = runFrom(row, lane, at, direction, round);
-      const lead = evidence - needed - (direction < 0 ? 1 : 0);
-      if (lead >= 0 && lead > (best?.lead ?? -1)) best = { ...run, lead };
+  function consider(isCandidate: (made: number) => boolean, margin: number): void {
+    const candidates = starts.filter(({ unit }) => isCandidate(unit.draw.step) && !round.isHeld(unit.name));
+    for (const { lane, at } of candidates) {
+      for (const direction of row.length > 1 ? [1, -1] : [1]) {
+        const { evidence, ...run } = runFrom(row, lane, at, direction, round);
+        const lead = evidence - Math.log2(candidates.length) - margin - (direction < 0 ? 1 : 0);
+        if (lead >= 0 && lead > (best?.lead ?? -1)) best = { ...run, lead };
+      }
     }
   }
+  consider((made) => made === step, OWN_STEP_MARGIN);
+  if ((best?.lead ?? 0) < SURE_LEAD) consider((made) => made < step, EARLIER_STEP_MARGIN);
   return best;
 }
 
 function runsIn(round: Round, lanes: Lane[]): Run[] {
-  return round.fields.flatMap((field) => {
+  const starts = lanes.flatMap((lane) => lane.map((unit, at) => ({ lane, at, unit })));
+  return round.openFields().flatMap((field) => {
     const runs: Run[] = [];
     for (;;) {
       const candidates = symbolRows(round, field).flatMap((row) => {
@@ -107,7 +115,7 @@ function runsIn(round: Round, lanes: Lane[]): Run[] {
           at < row.length;
           at += found.at(-1)?.links[0]?.cell === row[at] ? (found.at(-1)?.links.length ?? 1) : 1
         ) {
-          const run = bestRun(row.slice(at), lanes, round);
+          const run = bestRun(row.slice(at), starts, round);
           if (run) found.push(run);
         }
         return found;

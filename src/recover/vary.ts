@@ -28,9 +28,11 @@ export function bestValues(samples: Sample[], targets: Target[]): DrawValues {
 function suspects(round: Round, free: Unit[], random: () => number): Unit[] {
   const byStep = groupBy(free, ({ draw }) => draw.step);
   const pick = (units: Unit[]) => {
-    const share = random() < 0.25 ? 1 : 0.7 / units.length;
-    const chosen = units[Math.floor(random() * units.length)];
-    return units.filter((unit) => unit.draw === chosen?.draw || random() < share);
+    const draws = [...new Set(units.map(({ draw }) => draw))];
+    const share = random() < 0.2 ? 1 : 0.5 / draws.length;
+    const sure = draws[Math.floor(random() * draws.length)];
+    const chosen = new Set(draws.filter((draw) => draw === sure || random() < share));
+    return units.filter(({ draw }) => chosen.has(draw));
   };
   const isUnmet = (target: Target) => round.samples.every((sample) => sample.score(target) < 1);
   // Where each target was met by itself, the best values together may already meet them all.

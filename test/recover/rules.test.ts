@@ -81,7 +81,7 @@ it("fits 200 steps with an id and a time in each in a few attempts", async () =>
 
 it("finds the hash seed and the zone", async () => {
   const source = pythonTools({
-    tags: 'list({"ash", "birch", "cedar", "elm", "fir", "oak", "yew"})',
+    tags: 'str(list({"ash", "birch", "cedar", "elm", "fir", "oak", "yew"}))',
     stored: "datetime.fromtimestamp(1783000000).isoformat()",
     both: 'f"{datetime.now():%H:%M} {int(time.time())}"',
   });

@@ -4,7 +4,7 @@ import { type DrawKey, isTime, type PlacedDraw } from "../draws.js";
 import { larger, smaller } from "../integers.js";
 import type { Pace } from "../moves.js";
 import type { Round } from "../round.js";
-import { DAY, HOUR } from "./formats.js";
+import { BARE_NUMBER_FORMATS, DAY, HOUR, TIME_FORMATS } from "./formats.js";
 import { type Duration, findDurations, findSightings, type Sighting, zoneOffset } from "./sightings.js";
 import { BEGINNING, type ClockRules, END, loggedTime, Timeline } from "./timeline.js";
 import { ZONES, zoneClues } from "./zones.js";
@@ -102,10 +102,13 @@ function assignTimes(round: Round, reads: PlacedDraw[], timeline: Timeline, rule
   }
 }
 
+/** The times that are plainly times. They are claimed before any solver of draws can take their digits. */
+export const findTimes = (round: Round) => findSightings(round, readsOf(round), TIME_FORMATS);
+
 /** Sets every read's time, and gives the zone. `declaredZone` is one that may not be fitted. */
-export function fitClock(round: Round, rules: ClockRules, pace: Pace, declaredZone: string | undefined): string {
+export function fitClock(round: Round, times: Sighting[], rules: ClockRules, pace: Pace, declaredZone?: string): string {
   const reads = readsOf(round);
-  const sightings = reads.length > 0 ? findSightings(round, reads) : [];
+  const sightings = [...times, ...findSightings(round, reads, BARE_NUMBER_FORMATS)];
   const durations = reads.length > 1 ? findDurations(round, reads) : [];
   const clues = zoneClues(round);
   const present = round.samples.findLast(({ move }) => !move.zone)?.evidence.conditions.timezone ?? "UTC";

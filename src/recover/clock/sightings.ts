@@ -1,8 +1,9 @@
 /** Finds the times in the archive, and for each the clock read that the attempts show it to come from. */
 import { offsetMs } from "../../core/trace/time.js";
+import { ListsByKey } from "../../support/group-by.js";
 import { numberCells } from "../cells.js";
 import type { PlacedDraw } from "../draws.js";
-import { larger, smaller } from "../integers.js";
+import { absolute, larger, smaller } from "../integers.js";
 import type { Round, Span } from "../round.js";
 import type { Sample } from "../samples.js";
 import type { ArchivedField } from "../targets.js";
@@ -40,6 +41,8 @@ export interface Duration {
 const LONGEST_TIME = 70;
 /** A time that was stored as a float is off by less than this. */
 const ROUNDING = 1000n;
+/** How much a shift by months or working days may vary over the year. */
+const MOST_DRIFT = 4n * DAY;
 const ROUND_SHIFTS = [DAY, HOUR, 15n * MINUTE, MINUTE, SECOND, MILLISECOND, 1n];
 /** A time may come from any earlier read, but only this many are tried, the nearest first. */
 const MOST_READS = 1000;
@@ -78,7 +81,8 @@ function shiftOf(twins: Twin[], read: PlacedDraw, isLocal: boolean, isUnshifted:
   let range: [bigint, bigint] | undefined = isUnshifted ? [0n, 0n] : undefined;
   const voters = new Set<string>();
   let votes = 0;
-  for (const { sample, text, shown } of twins) {
+  for (const [at, { sample, text, shown }] of twins.entries()) {
+    if (2 * (at - votes) >= twins.length) return undefined;
     const value = sample.draw(read.key)?.value;
     if (value === undefined) continue;
     const time =
@@ -95,7 +99,7 @@ function shiftOf(twins: Twin[], read: PlacedDraw, isLocal: boolean, isUnshifted:
     } else {
       // A shift by months or working days, or into a zone with daylight saving, moves by whole hours over the year.
       const hours = floorTo(high - range[0], HOUR);
-      if (isUnshifted || hours > 4n * DAY || hours < -4n * DAY || low - hours > range[1]) continue;
+      if (isUnshifted || absolute(hours) > MOST_DRIFT || low - hours > range[1]) continue;
       votes += 0.5;
     }
     voters.add(text);
@@ -110,11 +114,24 @@ function shiftOf(twins: Twin[], read: PlacedDraw, isLocal: boolean, isUnshifted:
   return { shift, support: votes / twins.length, oddness: shift === 0n ? -1 : roundness };
 }
 
-function sightingsOf(round: Round, field: ArchivedField, format: TimeFormat, reads: PlacedDraw[]): Sighting[] {
+/** A quick test, before each read is tried: whether the times moved about as the whole run did between attempts. */
+function followsClock(twins: Twin[], reads: PlacedDraw[]): boolean {
+  const shifts = twins.flatMap(({ sample, shown }) => {
+    const [last, first] = [reads[0], reads.at(-1)].map((read) => read && sample.draw(read.key)?.value);
+    const start = shown.from(0n);
+    return last && first ? [[start - BigInt(last) - MOST_DRIFT, start + shown.length - BigInt(first) + MOST_DRIFT] as const] : [];
+  });
+  const [[low, high] = [0n, 0n], ...others] = shifts;
+  return shifts.length < twins.length || others.some(([from, to]) => from <= high && low <= to);
+}
+
+function sightingsOf(round: Round, field: ArchivedField, format: TimeFormat, reads: PlacedDraw[], isSettled: (span: Span) => boolean): Sighting[] {
   const matches = matchesIn(field.target.outline.text, field, format);
   let replayed: { sample: Sample; matches: RegExpMatchArray[] }[] | undefined;
   return matches.flatMap((match, at) => {
-    const shown = format.read(match);
+    const start = field.start + match.index;
+    const spans = spansOf(field, start, start + (match[1]?.length ?? 0));
+    const shown = spans.every(isSettled) ? undefined : format.read(match);
     if (!shown) return [];
     replayed ??= round.someShowing(field).map((sample) => ({
       sample,
@@ -126,9 +143,8 @@ function sightingsOf(round: Round, field: ArchivedField, format: TimeFormat, rea
       return read ? [{ sample, text: twin[1] ?? "", shown: read }] : [];
     });
     if (new Set(twins.map(({ text }) => text)).size < 2 || 2 * twins.length <= replayed.length) return [];
+    if (!shown.period && !followsClock(twins, reads)) return [];
     let best: (Sighting & { oddness: number }) | undefined;
-    const start = field.start + match.index;
-    const spans = spansOf(field, start, start + (match[1]?.length ?? 0));
     for (const read of reads) {
       for (const isLocal of shown.mayBeLocal ? [true, false] : [false]) {
         const found = shiftOf(twins, read, isLocal, format.isUnshifted ?? false);
@@ -144,15 +160,23 @@ function sightingsOf(round: Round, field: ArchivedField, format: TimeFormat, rea
 const lengthOf = ({ spans }: Sighting) => spans.reduce((sum, { start, end }) => sum + end - start, 0);
 
 /** Claims each time that it finds. A time that holds spaces may begin in a field that is the same in every attempt. */
-export function findSightings(round: Round, reads: PlacedDraw[]): Sighting[] {
-  const near = round.fields.flatMap(({ target, index }) => target.fields.slice(Math.max(0, index - 4), index + 1));
+export function findSightings(round: Round, reads: PlacedDraw[], formats: TimeFormat[]): Sighting[] {
+  const near = (reads.length > 0 ? round.openFields() : []).flatMap(({ target, index }) => target.fields.slice(Math.max(0, index - 4), index + 1));
+  // The parts of a time that every attempt bears out need no reading of their own.
+  const settled = new ListsByKey<Span>();
+  const keyOf = ({ field }: Span) => `${field.target.step} ${field.start} ${field.text}`;
+  const isSettled = (span: Span) => settled.get(keyOf(span))?.some(({ field, start, end }) => field === span.field && start <= span.start && span.end <= end) ?? false;
   const found = [...new Set(near)].flatMap((field) => {
     if (!/\d|^[a-z]{3,9}\.?$/i.test(field.text)) return [];
     const earlier = reads
       .filter(({ step }) => step <= field.target.step)
       .slice(-MOST_READS)
       .reverse();
-    return TIME_FORMATS.flatMap((format) => sightingsOf(round, field, format, earlier));
+    return formats.flatMap((format) => {
+      const sightings = sightingsOf(round, field, format, earlier, isSettled);
+      for (const span of sightings.flatMap(({ spans, support }) => (support === 1 ? spans : []))) settled.add(keyOf(span), span);
+      return sightings;
+    });
   });
   const weight = (sighting: Sighting) => sighting.support * lengthOf(sighting);
   return found
@@ -167,9 +191,8 @@ export function findSightings(round: Round, reads: PlacedDraw[]): Sighting[] {
 const DURATION_UNITS = [MILLISECOND, SECOND, MINUTE, HOUR, DAY, 1000n];
 
 export function findDurations(round: Round, reads: PlacedDraw[]): Duration[] {
-  return round.fields.flatMap((field) =>
-    numberCells(round, field).flatMap((cell) => {
-      if (round.isClaimed(cell) || new Set(cell.shown.values()).size < 2) return [];
+  return round.openFields().flatMap((field) => numberCells(round, field).flatMap((cell) => {
+      if (round.isClaimed(cell)) return [];
       const decimals = Math.max(
         ...[cell.wanted, ...cell.shown.values()].map((text) => text.split(".")[1]?.length ?? 0),
       );
@@ -177,6 +200,9 @@ export function findDurations(round: Round, reads: PlacedDraw[]): Duration[] {
         .filter(({ step }) => step <= field.target.step)
         .slice(-MOST_READS)
         .reverse();
+      // Among so many pairs of reads, one fits a few small numbers by chance.
+      const evidence = [...new Set(cell.shown.values())].reduce((sum, text) => sum + Math.log2(1 + Math.abs(Number(text)) * 10 ** decimals), 0);
+      if (new Set(cell.shown.values()).size < 2 || evidence < 2 * Math.log2(earlier.length) + 6) return [];
       for (const [at, to] of earlier.slice(0, 8).entries()) {
         for (const from of earlier.slice(at + 1)) {
           const fits = (unit: bigint) =>
