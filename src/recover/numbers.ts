@@ -37,7 +37,7 @@ const MOST_EARLIER_FOR_PARTS = 20;
 const PART_BITS = 8;
 
 function quantitiesOf(units: Unit[]): Quantity[] {
-  const whole = units.filter(({ byte }) => !byte);
+  const whole = units.filter(({ byte, draw }) => !byte && !draw.options?.some((option) => Number.isNaN(Number(option))));
   return whole.flatMap((unit): Quantity[] => {
     const { draw, count, name } = unit;
     if (!isBytes(draw)) return [{ draw, count, units: [name], read: (value) => unitValue(unit, value), write: String }];

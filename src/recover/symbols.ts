@@ -31,13 +31,13 @@ const standsFor = (option: string, symbol: string) =>
   option === symbol || option.toLowerCase().split(" ")[0] === symbol.toLowerCase();
 
 function offeredEvidence({ cell, unit }: Link): number | undefined {
-  const seen = new Set<string>();
+  let seen = 0;
   for (const [sample, symbol] of cell.shown) {
     const option = optionIn(sample, unit);
     if (option !== undefined && !standsFor(option, symbol)) return undefined;
-    if (option !== undefined) seen.add(sample.valueOf(unit) ?? "");
+    if (option !== undefined && sample.move.units !== "climb" && sample.move.units !== "same") seen++;
   }
-  return seen.size === 0 ? undefined : seen.size * Math.log2(unit.draw.options?.length ?? 1);
+  return seen === 0 ? undefined : seen * Math.log2(unit.draw.options?.length ?? 1);
 }
 
 /** Adds a link's symbols to those of the run, and gives how many of them were known. Undefined if one disagrees. */
