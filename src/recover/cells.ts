@@ -84,7 +84,9 @@ export function partsOfNumbers(round: Round, field: ArchivedField): Cell[] {
     const places = [...wanted].map((_, at) => at);
     const runs = places.flatMap((from) => places.slice(from + 1).map((last) => [from, last + 1] as const));
     return runs
-      .filter(([from, to]) => to - from < wanted.length && !round.isClaimed({ field, start: start + from, end: start + to }))
+      .filter(
+        ([from, to]) => to - from < wanted.length && !round.isClaimed({ field, start: start + from, end: start + to }),
+      )
       .map(([from, to]) => ({
         field,
         start: start + from,
@@ -92,7 +94,6 @@ export function partsOfNumbers(round: Round, field: ArchivedField): Cell[] {
         wanted: wanted.slice(from, to),
         shown: new Map([...shown].map(([sample, number]) => [sample, number.slice(from, to)])),
         isPart: true,
-      }))
-      ;
+      }));
   });
 }

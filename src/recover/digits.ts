@@ -101,7 +101,8 @@ export function fitDigits(round: Round, encodings: Encoding[]): void {
     const stretches: Stretch[] = [];
     for (const encoding of encodings) {
       const characters = stretches.reduce((sum, each) => sum + each.length / each.encoding.width, 0);
-      if (characters === 0 || characters < positions.length - FEW_CHARACTERS) stretches.push(...stretchesIn(round, field, positions, encoding, open));
+      if (characters === 0 || characters < positions.length - FEW_CHARACTERS)
+        stretches.push(...stretchesIn(round, field, positions, encoding, open));
     }
     return { field, positions, stretches, shows: stretches.reduce((most, { length }) => Math.max(most, length), 0) };
   });

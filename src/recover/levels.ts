@@ -14,7 +14,8 @@ export type Levels = Map<string, number>;
 /** Picks a level for the unit, notes it, and gives its value. */
 export function levelValue(unit: Unit, levels: Levels, random: () => number): string {
   const level = Math.floor(random() * FRACTIONS.length);
-  const value = unit.byte === undefined ? valueAt(unit, (FRACTIONS[level] ?? 0) + JITTER * random()) : (BYTES[level] ?? "0");
+  const value =
+    unit.byte === undefined ? valueAt(unit, (FRACTIONS[level] ?? 0) + JITTER * random()) : (BYTES[level] ?? "0");
   // A draw with few values has fewer levels.
   levels.set(unit.name, unit.count !== undefined && unit.count < FRACTIONS.length ? Number(value) : level);
   return value;

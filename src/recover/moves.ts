@@ -40,7 +40,16 @@ export const OPENING: Move[] = [
 
 const CLIMB: Move = { units: "climb" };
 const CLIMB_ALONE: Move = { units: "climb", withoutSolvers: true };
-const MIDDLE: Move[] = [CLIMB, { units: "levels" }, CLIMB, CLIMB, { units: "random" }, CLIMB, { units: "levels" }, CLIMB];
+const MIDDLE: Move[] = [
+  CLIMB,
+  { units: "levels" },
+  CLIMB,
+  CLIMB,
+  { units: "random" },
+  CLIMB,
+  { units: "levels" },
+  CLIMB,
+];
 const CYCLE: Move[] = [
   ...[CLIMB_ALONE, CLIMB_ALONE, CLIMB_ALONE, CLIMB, CLIMB_ALONE, CLIMB_ALONE, CLIMB_ALONE, CLIMB],
   ...([{ units: "random", freeDraws: true }, CLIMB, { units: "random" }, CLIMB] satisfies Move[]),
@@ -52,7 +61,8 @@ export function moveAt(turn: number): Move {
 }
 
 /** Whether an attempt kept all that was fitted so far. */
-export const holdsFitted = ({ freeClock, freeDraws, withoutSolvers }: Move) => !freeClock && !freeDraws && !withoutSolvers;
+export const holdsFitted = ({ freeClock, freeDraws, withoutSolvers }: Move) =>
+  !freeClock && !freeDraws && !withoutSolvers;
 
 /** Where the archive leaves the clock free: when the run begins, and how long it waits before each read. */
 export interface Pace {
@@ -63,7 +73,8 @@ export interface Pace {
 }
 
 /** By default in whole milliseconds, which is all that JavaScript's clock shows. */
-const upTo = (limit: bigint, fraction: number, unit = MILLISECOND) => BigInt(Math.floor(Number(limit / unit) * fraction)) * unit;
+const upTo = (limit: bigint, fraction: number, unit = MILLISECOND) =>
+  BigInt(Math.floor(Number(limit / unit) * fraction)) * unit;
 
 const FIRST_TIME = BigInt(Date.UTC(2025, 0, 1, 12)) * MILLISECOND;
 const WAITS = [0n, MILLISECOND, SECOND, MINUTE, HOUR, DAY, 40n * DAY, 400n * DAY];

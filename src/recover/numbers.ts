@@ -37,7 +37,9 @@ const MOST_EARLIER_FOR_PARTS = 20;
 const PART_BITS = 8;
 
 function quantitiesOf(units: Unit[]): Quantity[] {
-  const whole = units.filter(({ byte, draw }) => !byte && !draw.options?.some((option) => Number.isNaN(Number(option))));
+  const whole = units.filter(
+    ({ byte, draw }) => !byte && !draw.options?.some((option) => Number.isNaN(Number(option))),
+  );
   return whole.flatMap((unit): Quantity[] => {
     const { draw, count, name } = unit;
     if (!isBytes(draw)) return [{ draw, count, units: [name], read: (value) => unitValue(unit, value), write: String }];
@@ -165,7 +167,8 @@ export function fitNumbers(round: Round, cellsOf: (round: Round, field: Archived
   const byStep = groupBy(quantities, ({ draw }) => draw.step);
   function modelsOf(cell: Cell, candidates: Quantity[], margin: number) {
     const needed = Math.log2(candidates.length) + margin + (cell.isPart ? PART_BITS : 0);
-    const suits = ({ count }: Quantity) => !cell.isPart || (count === undefined ? cell.wanted.length >= 3 : count <= 10n ** BigInt(cell.wanted.length));
+    const suits = ({ count }: Quantity) =>
+      !cell.isPart || (count === undefined ? cell.wanted.length >= 3 : count <= 10n ** BigInt(cell.wanted.length));
     return candidates.filter(suits).flatMap((quantity) => {
       const model = modelOf(cell, quantity);
       return model && model.evidence >= needed ? [{ cell, quantity, ...model, lead: model.evidence - needed }] : [];
@@ -176,7 +179,9 @@ export function fitNumbers(round: Round, cellsOf: (round: Round, field: Archived
     return cellsOf(round, field).flatMap((cell) => {
       const own = modelsOf(cell, byStep.get(step) ?? [], OWN_STEP_MARGIN);
       if (own.some(({ lead }) => lead >= SURE_LEAD)) return own;
-      const earlier = quantities.filter(({ draw }) => draw.step < step).slice(cell.isPart ? -MOST_EARLIER_FOR_PARTS : 0);
+      const earlier = quantities
+        .filter(({ draw }) => draw.step < step)
+        .slice(cell.isPart ? -MOST_EARLIER_FOR_PARTS : 0);
       return [...own, ...modelsOf(cell, earlier, EARLIER_STEP_MARGIN)];
     });
   });

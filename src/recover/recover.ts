@@ -14,8 +14,8 @@ import type { ClockRules } from "./clock/timeline.js";
 import { fitDigits } from "./digits.js";
 import { type DrawValues, isBytes, isInteger, isTime, type PlacedDraw, sizeOf, tapeOf } from "./draws.js";
 import { DECIMAL_DIGITS, ENCODINGS } from "./encodings.js";
-import { holdsFitted, type Move, moveAt, OPENING, type Pace, PLAIN_PACE, randomPace, tellingPace } from "./moves.js";
 import type { Levels } from "./levels.js";
+import { holdsFitted, type Move, moveAt, OPENING, type Pace, PLAIN_PACE, randomPace, tellingPace } from "./moves.js";
 import { fitNumbers } from "./numbers.js";
 import { opaqueIds } from "./opaque-ids.js";
 import { Round } from "./round.js";
@@ -160,7 +160,9 @@ class Search {
   private async makeMove(round: Round, move: Move, pace: Pace, timezone: string): Promise<void> {
     const levels = varyFreeUnits(round, move, this.random);
     if (move.freeClock) runClockFreely(round, pace);
-    const declared = new Set(this.samples.flatMap(({ draws }) => draws.flatMap((draw) => (this.isFree(draw) ? [] : [draw.key]))));
+    const declared = new Set(
+      this.samples.flatMap(({ draws }) => draws.flatMap((draw) => (this.isFree(draw) ? [] : [draw.key]))),
+    );
     const free = new Map([...round.values].filter(([key]) => !declared.has(key)));
     const next = { ...this.pinned, timezone, hashSeed: this.hashSeedFor(round, move), tape: tapeOf(free) };
     const conditions = move.units === "same" ? round.latest.evidence.conditions : next;
@@ -173,7 +175,13 @@ class Search {
     const isTried = ({ evidence: { conditions: earlier } }: Sample) =>
       earlier.hashSeed === conditions.hashSeed && earlier.timezone === conditions.timezone;
     if (isIdle && this.samples.some(isTried)) this.lastGain--;
-    else await this.attempt(conditions, readsOf(round).length > 0 ? move : { ...move, freeClock: undefined }, pace, levels);
+    else
+      await this.attempt(
+        conditions,
+        readsOf(round).length > 0 ? move : { ...move, freeClock: undefined },
+        pace,
+        levels,
+      );
   }
 
   private hashSeedFor(round: Round, move: Move): number {

@@ -72,7 +72,9 @@ export class Round {
 
   /** A few of those, for a solver that gains little from more. The earliest are the ones that varied most. */
   someShowing(field: ArchivedField, isUseful = (_: Sample) => true): Sample[] {
-    return this.showing(field).filter(isUseful).filter((_, at, all) => at < ENOUGH_SAMPLES / 2 || at >= all.length - ENOUGH_SAMPLES / 2);
+    return this.showing(field)
+      .filter(isUseful)
+      .filter((_, at, all) => at < ENOUGH_SAMPLES / 2 || at >= all.length - ENOUGH_SAMPLES / 2);
   }
 
   twinsOf(field: ArchivedField): string[] {
@@ -99,7 +101,9 @@ export class Round {
   openFields(): ArchivedField[] {
     return this.fields.filter((field) => {
       if (this.claimsOn(field).length === 0) return true;
-      const open = [...field.text].flatMap((_, start) => (this.isClaimed({ field, start, end: start + 1 }) ? [] : [start]));
+      const open = [...field.text].flatMap((_, start) =>
+        this.isClaimed({ field, start, end: start + 1 }) ? [] : [start],
+      );
       return open.length > 0 && this.twinsOf(field).some((twin) => open.some((at) => twin[at] !== field.text[at]));
     });
   }

@@ -53,7 +53,10 @@ function listingsOf({ samples, targets }: Round): Listing[] {
   return [...found.values()].filter((listing) => {
     const orders = new Map<number, string>();
     return samples.every((sample) => {
-      const [seed, order] = [sample.evidence.conditions.hashSeed, orderIn(sample, listing.target, listing.items)?.join("\n")];
+      const [seed, order] = [
+        sample.evidence.conditions.hashSeed,
+        orderIn(sample, listing.target, listing.items)?.join("\n"),
+      ];
       if (order !== undefined && !orders.has(seed)) orders.set(seed, order);
       return order === undefined || orders.get(seed) === order;
     });
@@ -72,9 +75,13 @@ function layoutOf({ target, items }: Listing, samples: Sample[]): Layout {
   const usual = items.length < 5 ? 8 : items.length < 19 ? 32 : 128;
   const sizes = [usual, 8, 16, 32, 64].filter((size) => size > items.length);
   const layouts = HASHES.flatMap((sip) => sizes.map((size) => ({ items: items.map(bytesOf), sip, size })));
-  const orders = new Map(samples.map((sample) => [sample.evidence.conditions.hashSeed, orderIn(sample, target, items) ?? []]));
+  const orders = new Map(
+    samples.map((sample) => [sample.evidence.conditions.hashSeed, orderIn(sample, target, items) ?? []]),
+  );
   const faults = layouts.map(({ sip, size }) => {
-    const rows = [...orders].map(([seed, order]) => order.map((item) => sip.hash(keyOf(seed), bytesOf(item)).l & (size - 1)));
+    const rows = [...orders].map(([seed, order]) =>
+      order.map((item) => sip.hash(keyOf(seed), bytesOf(item)).l & (size - 1)),
+    );
     return rows.flatMap((slots) => slots.filter((slot, at) => slot < (slots[at - 1] ?? 0))).length;
   });
   return layouts[faults.indexOf(Math.min(...faults))] ?? { items: [], sip: HASHES[0] as SipHash, size: 8 };
@@ -94,11 +101,14 @@ function risesAlone({ items, sip, size }: Layout, key: number[]): boolean {
 function risesButForOne({ items, sip, size }: Layout, key: number[]): boolean {
   const slots = items.map((item) => sip.hash(key, item).l & (size - 1));
   const rises = (some: number[]) => some.every((slot, at) => slot > (some[at - 1] ?? -1));
-  return rises(slots) || slots.some((slot, at) => slots.toSpliced(at, 1).includes(slot) && rises(slots.toSpliced(at, 1)));
+  return (
+    rises(slots) || slots.some((slot, at) => slots.toSpliced(at, 1).includes(slot) && rises(slots.toSpliced(at, 1)))
+  );
 }
 
 /** The share of the seeds under which the items rise alone. */
-const chanceOf = ({ items, size }: Layout) => items.reduce((chance, _, at) => (chance * (size - at)) / (size * (at + 1)), 1);
+const chanceOf = ({ items, size }: Layout) =>
+  items.reduce((chance, _, at) => (chance * (size - at)) / (size * (at + 1)), 1);
 
 /** Seeds are tried without running anything, and the likely ones are then left to an attempt. */
 export class SeedFinder {

@@ -38,7 +38,9 @@ const fisherYates: Shuffle = {
 
 const byRandomKey: Shuffle = {
   orderFrom: (floats, count) =>
-    floats.length === count ? positions(count).sort((one, other) => (floats[one] ?? 0) - (floats[other] ?? 0)) : undefined,
+    floats.length === count
+      ? positions(count).sort((one, other) => (floats[one] ?? 0) - (floats[other] ?? 0))
+      : undefined,
   floatsFor: (order) => positions(order.length).map((item) => (order.indexOf(item) + 0.5) / order.length),
 };
 
@@ -85,15 +87,24 @@ export function orderIn(sample: Sample, target: Target, items: string[]): string
 function dealsIn(round: Round, target: Target): Dealt[] {
   const open = round.fields.filter((field) => field.target === target && round.claimsOn(field).length === 0);
   const spans = open.map((field) => ({ field, start: 0, end: field.text.length }));
-  const lists = new Map(round.samples.flatMap((sample) => sample.view(target).reordered.map((items) => [items.join("\n"), items])));
+  const lists = new Map(
+    round.samples.flatMap((sample) => sample.view(target).reordered.map((items) => [items.join("\n"), items])),
+  );
   const dealt = (wanted: string[], itemsIn: (sample: Sample) => (string | undefined)[] | undefined): Dealt => {
     const shown = round.samples.map((sample) => [sample, itemsIn(sample)] as const);
-    return { spans, wanted, shown: new Map(shown.filter((each): each is [Sample, string[]] => each[1]?.every(Boolean) ?? false)) };
+    return {
+      spans,
+      wanted,
+      shown: new Map(shown.filter((each): each is [Sample, string[]] => each[1]?.every(Boolean) ?? false)),
+    };
   };
   const word = (text = "") => text.replace(/[.!]$/, "");
   return [
     ...[...lists.values()].map((items) => dealt(items, (sample) => orderIn(sample, target, items))),
-    dealt(open.map(({ text }) => word(text)), (sample) => open.map((field) => word(sample.twinOf(field)?.text))),
+    dealt(
+      open.map(({ text }) => word(text)),
+      (sample) => open.map((field) => word(sample.twinOf(field)?.text)),
+    ),
   ].filter(({ wanted }) => wanted.length > 1 && wanted.length <= MOST_ITEMS);
 }
 
@@ -120,7 +131,9 @@ function originalOrder({ shown }: Dealt, shuffle: Shuffle, count: number, floats
 function fitDeal(round: Round, dealt: Dealt, lane: PlacedDraw[]): boolean {
   const [{ step, where, key } = { step: 0, where: "", key: "" }] = lane;
   const floatsIn = ({ draws }: Sample) =>
-    draws.filter((draw) => draw.step === step && draw.where === where && isFloat(draw)).map(({ value }) => Number(value));
+    draws
+      .filter((draw) => draw.step === step && draw.where === where && isFloat(draw))
+      .map(({ value }) => Number(value));
   for (let count = dealt.wanted.length; count <= Math.min(lane.length + 1, MOST_ITEMS); count++) {
     for (const shuffle of SHUFFLES) {
       const places = originalOrder(dealt, shuffle, count, floatsIn);
@@ -129,7 +142,8 @@ function fitDeal(round: Round, dealt: Dealt, lane: PlacedDraw[]): boolean {
       const floats = shuffle.floatsFor([...leading, ...positions(count).filter((place) => !leading.includes(place))]);
       const first = Number(key.split(" ")[2]);
       const used = shuffle === fisherYates ? floats.slice(0, lane.length) : floats;
-      for (const [at, float] of used.entries()) round.values.set(key.replace(/\d+$/, String(first + at)), String(float));
+      for (const [at, float] of used.entries())
+        round.values.set(key.replace(/\d+$/, String(first + at)), String(float));
       for (const draw of lane) round.hold(draw.key);
       for (const span of dealt.spans) round.claim(span, "fitted");
       return true;
@@ -140,7 +154,9 @@ function fitDeal(round: Round, dealt: Dealt, lane: PlacedDraw[]): boolean {
 
 export function fitShuffles(round: Round): void {
   const floats = round.draws.filter((draw) => isFloat(draw) && !draw.options && !round.isHeld(draw.key));
-  const lanes = [...groupBy(floats, ({ step, where }) => `${step} ${where}`).values()].filter(({ length }) => length > 1);
+  const lanes = [...groupBy(floats, ({ step, where }) => `${step} ${where}`).values()].filter(
+    ({ length }) => length > 1,
+  );
   for (const target of lanes.length > 0 ? new Set(round.fields.map((field) => field.target)) : []) {
     const earlier = lanes.filter(([draw]) => draw && draw.step <= target.step && !round.isHeld(draw.key)).reverse();
     dealsIn(round, target).some((dealt) => earlier.slice(0, 5).some((lane) => fitDeal(round, dealt, lane)));

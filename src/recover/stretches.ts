@@ -179,14 +179,20 @@ export function stretchesIn(
   const stretches: Stretch[] = [];
   const taken = new Set<string>();
   for (let at = 0; at + seedLength <= reference.symbols.length; at++) {
-    if (stretches.some(({ inField, length }) => length >= sureLength && inField <= at && at + seedLength <= inField + length)) continue;
+    if (
+      stretches.some(
+        ({ inField, length }) => length >= sureLength && inField <= at && at + seedLength <= inField + length,
+      )
+    )
+      continue;
     for (const [draw, inDraw] of places.get(reference.symbols.slice(at, at + seedLength)) ?? []) {
       const diagonal = `${draw.key} ${inDraw - at}`;
       if (draw.step > field.target.step || !open.has(draw.key) || taken.has(diagonal)) continue;
       // Most seeds agree by chance, and then neither go on far nor agree in another attempt.
       const agreesFor = (length: number, { symbols, numerals }: Showing) =>
         at + length <= symbols.length && numerals.textOf(draw.key)?.startsWith(symbols.slice(at, at + length), inDraw);
-      if (!agreesFor(sureLength, reference) && !shown.some((each) => each !== reference && agreesFor(seedLength, each))) continue;
+      if (!agreesFor(sureLength, reference) && !shown.some((each) => each !== reference && agreesFor(seedLength, each)))
+        continue;
       const found = along(shown, encoding, draw, inDraw - at, [at, at + seedLength]);
       if (!found.some(({ evidence }) => evidence >= needed)) continue;
       taken.add(diagonal);

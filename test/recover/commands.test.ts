@@ -2,8 +2,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { StoredAudit } from "../../src/core/store/stored-audit.js";
 import { recoverRun, replayRecovered } from "../../src/audit/recover-case.js";
+import { StoredAudit } from "../../src/core/store/stored-audit.js";
 import { Branch } from "../../src/index.js";
 import { HostProcess } from "../../src/replay/host-process.js";
 import { onThisMachine } from "../../src/replay/replay-trace.js";
@@ -22,7 +22,11 @@ const TOOLS = {
   hello: '"hello"',
 };
 const RUNS: Record<string, Call[]> = {
-  drawn: [["rent", {}, ID], ["share", {}, LINK], ["what", { id: ID }, "bicycle"]],
+  drawn: [
+    ["rent", {}, ID],
+    ["share", {}, LINK],
+    ["what", { id: ID }, "bicycle"],
+  ],
   steady: [["hello", {}, "hello"]],
   edited: [["hello", {}, "goodbye"]],
 };
@@ -31,17 +35,31 @@ describe("an audit that names no control", async () => {
   const audit = await auditRuns(pythonTools(TOOLS), RUNS);
   const [log, tools] = [join(audit.folder, "runs.jsonl"), join(audit.folder, "tools.py")];
   const auditOf = async (changed: object) =>
-    (await auditJson([log, "--env", join(tempFolder({ "tools.py": pythonTools({ ...TOOLS, ...changed }) }), "tools.py")])).out;
+    (
+      await auditJson([
+        log,
+        "--env",
+        join(tempFolder({ "tools.py": pythonTools({ ...TOOLS, ...changed }) }), "tools.py"),
+      ])
+    ).out;
 
   it("goes on to R for the runs that differ and drew something, and leaves N and C alone", async () => {
     expect(outputsUnder(audit)).toEqual({ drawn: "match", steady: "match", edited: "difference" });
-    expect(audit.cases.map(({ controls }) => controls.R.recovered)).toEqual([{ values: 2, renamed: 1 }, ...Array(2).fill({ values: 0, renamed: 0 })]);
+    expect(audit.cases.map(({ controls }) => controls.R.recovered)).toEqual([
+      { values: 2, renamed: 1 },
+      ...Array(2).fill({ values: 0, renamed: 0 }),
+    ]);
     const plain = await auditJson([log, "--env", tools, "--control", "N,C"]);
-    expect(audit.cases.map(({ controls: { N, C } }) => ({ N, C }))).toEqual(plain.cases.map(({ controls }) => controls));
+    expect(audit.cases.map(({ controls: { N, C } }) => ({ N, C }))).toEqual(
+      plain.cases.map(({ controls }) => controls),
+    );
   });
 
   it("says what it recovered wherever it shows R", async () => {
-    const [admitted, shown] = [await samerun(["admit", audit.out, "--contract", "output", "--control", "R"]), await samerun(["show", audit.out, "drawn"])];
+    const [admitted, shown] = [
+      await samerun(["admit", audit.out, "--contract", "output", "--control", "R"]),
+      await samerun(["show", audit.out, "drawn"]),
+    ];
     expect(admitted.stdout).toContain("2 of 3 cases admitted");
     for (const text of [admitted.stdout, shown.stdout, readFileSync(join(audit.out, "AUDIT.md"), "utf8")]) {
       expect(text).toContain("2 values recovered, 1 id renamed");
@@ -52,7 +70,10 @@ describe("an audit that names no control", async () => {
     const branch = await Branch.open(audit.out, "drawn", { at: 2 });
     try {
       expect([branch.control, branch.fidelity.outcome]).toEqual(["R", "match"]);
-      expect([await branch.call("what", { id: ID }), await branch.call("what", { id: LINK })]).toEqual(["bicycle", "photo"]);
+      expect([await branch.call("what", { id: ID }), await branch.call("what", { id: LINK })]).toEqual([
+        "bicycle",
+        "photo",
+      ]);
       expect(await branch.call("rent")).not.toBe(ID);
     } finally {
       await branch.close();
@@ -60,20 +81,31 @@ describe("an audit that names no control", async () => {
   });
 
   it("lets compare pass when R comes or goes, and fail when a recovered match is lost", async () => {
-    const [asLogged, constant] = [await auditOf({ rent: `self.keep("${ID}", "bicycle")`, share: `"${LINK}"` }), await auditOf({ rent: '"r1"', share: '"s1"' })];
+    const [asLogged, constant] = [
+      await auditOf({ rent: `self.keep("${ID}", "bicycle")`, share: `"${LINK}"` }),
+      await auditOf({ rent: '"r1"', share: '"s1"' }),
+    ];
     expect((await samerun(["compare", audit.out, asLogged])).code).toBe(0);
     expect((await samerun(["compare", audit.out, constant, "--control", "R"])).code).toBe(1);
-    expect((await samerun(["admit", asLogged, "--contract", "output", "--control", "R", "--case", "drawn"])).code).toBe(0);
+    expect((await samerun(["admit", asLogged, "--contract", "output", "--control", "R", "--case", "drawn"])).code).toBe(
+      0,
+    );
   });
 
   it("keeps R through shards, --resume and an export", async () => {
-    const shards = [await auditJson([log, "--env", tools, "--shard", "1/2"]), await auditJson([log, "--env", tools, "--shard", "2/2"])];
+    const shards = [
+      await auditJson([log, "--env", tools, "--shard", "1/2"]),
+      await auditJson([log, "--env", tools, "--shard", "2/2"]),
+    ];
     const [merged, exported] = [join(tempFolder(), "merged"), join(tempFolder(), "exported")];
     await samerun(["merge", ...shards.map(({ out }) => out), "--out", merged]);
     const resumed = await samerun(["audit", "--resume", "--out", merged, "--json"]);
     expect(outputsUnder(JSON.parse(resumed.stdout))).toEqual(outputsUnder(audit));
     await samerun(["admit", merged, "--contract", "output", "--control", "R", "--export", exported]);
-    expect(outputsUnder(await auditJson([exported, "--env", tools, "--control", "R"]))).toEqual({ drawn: "match", steady: "match" });
+    expect(outputsUnder(await auditJson([exported, "--env", tools, "--control", "R"]))).toEqual({
+      drawn: "match",
+      steady: "match",
+    });
   });
 
   it("still takes a user's own control that is named R", async () => {
@@ -85,9 +117,27 @@ describe("an audit that names no control", async () => {
 });
 
 it("sends no archived output to the environment", async () => {
-  const source = pythonTools({ ...TOOLS, note: 'f"{random.choice([\'ash\', \'birch\'])} {date.today()} words of the archive alone"' });
+  const source = pythonTools({
+    ...TOOLS,
+    note: "f\"{random.choice(['ash', 'birch'])} {date.today()} words of the archive alone\"",
+  });
   const outputs = [LINK, "birch 2026-03-09 words of the archive alone", "a sentence that no tool prints"];
-  const audit = StoredAudit.open((await auditRuns(source, { run: [["share", {}, outputs[0]], ["note", {}, outputs[1]], ["hello", {}, outputs[2]]] }, "--control", "N")).out);
+  const audit = StoredAudit.open(
+    (
+      await auditRuns(
+        source,
+        {
+          run: [
+            ["share", {}, outputs[0]],
+            ["note", {}, outputs[1]],
+            ["hello", {}, outputs[2]],
+          ],
+        },
+        "--control",
+        "N",
+      )
+    ).out,
+  );
   const [trace] = [...audit.traces()];
   const spec = await resolveUserEnvironment(audit.plan.environment);
   audit.close();

@@ -13,7 +13,7 @@ const TOOLS = pythonTools({
   locker: "random.randint(100, 199)",
   colour: 'random.choice(["red", "green"])',
   now: 'datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")',
-  span: '[int(time.time()), int(time.time())]',
+  span: "[int(time.time()), int(time.time())]",
   loan: 'f"{date.today()} to {date.today() + timedelta(days=21)}"',
   price: 'f"{uuid.uuid4()} costs 36"',
   hash: "self.keep(hashlib.md5(os.urandom(8)).hexdigest()[:20], len(self.kept))",
@@ -73,7 +73,9 @@ describe("a tape is one that the world could have produced", async () => {
 });
 
 it("fits 200 steps with an id and a time in each in a few attempts", async () => {
-  const source = pythonTools({ add: 'f"{uuid.uuid4()} {datetime.now().isoformat()} locker {random.randrange(1, 400)}"' });
+  const source = pythonTools({
+    add: 'f"{uuid.uuid4()} {datetime.now().isoformat()} locker {random.randrange(1, 400)}"',
+  });
   const audit = await auditRuns(source, { long: printedBy(source, Array(200).fill("add")) }, ...UNDER_R);
   expect(outputsUnder(audit)).toEqual({ long: "match" });
   expect(searchAttempts(audit.out)[0]).toBeLessThanOrEqual(10);
@@ -86,8 +88,14 @@ it("finds the hash seed and the zone", async () => {
     both: 'f"{datetime.now():%H:%M} {int(time.time())}"',
   });
   const variables = { PYTHONHASHSEED: "987654", TZ: "Asia/Kolkata" };
-  const runs = Object.fromEntries(["tags", "stored", "both"].map((tool) => [tool, printedBy(source, [tool], variables)]));
-  expect(outputsUnder(await auditRuns(source, runs, ...UNDER_R))).toEqual({ tags: "match", stored: "match", both: "match" });
+  const runs = Object.fromEntries(
+    ["tags", "stored", "both"].map((tool) => [tool, printedBy(source, [tool], variables)]),
+  );
+  expect(outputsUnder(await auditRuns(source, runs, ...UNDER_R))).toEqual({
+    tags: "match",
+    stored: "match",
+    both: "match",
+  });
 });
 
 it("does not search for what a run declares", async () => {

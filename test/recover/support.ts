@@ -1,15 +1,19 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
+import { StoredAudit } from "../../src/core/store/stored-audit.js";
 import { type AuditJson, auditJson } from "../helpers/cli.js";
 import { jsonLines, tempFolder } from "../helpers/files.js";
-import { StoredAudit } from "../../src/core/store/stored-audit.js";
 
 export type Call = [tool: string, given: object, output: string, stamp?: string];
 
 /** A chat log with one run for each list of calls. */
 export function chatLog(runs: Record<string, Call[]>): string {
   const messagesOf = ([name, given, content, timestamp]: Call, at: number) => [
-    { role: "assistant", tool_calls: [{ id: `c${at}`, function: { name, arguments: JSON.stringify(given) } }], timestamp },
+    {
+      role: "assistant",
+      tool_calls: [{ id: `c${at}`, function: { name, arguments: JSON.stringify(given) } }],
+      timestamp,
+    },
     { role: "tool", tool_call_id: `c${at}`, content, timestamp },
   ];
   return jsonLines(Object.entries(runs).map(([id, calls]) => ({ id, messages: calls.flatMap(messagesOf) })));
@@ -34,7 +38,10 @@ ${lines.join("\n")}
 /** What the tools print for these calls in a process of their own, with no part of samerun in it. */
 export function printedBy(source: string, tools: string[], variables: Record<string, string> = {}): Call[] {
   const driver = `${source}\nimport json, sys\ne = Environment({})\nprint(json.dumps([str(e.call(t, {})) for t in sys.argv[1:]]))`;
-  const { stdout, stderr } = spawnSync("python3", ["-c", driver, ...tools], { env: { ...process.env, ...variables }, encoding: "utf8" });
+  const { stdout, stderr } = spawnSync("python3", ["-c", driver, ...tools], {
+    env: { ...process.env, ...variables },
+    encoding: "utf8",
+  });
   if (!stdout) throw new Error(stderr);
   return JSON.parse(stdout).map((output: string, at: number) => [tools[at], {}, output]);
 }
@@ -53,7 +60,9 @@ export function outputsUnder({ cases }: AuditJson, control = "R"): Record<string
 /** How many attempts each search of an audit made. */
 export function searchAttempts(folder: string): number[] {
   const audit = StoredAudit.open(folder);
-  const counts = [...audit.cases()].flatMap(({ attempts }) => attempts.findLast(({ evidence }) => evidence.recovery)?.evidence.recovery?.attempts ?? []);
+  const counts = [...audit.cases()].flatMap(
+    ({ attempts }) => attempts.findLast(({ evidence }) => evidence.recovery)?.evidence.recovery?.attempts ?? [],
+  );
   audit.close();
   return counts;
 }

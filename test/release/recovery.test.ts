@@ -3,7 +3,10 @@ import { afterAll, expect, it } from "vitest";
 import { edits, files } from "../ordinary/corpus.js";
 import { editedUnderR, underR } from "../ordinary/under-r.js";
 
-const tally = (values: string[]) => JSON.stringify(Object.fromEntries([...new Set(values)].map((value) => [value, values.filter((each) => each === value).length])));
+const tally = (values: string[]) =>
+  JSON.stringify(
+    Object.fromEntries([...new Set(values)].map((value) => [value, values.filter((each) => each === value).length])),
+  );
 
 it("matches at least 95% of the logged runs, a typical one within 10 attempts", async () => {
   const results = [];
@@ -14,7 +17,12 @@ it("matches at least 95% of the logged runs, a typical one within 10 attempts", 
   console.log(tally(outcomes), `attempts: ${attempts}`, JSON.stringify(missed));
   expect(outcomes.filter((outcome) => outcome === "match").length).toBeGreaterThanOrEqual(0.95 * outcomes.length);
   expect(attempts[attempts.length >> 1]).toBeLessThanOrEqual(10);
-  expect(results.filter(({ renamed }) => renamed).map(({ name }) => name).sort()).toEqual(["backups.py", "ballots.ts"]);
+  expect(
+    results
+      .filter(({ renamed }) => renamed)
+      .map(({ name }) => name)
+      .sort(),
+  ).toEqual(["backups.py", "ballots.ts"]);
 });
 
 const seen: string[] = [];

@@ -106,7 +106,13 @@ function assignTimes(round: Round, reads: PlacedDraw[], timeline: Timeline, rule
 export const findTimes = (round: Round) => findSightings(round, readsOf(round), TIME_FORMATS);
 
 /** Sets every read's time, and gives the zone. `declaredZone` is one that may not be fitted. */
-export function fitClock(round: Round, times: Sighting[], rules: ClockRules, pace: Pace, declaredZone?: string): string {
+export function fitClock(
+  round: Round,
+  times: Sighting[],
+  rules: ClockRules,
+  pace: Pace,
+  declaredZone?: string,
+): string {
   const reads = readsOf(round);
   const sightings = [...times, ...findSightings(round, reads, BARE_NUMBER_FORMATS)];
   const durations = reads.length > 1 ? findDurations(round, reads) : [];

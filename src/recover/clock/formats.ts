@@ -173,7 +173,7 @@ const elapsed = (unit: bigint, sign: bigint): TimeFormat => ({
 
 export const TIME_FORMATS: TimeFormat[] = [
   ...WALL_TIMES.map(wallTime),
-  
+
   fractionalSeconds,
   counted(/(?<!\d)(\d{10})/g, SECOND, BigInt),
   counted(/(?<!\d)(\d{13})/g, MILLISECOND, BigInt),
@@ -186,7 +186,7 @@ export const TIME_FORMATS: TimeFormat[] = [
   counted(/(?=(0[0-9a-hjkmnp-tv-z]{9}))/gi, MILLISECOND, fromCrockford, true),
   counted(/(?=(0[0-9a-f]{7}-?[0-9a-f]{4})-?7)/gi, MILLISECOND, (text) => BigInt(`0x${text.replace("-", "")}`), true),
   counted(/(?=([0-9a-f]{8}-?[0-9a-f]{4}-?1[0-9a-f]{3}))/gi, 100n, fromUuid1, true),
-  ];
+];
 
 /** Any short number suits these, so they are tried only on what no draw accounts for. */
 export const BARE_NUMBER_FORMATS: TimeFormat[] = [

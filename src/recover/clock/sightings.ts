@@ -119,13 +119,21 @@ function followsClock(twins: Twin[], reads: PlacedDraw[]): boolean {
   const shifts = twins.flatMap(({ sample, shown }) => {
     const [last, first] = [reads[0], reads.at(-1)].map((read) => read && sample.draw(read.key)?.value);
     const start = shown.from(0n);
-    return last && first ? [[start - BigInt(last) - MOST_DRIFT, start + shown.length - BigInt(first) + MOST_DRIFT] as const] : [];
+    return last && first
+      ? [[start - BigInt(last) - MOST_DRIFT, start + shown.length - BigInt(first) + MOST_DRIFT] as const]
+      : [];
   });
   const [[low, high] = [0n, 0n], ...others] = shifts;
   return shifts.length < twins.length || others.some(([from, to]) => from <= high && low <= to);
 }
 
-function sightingsOf(round: Round, field: ArchivedField, format: TimeFormat, reads: PlacedDraw[], isSettled: (span: Span) => boolean): Sighting[] {
+function sightingsOf(
+  round: Round,
+  field: ArchivedField,
+  format: TimeFormat,
+  reads: PlacedDraw[],
+  isSettled: (span: Span) => boolean,
+): Sighting[] {
   const matches = matchesIn(field.target.outline.text, field, format);
   let replayed: { sample: Sample; matches: RegExpMatchArray[] }[] | undefined;
   return matches.flatMap((match, at) => {
@@ -161,11 +169,16 @@ const lengthOf = ({ spans }: Sighting) => spans.reduce((sum, { start, end }) => 
 
 /** Claims each time that it finds. A time that holds spaces may begin in a field that is the same in every attempt. */
 export function findSightings(round: Round, reads: PlacedDraw[], formats: TimeFormat[]): Sighting[] {
-  const near = (reads.length > 0 ? round.openFields() : []).flatMap(({ target, index }) => target.fields.slice(Math.max(0, index - 4), index + 1));
+  const near = (reads.length > 0 ? round.openFields() : []).flatMap(({ target, index }) =>
+    target.fields.slice(Math.max(0, index - 4), index + 1),
+  );
   // The parts of a time that every attempt bears out need no reading of their own.
   const settled = new ListsByKey<Span>();
   const keyOf = ({ field }: Span) => `${field.target.step} ${field.start} ${field.text}`;
-  const isSettled = (span: Span) => settled.get(keyOf(span))?.some(({ field, start, end }) => field === span.field && start <= span.start && span.end <= end) ?? false;
+  const isSettled = (span: Span) =>
+    settled
+      .get(keyOf(span))
+      ?.some(({ field, start, end }) => field === span.field && start <= span.start && span.end <= end) ?? false;
   const found = [...new Set(near)].flatMap((field) => {
     if (!/\d|^[a-z]{3,9}\.?$/i.test(field.text)) return [];
     const earlier = reads
@@ -174,7 +187,8 @@ export function findSightings(round: Round, reads: PlacedDraw[], formats: TimeFo
       .reverse();
     return formats.flatMap((format) => {
       const sightings = sightingsOf(round, field, format, earlier, isSettled);
-      for (const span of sightings.flatMap(({ spans, support }) => (support === 1 ? spans : []))) settled.add(keyOf(span), span);
+      for (const span of sightings.flatMap(({ spans, support }) => (support === 1 ? spans : [])))
+        settled.add(keyOf(span), span);
       return sightings;
     });
   });
@@ -191,7 +205,8 @@ export function findSightings(round: Round, reads: PlacedDraw[], formats: TimeFo
 const DURATION_UNITS = [MILLISECOND, SECOND, MINUTE, HOUR, DAY, 1000n];
 
 export function findDurations(round: Round, reads: PlacedDraw[]): Duration[] {
-  return round.openFields().flatMap((field) => numberCells(round, field).flatMap((cell) => {
+  return round.openFields().flatMap((field) =>
+    numberCells(round, field).flatMap((cell) => {
       if (round.isClaimed(cell)) return [];
       const decimals = Math.max(
         ...[cell.wanted, ...cell.shown.values()].map((text) => text.split(".")[1]?.length ?? 0),
@@ -201,7 +216,10 @@ export function findDurations(round: Round, reads: PlacedDraw[]): Duration[] {
         .slice(-MOST_READS)
         .reverse();
       // Among so many pairs of reads, one fits a few small numbers by chance.
-      const evidence = [...new Set(cell.shown.values())].reduce((sum, text) => sum + Math.log2(1 + Math.abs(Number(text)) * 10 ** decimals), 0);
+      const evidence = [...new Set(cell.shown.values())].reduce(
+        (sum, text) => sum + Math.log2(1 + Math.abs(Number(text)) * 10 ** decimals),
+        0,
+      );
       if (new Set(cell.shown.values()).size < 2 || evidence < 2 * Math.log2(earlier.length) + 6) return [];
       for (const [at, to] of earlier.slice(0, 8).entries()) {
         for (const from of earlier.slice(at + 1)) {
