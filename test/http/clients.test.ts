@@ -32,9 +32,10 @@ async function replaysOffline(file: string, program: string, clients: string[], 
   const env = { NODE_EXTRA_CA_CERTS: join(cwd, "cert.pem") };
   vi.stubEnv("NODE_EXTRA_CA_CERTS", env.NODE_EXTRA_CA_CERTS);
   const before = api.seen.requests.length;
-  const logged = await logRuns(cwd, [program, file], Object.fromEntries(clients.map((name) => [name, callsOf(name)])));
+  const logged = await logRuns(cwd, [program, file], { all: clients.flatMap(callsOf) });
   const original = api.seen.requests.splice(before);
-  for (const calls of Object.values(logged)) {
+  for (const name of clients) {
+    const calls = logged.all.filter(([tool]) => tool === name);
     expect(calls.filter(([, , output]) => output.startsWith(`200 `)).length).toBeGreaterThanOrEqual(12);
   }
 
@@ -42,8 +43,7 @@ async function replaysOffline(file: string, program: string, clients: string[], 
   const { checks } = await auditFromHar(cwd, [...args, ...RECORD], env);
   // The server was asked once, although the same command went on to replay every run.
   expect(api.seen.requests.splice(before)).toEqual(original);
-  for (const name of clients)
-    expect([name, checks[name]]).toMatchObject([name, { output: "match", requests: "match" }]);
+  expect(checks.all).toMatchObject({ output: "match", requests: "match" });
   return { cwd, args, checks };
 }
 

@@ -48,7 +48,9 @@ const entry = z.object({
     status: z.int().refine((status) => status === 0 || (status >= 200 && status <= 999), "not a final HTTP status"),
     statusText: z.string().regex(/^[\t -~\x80-\xff]*$/),
     headers,
-    content: z.object({ text: z.string(), encoding, _chunks: z.array(z.int().positive()).optional() }),
+    content: z
+      .object({ text: z.string(), encoding, _chunks: z.array(z.int().positive()).optional() })
+      .refine((content) => !content.encoding || !/[^A-Za-z\d+/=]/.test(content.text), "its text is not base64"),
   }),
   _step: z.union([z.int().min(0), z.literal("import")]),
   _failure: z.object({ stage: z.enum(STAGES), code: z.string(), message: z.string() }).optional(),

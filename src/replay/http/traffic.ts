@@ -22,7 +22,8 @@ export interface Recorded {
   cut?: string;
 }
 
-const censored = (reason: string, setup?: boolean) => new Censored({ ending: "infrastructure", reason, setup });
+/** Nothing is at fault, and another try would end the same way. */
+const censored = (reason: string) => new Censored({ ending: "stopped", reason });
 
 /** The values of the passed variables that hold credentials, by name. */
 export function credentialVariables(passEnv: string[] = []): [string, string][] {
@@ -74,6 +75,9 @@ export class Traffic {
     this.playback.credentials = new Credentials(this.secrets);
     [this.carried, this.diverged] = [{}, false];
     this.recorded = { atImport: this.recorded.atImport, phases: [] };
+    if (answers && "unknown" in answers) {
+      throw new Censored({ ending: "infrastructure", reason: answers.unknown, setup: true });
+    }
     if (this.unansweredAtImport) throw censored(this.unansweredAtImport);
     const result = await this.phase(answers, this.spec.atImport, start);
     const { requests, unanswered } = this.playback.played();
@@ -122,7 +126,7 @@ export class Traffic {
   }
 
   private async phase<Result>(answers: Answers | undefined, spare: Exchange[] = [], work: () => Promise<Result>) {
-    if (answers && "unknown" in answers && !this.forwarding) throw censored(answers.unknown, true);
+    if (answers && "unknown" in answers) throw censored(answers.unknown);
     const exchanges = answers && "exchanges" in answers ? answers.exchanges : [];
     this.asides = exchanges.filter(({ aside }) => aside);
     this.playback.begin(
