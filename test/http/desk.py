@@ -45,7 +45,7 @@ def book():
 
 def survey(names):
     with ThreadPoolExecutor() as pool:
-        return sorted(reply["route"] for reply in pool.map(lambda name: send(f"/{name}", {}), names))
+        return sorted(reply["route"] for reply in pool.map(lambda name: send(f"/meet/{name}", {}), names))
 
 
 def login(show=False):

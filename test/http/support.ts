@@ -16,6 +16,9 @@ export const ISSUED = { token: "issued-7f3a9c1e5b2d4086", cookie: "cookie-91b7e3
 const TEXT = "Zürich ".repeat(50);
 const COMPRESS = { gzip: gzipSync, deflate: deflateSync, br: brotliCompressSync };
 
+/** Requests to /meet are answered when three have come, so that they overlap however slow the machine is. */
+const waiting: (() => void)[] = [];
+
 async function answer(request: IncomingMessage, reply: ServerResponse, count: number) {
   const [, route, argument] = new URL(request.url, "http://api").pathname.split("/");
   const body = await buffer(request);
@@ -26,7 +29,10 @@ async function answer(request: IncomingMessage, reply: ServerResponse, count: nu
   else if (route === "binary") reply.end(Buffer.concat([Buffer.from([0, 255, 254, 128]), body]));
   else if (route === "status") reply.writeHead(Number(argument), "As Asked").end("no");
   else if (route === "count") json({ count });
-  else if (route === "reset") request.socket.destroy();
+  else if (route === "meet") {
+    waiting.push(() => json({ route: argument }));
+    if (waiting.length === 3) for (const release of waiting.splice(0)) release();
+  } else if (route === "reset") request.socket.destroy();
   else if (route === "hang") await once(reply, "close");
   else if (route === "cut") reply.writeHead(200, { "Content-Length": 99 }).write("half", () => request.socket.end());
   else if (route === "login") {

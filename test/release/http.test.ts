@@ -1,9 +1,15 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { samerun } from "../helpers/cli.js";
-import { projectRoot, tempFolder } from "../helpers/files.js";
+import { projectRoot, shared, tempFolder } from "../helpers/files.js";
 import { hasSandbox } from "../helpers/machine.js";
+import { pythonForScript } from "../helpers/python.js";
 import { type Api, auditFromHar, type Call, chatLog, RECORD, startApi } from "../http/support.js";
 
 const MATCHING = { output: "match", requests: "match" };
@@ -60,5 +66,56 @@ describe.skipIf(!hasSandbox)("--http (needs bubblewrap)", () => {
     expect(api.seen.connections).toBe(connections + 2);
     for (const file of ["kept.py", "api.har"]) edit(join(cwd, file), /localhost/g, "api.test");
     expect((await auditFromHar(cwd, ["--env", "kept.py"])).checks).toMatchObject(expected);
+  });
+});
+
+describe.skipIf(!shared || !hasSandbox)("the support desk's carrier (needs SAMERUN_ARCHIVES and bubblewrap)", () => {
+  const desks = [
+    { folder: "langgraph", tools: "tools.py", env: "env.py" },
+    { folder: "openai-agents", tools: "tools.py", env: "env.py" },
+    { folder: "pydantic-ai", tools: "tools.py", env: "env.py" },
+    { folder: "vercel-ai", tools: "tools.ts", env: "env.ts" },
+    { folder: "vercel-ai/v7", tools: "tools.ts", env: "env.ts" },
+  ];
+
+  async function install(cwd: string): Promise<string[]> {
+    if (existsSync(join(cwd, "package.json"))) {
+      await promisify(execFile)("npm", ["install", "--ignore-scripts", "--no-audit"], { cwd });
+      // Its own copy would have to be compiled.
+      rmSync(join(cwd, "node_modules/better-sqlite3"), { recursive: true });
+      symlinkSync(join(projectRoot, "node_modules/better-sqlite3"), join(cwd, "node_modules/better-sqlite3"));
+      return [];
+    }
+    return [
+      "--python",
+      await pythonForScript(readFileSync(join(cwd, "requirements.txt"), "utf8").match(/^\S+==\S+/gm)),
+    ];
+  }
+
+  it.each(desks)("replays in $folder with its server stopped, and a changed URL or body fails check", async (desk) => {
+    const cwd = tempFolder();
+    cpSync(join(shared, "frameworks", desk.folder), cwd, { recursive: true });
+    cpSync(join(cwd, "converted.jsonl"), join(cwd, "runs.jsonl"));
+    const args = ["--env", desk.env, "--case", "where", ...(await install(cwd))];
+    const carrier = createServer((request, reply) => {
+      const tracking = request.url.split("/").at(-1);
+      reply.end(JSON.stringify({ tracking, status: "in transit", hub: "Zürich", eta_days: 2 }));
+    }).listen(0, "127.0.0.1");
+    await once(carrier, "listening");
+    const tools = join(cwd, desk.tools);
+    edit(tools, "48731", String((carrier.address() as AddressInfo).port));
+    await auditFromHar(cwd, [...args, ...RECORD]).finally(() => carrier.close());
+    expect((await auditFromHar(cwd, args)).checks.where).toMatchObject(MATCHING);
+
+    const check = (...more: string[]) =>
+      samerun(["check", "runs.jsonl", "--http", "api.har", ...args, ...more], { cwd });
+    expect(await check("--update")).toMatchObject({ code: 0 });
+    expect(await check()).toMatchObject({ code: 0 });
+    edit(tools, "/track/", "/trace/");
+    expect(await check()).toMatchObject({ code: 1, stdout: expect.stringContaining("/trace/") });
+    edit(tools, "/trace/", "/track/");
+    if (desk.tools === "tools.py") edit(tools, /client\.get\((.*)\)/, 'client.request("GET", $1, content="rush")');
+    else edit(tools, "}`)).json()", '}`, { method: "POST", body: "rush" })).json()');
+    expect(await check()).toMatchObject({ code: 1, stdout: expect.stringContaining("rush") });
   });
 });

@@ -126,7 +126,7 @@ async function oldCodeOf(request: GateRequest, plan: Plan, path: string): Promis
 /** Throws unless some step was compared or recorded, or something else was found to have changed. */
 function requireSomething({ runs, firstFault }: Gate, skipped: number, update: boolean): void {
   if (runs.some((run) => (update ? run.ran : run.compared) > 0 || run.outcome === "changed")) return;
-  if (firstFault?.ending === "resource") return;
+  if (firstFault && firstFault.ending !== "infrastructure") return;
   if (firstFault)
     throw new (firstFault.setup ? InputError : ReplayError)(`no step could be replayed: ${firstFault.reason}`);
   throw new InputError(

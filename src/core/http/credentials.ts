@@ -55,6 +55,10 @@ export class Credentials {
     return exchanges.map(masked).map(masked);
   }
 
+  maskText(text: string): string {
+    return this.text(text);
+  }
+
   maskRequest(request: HttpRequest): HttpRequest {
     const headers = this.headers(request.headers);
     const body = changeBody(request.body, (text) => this.text(text));

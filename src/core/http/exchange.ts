@@ -1,4 +1,5 @@
 /** What a tool asked of an HTTP server, and what came back. Plain data, which is stored with a trace. */
+import { isIPv6 } from "node:net";
 
 /** In the order and spelling in which they were sent. */
 export type Headers = [name: string, value: string][];
@@ -67,6 +68,6 @@ export function headerOf(headers: Headers, lowerCaseName: string): string | unde
 }
 
 export function connectionTo(host: string, port: number): HttpRequest {
-  const url = `tcp://${host.includes(":") ? `[${host}]` : host}:${port}`;
+  const url = `tcp://${isIPv6(host) ? `[${host.replace(/%.*/, "")}]` : encodeURIComponent(host)}:${port}`;
   return { method: "CONNECT", url, headers: [], body: { text: "" } };
 }

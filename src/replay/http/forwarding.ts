@@ -143,7 +143,7 @@ export class Forwarding implements Outlet {
       reply.flushHeaders();
       for await (const [part] of on(incoming, "data", { close: ["end"] })) {
         size += part.length;
-        checkLimit("output", size, "a reply over");
+        checkLimit("output", size, "the reply is over");
         parts.push(part);
         reply.write(part);
       }
@@ -155,7 +155,6 @@ export class Forwarding implements Outlet {
     }
     const milliseconds = Date.now() - Date.parse(exchange.started);
     const abandoned = !failure && !incoming?.complete;
-    Object.assign(exchange, { milliseconds, failure, abandoned: abandoned || undefined });
     if (incoming) {
       const head = headOf(incoming);
       const isStream = !incoming.headers["content-length"] && !incoming.headers["content-encoding"];
@@ -163,6 +162,7 @@ export class Forwarding implements Outlet {
         isStream && parts.length > 1 && parts.length <= MOST_CHUNKS ? parts.map(({ length }) => length) : undefined;
       exchange.response = { ...head, body: bodyOf(decompressed(head.headers, Buffer.concat(parts))), chunks };
     }
+    Object.assign(exchange, { milliseconds, failure, abandoned: abandoned || undefined });
     if (failure) breakOff(reply);
     else reply.end();
   }

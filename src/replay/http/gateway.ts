@@ -52,6 +52,7 @@ export class Gateway {
   readonly folder = this.scratch.root;
   private readonly http = createHttpServer({ maxHeaderSize: 2 ** 20, requireHostHeader: false });
   private readonly listeners = new Set<Server>();
+  /** Those of this attempt, open or closed. */
   private readonly connections = new Map<Socket, Connection>();
   /** Whether a request came, for each server that was connected to. */
   private readonly spokeHttp = new Map<string, boolean>();
@@ -72,7 +73,8 @@ export class Gateway {
     const refuse = (what: string) => (_: unknown, socket: Socket) => this.refuse(socket, what);
     this.http
       .on("request", (request, reply) => {
-        this.count(this.serve(request, reply)).catch((error) => this.refuse(request.socket, messageOf(error)));
+        const { socket } = request;
+        this.count(this.serve(request, reply)).catch((error) => this.refuse(socket, `an exchange that cannot be kept (${messageOf(error)})`));
       })
       .on("upgrade", refuse("a WebSocket or another upgrade"))
       .on("connect", refuse("a tunnel through a proxy"))
@@ -95,6 +97,7 @@ export class Gateway {
   /** Ends every connection of an attempt. */
   reset(): void {
     for (const socket of this.connections.keys()) socket.destroy();
+    this.connections.clear();
     this.spokeHttp.clear();
     this.uncovered = undefined;
   }
@@ -156,7 +159,6 @@ export class Gateway {
     const silence = setTimeout(() => this.spokeHttp.get(connection.server) || socket.destroy(), SILENCE_MS).unref();
     socket.on("close", () => {
       clearTimeout(silence);
-      this.connections.delete(socket);
       connection.line.close();
     });
     await once(socket, "readable");
@@ -184,13 +186,14 @@ export class Gateway {
     let size = 0;
     for await (const part of incoming.iterator({ destroyOnReturn: false })) {
       size += part.length;
-      checkLimit("output", size, "a request over");
+      checkLimit("output", size, "the request is over");
       parts.push(part);
     }
     const { method = "GET", url: target = "/" } = incoming;
     const [headers, bytes] = [pairsOf(incoming.rawHeaders), Buffer.concat(parts)];
     // A request to a proxy names the whole URL.
     const url = URL.canParse(target) ? target : new URL(`http${secure ? "s" : ""}://${server}`).origin + target;
+    if (!URL.canParse(url)) throw new Error("the request names no URL");
     const request = { method, url, headers, body: bodyOf(decompressed(headers, bytes)) };
     await line.serve({ request, target, bytes, reply });
   }

@@ -120,9 +120,10 @@ export class Traffic {
     this.network.wasTried();
     if (!this.forwarding) return undefined;
     const { atImport, phases, cut } = this.recorded;
-    const masked = new Credentials(this.secrets).maskAll([...atImport, ...phases.flat()]);
+    const credentials = new Credentials(this.secrets);
+    const masked = credentials.maskAll([...atImport, ...phases.flat()]);
     const next = ({ length }: Exchange[]) => masked.splice(0, length);
-    return { atImport: next(atImport), phases: phases.map(next), cut };
+    return { atImport: next(atImport), phases: phases.map(next), cut: cut && credentials.maskText(cut) };
   }
 
   private async phase<Result>(answers: Answers | undefined, spare: Exchange[] = [], work: () => Promise<Result>) {

@@ -29,6 +29,9 @@ function argumentsOf(given: unknown[]): { options: Options; callback?: () => voi
   };
 }
 
+/** Node itself refuses a port that is not valid. */
+const isTcp = ({ path, port }: Options) => !path && Number.isInteger(Number(port)) && Number(port) >>> 16 === 0;
+
 function trustOf({ servername, rejectUnauthorized, checkServerIdentity, ca, cert, key, passphrase }: Options): Trust {
   const texts = (pems: unknown) => [pems ?? []].flat().map(String);
   return {
@@ -83,14 +86,14 @@ const SEEMING_SECURE = {
 export function divertConnections(folder: string): void {
   intercept(net.Socket.prototype, "connect", (proceed, args, receiver) => {
     const { options, callback } = argumentsOf(args);
-    if (options.path) return proceed();
+    if (!isTcp(options)) return proceed();
     const socket = receiver as net.Socket;
     return divert(folder, callback ? socket.once("connect", callback) : socket, options);
   });
   // The gateway speaks TLS to the real server, with the tool's own settings.
   intercept(tls, "connect", (proceed, args) => {
     const { options, callback } = argumentsOf(args);
-    if (options.path || options.socket) return proceed();
+    if (!isTcp(options) || options.socket) return proceed();
     const socket = Object.assign(new net.Socket(), SEEMING_SECURE, { servername: options.servername });
     socket.once("ready", () => socket.emit("secureConnect"));
     if (callback) socket.once("secureConnect", callback);

@@ -121,7 +121,8 @@ class _Unencrypted:
         return None
 
     # With no protocol agreed, a client that could speak HTTP/2 speaks HTTP/1.1.
-    selected_alpn_protocol = compression = shutdown
+    selected_alpn_protocol = shutdown
+    compression = get_unverified_chain = get_verified_chain = shutdown
 
 
 def _wrap_socket(
