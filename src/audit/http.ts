@@ -54,7 +54,16 @@ export function withAnswers(trace: Trace, har: Har): Trace {
     return { ...step, answers, requests };
   });
   const requests = steps.flatMap((step) => step.requests ?? []);
+  // The clock that these requests show is the recording's, so the log's timestamps cannot bound it.
+  if (requests.some((request) => showsTimeNear(request, run.started)))
+    for (const step of steps) step.loggedAt = undefined;
   return { ...trace, answers: answersOf(0), steps, archived: { ...trace.archived, requests } };
+}
+
+/** Whether a text holds the year of that time, or the start of its count of seconds since the epoch. */
+function showsTimeNear(text: string, time: string): boolean {
+  const starts = [time.slice(0, 4), String(Date.parse(time)).slice(0, 4)];
+  return (text.match(/\d{4,}/g) ?? []).some((digits) => starts.includes(digits.slice(0, 4)));
 }
 
 function requestsIn(answers: Answers) {

@@ -19,9 +19,8 @@ export interface Script {
   settings: Settings;
   /** One for each step; null for a step that is not run. */
   actions: (Action | null)[];
-  /** Under `--http`: what answers the requests of the constructor, and of each step. */
-  answers?: Answers;
-  stepAnswers?: (Answers | undefined)[];
+  /** Under `--http`: what answers the requests of the constructor, and then of each step that is run. */
+  answers?: Answers[];
   /** After how many steps to take a snapshot; 0 is right after the constructor. */
   snapshotsAfter: ReadonlySet<number>;
   /** Asks for the verdict. Unless `inPlace`, the oracle runs on a copy, and the instance is then checked for changes. */
@@ -87,7 +86,7 @@ async function sendSteps(instance: Instance, script: Script, evidence: Evidence,
   await snapshotIfDue(0);
   for (const [index, action] of script.actions.entries()) {
     script.intervene?.(session, index + 1);
-    if (action) await expect(session.step(action, script.stepAnswers?.[index]), (result) => keepStep(result, index));
+    if (action) await expect(session.step(action), (result) => keepStep(result, index));
     else await expect(Promise.resolve(), () => evidence.steps.push(null));
     await snapshotIfDue(index + 1);
   }

@@ -2,6 +2,7 @@
 import type { Evidence } from "../core/environment/evidence.js";
 import type { Limits, Runtime } from "../core/environment/spec.js";
 import type { Renaming } from "../core/environment/tape.js";
+import { NO_ANSWERS } from "../core/http/exchange.js";
 import { errorFlagsDiffer, sameOutput } from "../core/trace/output.js";
 import type { Step, Trace } from "../core/trace/trace.js";
 import type { Script } from "./attempt.js";
@@ -44,7 +45,10 @@ export function scriptOf({ task, settings, steps, archived, answers }: Trace, op
     task,
     settings,
     actions: steps.map(({ action, skip }) => (skip === undefined ? action : null)),
-    ...(answers && { answers, stepAnswers: steps.map((step) => step.answers) }),
+    answers: answers && [
+      answers,
+      ...steps.flatMap((step) => (step.skip === undefined ? (step.answers ?? NO_ANSWERS) : [])),
+    ],
     snapshotsAfter: new Set([steps.length, ...(archived.states ?? []).map(({ after }) => after)]),
     grade: { decode: archived.decoded !== undefined },
     review: reviewAgainst(steps, options),

@@ -16,7 +16,7 @@ export function wrapSession(
   return {
     methods: inner.methods,
     started: inner.started,
-    step: (action, answers) => forward((session) => session.step(action, answers), ["step", action]),
+    step: (action) => forward((session) => session.step(action), ["step", action]),
     snapshot: () => forward((session) => session.snapshot(), ["snapshot"]),
     verdict: (options) => forward((session) => session.verdict(options), ["verdict", options]),
     decode: () => forward((session) => session.decode(), ["decode"]),

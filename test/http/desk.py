@@ -7,6 +7,7 @@ import os
 import socket
 import subprocess
 import sys
+import time
 import urllib.request
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -28,9 +29,10 @@ def refund(order, amount):
     return "ok"
 
 
-def charge(amount):
-    send("/charges", {"amount": amount}, {"Idempotency-Key": str(uuid.uuid4())})
-    return "ok"
+def charge(amount, show=False):
+    key = str(uuid.uuid4())
+    send("/charges", {"amount": amount, "at": int(time.time())}, {"Idempotency-Key": key})
+    return key if show else "ok"
 
 
 def count():

@@ -6,7 +6,7 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { samerun } from "../helpers/cli.js";
+import { auditJson, samerun } from "../helpers/cli.js";
 import { projectRoot, shared, tempFolder } from "../helpers/files.js";
 import { hasSandbox } from "../helpers/machine.js";
 import { pythonForScript } from "../helpers/python.js";
@@ -117,5 +117,33 @@ describe.skipIf(!shared || !hasSandbox)("the support desk's carrier (needs SAMER
     if (desk.tools === "tools.py") edit(tools, /client\.get\((.*)\)/, 'client.request("GET", $1, content="rush")');
     else edit(tools, "}`)).json()", '}`, { method: "POST", body: "rush" })).json()');
     expect(await check()).toMatchObject({ code: 1, stdout: expect.stringContaining("rush") });
+  });
+});
+
+describe.skipIf(!hasSandbox)("ids and times in requests (needs bubblewrap)", () => {
+  const charges: Call[] = [5, 6, 7].map((amount) => ["charge", { amount }, "ok"]);
+
+  it("are recovered under R, unless the log shows the original's", async () => {
+    const shown: Call = ["charge", { amount: 5, show: true }, "6f1c0a52-8d3e-4b7a-9c21-5e8f7a6b4d30"];
+    const cwd = project("desk.py", { charges, shown: [shown] });
+    const { cases } = await auditJson(["runs.jsonl", "--env", "desk.py", "--http", "api.har", ...RECORD], { cwd });
+    expect(cases[0].controls.N.checks).toMatchObject({ requests: "difference", output: "unknown" });
+    expect(cases[0].controls.R.checks).toMatchObject(MATCHING);
+    expect(cases[1].controls.R.checks).toMatchObject({ output: "unknown" });
+  });
+
+  it("do not fail check, which still sees a wrong amount and a key that is used twice", async () => {
+    const cwd = project("desk.py", { charges });
+    const check = (...more: string[]) =>
+      samerun(["check", "runs.jsonl", "--env", "desk.py", "--http", "api.har", ...more], { cwd });
+    for (const _ of ["first", "renewed"]) {
+      expect(await check("--update", ...RECORD)).toMatchObject({ code: 0 });
+      expect(await check()).toMatchObject({ code: 0 });
+    }
+    edit(join(cwd, "desk.py"), '{"amount": amount, "at"', '{"amount": amount + 1, "at"');
+    expect(await check()).toMatchObject({ code: 1, stdout: expect.stringContaining("body/amount") });
+    edit(join(cwd, "desk.py"), "amount + 1", "amount");
+    edit(join(cwd, "desk.py"), "key = str(uuid.uuid4())", 'key = globals().setdefault("KEY", str(uuid.uuid4()))');
+    expect(await check()).toMatchObject({ code: 1, stdout: expect.stringContaining("idempotency-key") });
   });
 });

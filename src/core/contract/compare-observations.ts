@@ -60,7 +60,14 @@ function doubtAbout(left: ObservedStep, right: ObservedStep, expected: Observati
   // Two replays get the same stand-ins. Only an archive has the real thing.
   if (!expected.recordedRequests) return undefined;
   if (right.reworded) return "a recorded failure of the network cannot be replayed in its own words";
-  return right.text.includes(MASK) ? "the output shows a credential, which the HAR file masks" : undefined;
+  if (right.text.includes(MASK)) return "the output shows a credential, which the HAR file masks";
+  // One draw cannot give both the id that the log shows and the one that was sent when HTTP was recorded.
+  const requests = actual.isFitted ? expected.recordedRequests.join() : "";
+  const isRecordings = (word: string) => /\d/.test(word) && !left.text.includes(word) && requests.includes(word);
+  const showsOne = requests && right.text.match(/[\w:.-]{7,}\w/g)?.some(isRecordings);
+  return showsOne
+    ? "the output shows an id or a time of which the log and the HAR file each have their own"
+    : undefined;
 }
 
 const output: ChannelComparison = function* (expected, actual, { masking, outputs }) {

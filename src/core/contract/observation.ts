@@ -40,6 +40,8 @@ export interface Observation {
   /** The oracle ran the archived calls itself, so a gap in the steps does not affect its verdict. */
   oracleApart?: boolean;
   gap?: Gap;
+  /** Its inputs were fitted, under control R. */
+  isFitted?: boolean;
   /** Its inputs come from a search that gave up, so what differs from there on may be the search's fault. */
   gaveUp?: Recovery["gaveUp"];
   /** The channels of which it holds nothing, and why. */
@@ -174,6 +176,7 @@ export function observeAttempt(evidence: Seen, length: number): Observation {
     verdict,
     oracleApart,
     gap: missingAnswer(evidence),
+    isFitted: evidence.recovery && true,
     gaveUp: evidence.recovery?.gaveUp,
     absent,
     partial,

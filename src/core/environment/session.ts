@@ -22,8 +22,7 @@ export interface Session {
   readonly methods: readonly string[];
   /** What the constructor drew and read. */
   readonly started: Promise<Opened>;
-  /** `answers` stay in the runner, which gives them to the HTTP requests that the step makes. */
-  step(action: Action, answers?: Answers): Promise<StepResult>;
+  step(action: Action): Promise<StepResult>;
   snapshot(): Promise<Snapshot>;
   verdict(options?: Operations["verdict"]["request"]): Promise<Operations["verdict"]["result"]>;
   decode(): Promise<Operations["decode"]["result"]>;
@@ -31,7 +30,7 @@ export interface Session {
   invoke(name: string, argumentsJson?: JsonText): Promise<Operations["invoke"]["result"]>;
   inspect(name: string, argumentsJson?: JsonText): Promise<Operations["inspect"]["result"]>;
   /** Replaces the instance with a new one in the same process, which therefore sees what the old one leaked. */
-  reopen(start: { task: JsonText; settings: Settings; conditions: Conditions; answers?: Answers }): Promise<Usage>;
+  reopen(start: { task: JsonText; settings: Settings; conditions: Conditions; answers?: Answers[] }): Promise<Usage>;
   /** Must be called, however the session went. Never rejects. */
   end(): Promise<void>;
 }

@@ -56,6 +56,8 @@ export interface Exchange {
 /** The recorded exchanges of a step or a constructor, or why there are none. */
 export type Answers = { exchanges: Exchange[] } | { unknown: string };
 
+export const NO_ANSWERS: Answers = { exchanges: [] };
+
 export function bodyOf(bytes: Buffer): Body {
   const text = bytes.toString();
   return Buffer.from(text).equals(bytes) ? { text } : { text: bytes.toString("base64"), base64: true };

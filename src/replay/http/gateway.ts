@@ -74,7 +74,9 @@ export class Gateway {
     this.http
       .on("request", (request, reply) => {
         const { socket } = request;
-        this.count(this.serve(request, reply)).catch((error) => this.refuse(socket, `an exchange that cannot be kept (${messageOf(error)})`));
+        this.count(this.serve(request, reply)).catch((error) =>
+          this.refuse(socket, `an exchange that cannot be kept (${messageOf(error)})`),
+        );
       })
       .on("upgrade", refuse("a WebSocket or another upgrade"))
       .on("connect", refuse("a tunnel through a proxy"))

@@ -78,7 +78,7 @@ export class Playback implements Outlet {
   }
 
   get expectsMore(): boolean {
-    return this.recorded.filter(({ used }) => !used).length > this.made.filter(({ answer }) => !answer).length;
+    return this.recorded.some(({ used }) => !used) && this.made.every(({ answer }) => answer);
   }
 
   /** The requests since `begin`. Where their order does not count, each stands in the place of the nearest recorded one. */

@@ -37,9 +37,11 @@ export class Traffic {
   private readonly playback: Playback;
   private readonly secrets: string[];
   private recorded: Recorded = { atImport: [], phases: [] };
-  /** The exchanges that may answer an aside. After a request went missing, the server's state is unknown, and none may. */
+  private coming?: Iterator<Answers, undefined>;
+  /** The exchanges that may answer an aside. */
   private asides: Exchange[] = [];
-  private diverged = false;
+  /** How the attempt first left the recording. */
+  private diverged?: "unanswered" | "skipped write";
   /** The constructor's requests, which count as the first step's. */
   private carried: Pick<StepResult, "requests" | "unanswered"> = {};
   private unansweredAtImport: string | undefined;
@@ -71,9 +73,10 @@ export class Traffic {
   }
 
   /** `start` constructs the environment, or waits for that. */
-  async opening<Result>(answers: Answers | undefined, start: () => Promise<Result>): Promise<Result> {
+  async opening<Result>([answers, ...ofSteps]: Answers[] = [], start: () => Promise<Result>): Promise<Result> {
+    this.coming = ofSteps.values();
     this.playback.credentials = new Credentials(this.secrets);
-    [this.carried, this.diverged] = [{}, false];
+    [this.carried, this.diverged] = [{}, undefined];
     this.recorded = { atImport: this.recorded.atImport, phases: [] };
     if (answers && "unknown" in answers) {
       throw new Censored({ ending: "infrastructure", reason: answers.unknown, setup: true });
@@ -85,8 +88,8 @@ export class Traffic {
     return result;
   }
 
-  async step(answers: Answers | undefined, run: () => Promise<StepResult>): Promise<StepResult> {
-    const result = await this.phase(answers, [], run);
+  async step(run: () => Promise<StepResult>): Promise<StepResult> {
+    const result = await this.phase(this.coming?.next().value, [], run);
     if (this.forwarding) return result;
     const { carried } = this;
     const { requests, reworded, ...played } = this.playback.played();
@@ -102,7 +105,8 @@ export class Traffic {
 
   /** For whatever looks at the environment between its steps, or after them. */
   async aside<Result>(look: () => Promise<Result>): Promise<Result> {
-    this.playback.begin([], this.diverged ? [] : this.asides);
+    // The recorded server got that write, so its word would be a false match. After a missing answer nothing matches.
+    this.playback.begin([], this.diverged === "skipped write" ? [] : this.asides);
     const result = await this.watched(look, true);
     const unanswered = this.carried.unanswered ?? this.playback.played().unanswered;
     if (unanswered) throw censored(`outside its steps, the environment asked for ${unanswered}, which has no answer`);
@@ -138,7 +142,7 @@ export class Traffic {
     try {
       const result = await this.watched(work, false);
       const { skippedWrite, unanswered } = this.playback.played();
-      this.diverged ||= skippedWrite || unanswered !== undefined;
+      this.diverged ??= unanswered ? "unanswered" : skippedWrite ? "skipped write" : undefined;
       return result;
     } catch (error) {
       if (error instanceof Censored) this.recorded.cut ??= error.message;
