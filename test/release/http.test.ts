@@ -54,6 +54,23 @@ describe.skipIf(!hasSandbox)("--http (needs bubblewrap)", () => {
     expect((await auditFromHar(cwd, args)).checks.all).toMatchObject({ requests: "difference", verdict: "unknown" });
   });
 
+  it("serves the tools of an MCP server", async () => {
+    const server = `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+      import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+      const server = new McpServer({ name: "carrier", version: "1" });
+      server.registerTool("track", {}, async () => {
+        const { route } = await (await fetch("${api.http}/track")).json();
+        return { content: [{ type: "text", text: route }] };
+      });
+      await server.connect(new StdioServerTransport());`;
+    const cwd = tempFolder({ "server.mjs": server, "runs.jsonl": chatLog({ where: [["track", {}, "track"]] }) });
+    symlinkSync(join(projectRoot, "node_modules"), join(cwd, "node_modules"));
+    const args = ["--mcp", "node server.mjs"];
+    expect((await auditFromHar(cwd, [...args, ...RECORD])).checks.where).toMatchObject(MATCHING);
+    edit(join(cwd, "server.mjs"), "/track", "/trace");
+    expect((await auditFromHar(cwd, args)).checks.where).toMatchObject({ requests: "difference", output: "unknown" });
+  });
+
   it("keeps a connection from one step to the next, and replays a named server and a refused certificate", async () => {
     const calls: Call[] = [
       ["get", { path: "/count" }, '{"count":1}'],

@@ -107,7 +107,10 @@ export async function updateRun(
   const { renaming } = was.inputs;
   const isDrawnAlike = drawAlike(random(was.inputs.draws), random(replay.draws));
   const inputs = { ...was.inputs, draws: replay.draws };
-  const first = isDrawnAlike || !replay.behaviour.end ? { replay, renaming } : await fittedReplay(side, trace, inputs);
+  // A HAR file that was recorded again has ids and times of its own.
+  const isUnanswered = replay.behaviour.lastRequests !== undefined;
+  const keepsInputs = !isUnanswered && (isDrawnAlike || !replay.behaviour.end);
+  const first = keepsInputs ? { replay, renaming } : await fittedReplay(side, trace, isUnanswered ? undefined : inputs);
   const record = await recordFrom(side, trace, first.replay, first.renaming, replays);
   const updated = withRecord(trace, checked, record);
   // A whole record is worth more than a part of one, even if it is of older code.

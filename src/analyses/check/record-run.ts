@@ -37,6 +37,7 @@ export async function fittedReplay(side: Side, trace: Trace, earlier?: Inputs) {
   const plain = await side.replay(trace, earlier ? withTimes(pinned, earlier) : pinned, []);
   const isAsLogged = ({ output }: Step, at: number) => {
     const result = plain.evidence.steps[at];
+    if (result?.unanswered) return false;
     return !result || !("text" in output) || sameOutput(output.text, result.output);
   };
   // A search also gives each step a time of its own, without which a time that is only stored could go stale unseen.
