@@ -65,7 +65,7 @@ const ROWS: Row[] = [
   row("duration", [["elapsed", "took 8412 ms"]], ["clock restores @1 elapsed"]),
   row("expired", [["offer", "open"]], ["clock restores @1 now"], { more: { task: { since: TIME } } }),
   row("hash-of-time", [["digest", "5f1d0c9a77e2"]], ["clock sensitive @1 now"]),
-  row("time-at-import", [["uptime", "up since 1715767387"]], ["clock restores @1"]),
+  row("time-at-import", [["uptime", "up since 1715767387"]], ["clock restores @1 started"]),
   row(
     "unprinted-time",
     [
@@ -121,7 +121,7 @@ const ROWS: Row[] = [
     ],
     ["rng restores @2 draw"],
   ),
-  row("unseeded", [["code", "code 314159"]], ["rng sensitive @1 draw"]),
+  row("unseeded", [["code", "code 314159"]], ["rng restores @1 draw"]),
 
   row(
     "uuid-used-later",
@@ -129,7 +129,7 @@ const ROWS: Row[] = [
       ["order", json({ id: ID })],
       ["lookup", json({ id: ID, item: "tea" }), { id: ID }],
     ],
-    ["entropy sensitive @1 order"],
+    ["entropy restores @1 order"],
     { downstream: [2] },
   ),
   row(
@@ -146,7 +146,7 @@ const ROWS: Row[] = [
   row(
     "large-set",
     [["team", json([4, 1, 8, 0, 6, 2, 7, 5, 3].map((number) => `member${number}`))]],
-    ["hash-order sensitive @1"],
+    ["hash-order restores @1"],
     { only: "python" },
   ),
   row("parallel-calls", [], ["call-order restores @1"], { more: inOneTurn }),
@@ -156,7 +156,7 @@ const ROWS: Row[] = [
   row(
     "time-and-uuid",
     [["receipt", json({ id: ID, at: TIME })]],
-    ["clock restores @1 now", "entropy sensitive @1 order"],
+    ["clock restores @1 now", "entropy restores @1 order"],
   ),
   row("time-and-zone", [["local_now", "2024-07-15T12:03:07+0200"]], ["timezone restores @1", "clock restores @1 now"]),
   row(

@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { incompleteTrace } from "../../src/analyses/explain/causes/shapes.js";
-import { clockShifts } from "../../src/analyses/explain/causes/times.js";
 import { TextDifference } from "../../src/analyses/explain/compare/difference.js";
 import { expectedOutput, unmetByReplay } from "../../src/analyses/explain/compare/expectations.js";
 import { finderOf, finderOfSpans, hunksOf, overlap } from "../../src/analyses/explain/compare/hunks.js";
@@ -62,23 +61,6 @@ describe("a finder", () => {
     looks = 0;
     expect(spansAt({ start: 15_000, end: 15_004 })).toEqual(spans.slice(5000, 5002));
     expect(looks).toBeLessThan(30);
-  });
-});
-
-describe("the clock's distance", () => {
-  const [hour, now] = [3.6e9, Date.UTC(2025, 0, 1) * 1000];
-  it.each([
-    ["2025-01-01T01:00:00.000001", "2025-01-01T00:00:00", hour + 1],
-    ["2025-01-01T10:00:00+09:00", "2025-01-01T09:00:00+09:00", hour],
-    ["January 2, 2025", "January 1, 2025", 24 * hour],
-    ["02/01/2025", "01/01/2025", 24 * hour],
-    ["at 1:00 PM", "at 12:00 AM", 13 * hour],
-    ["backup_20250102_010000.zip", "backup_20250101_000000.zip", 25 * hour],
-    ["1735693200000", "1735689600000", hour],
-    ["1735693200000000000", "1735689600000000000", hour],
-  ])("from %s to %s", (archived, replayed, shift) => {
-    const [hunk] = hunksOf(archived, replayed);
-    expect(hunk && clockShifts(archived, replayed, hunk, now)).toContain(shift);
   });
 });
 

@@ -2,7 +2,7 @@
 
 import { callOrder } from "./causes/call-order.js";
 import { clock } from "./causes/clock.js";
-import type { Description, Factor, Sensitivity } from "./causes/factor.js";
+import type { Description, Factor, Fit, Sensitivity } from "./causes/factor.js";
 import { hashOrder } from "./causes/hash-order.js";
 import { leakedState } from "./causes/leaked-state.js";
 import { entropy, rng } from "./causes/randomness.js";
@@ -19,7 +19,7 @@ import type { Investigation } from "./lab/investigation.js";
  */
 export const FACTORS: Factor[] = [timezone, clock, entropy, callOrder, hashOrder, rng, leakedState];
 
-export interface Attribution {
+export interface Attribution extends Pick<Fit, "byRead"> {
   factor: Factor;
   grade: Grade;
   description: Description;
@@ -92,7 +92,8 @@ export async function blameFactors(search: Search): Promise<{ difference: TextDi
     if (!sensitivity) continue;
     const fit = archived && fits < MOST_FITS ? await factor.fit?.(sensitivity) : undefined;
     if (fit && (await isReproducible(sensitivity, fit.experiment))) {
-      found({ factor, grade: "restores", difference, ...fit });
+      for (const finding of [fit, ...(fit.further ?? [])])
+        found({ factor, grade: "restores", difference, ...fit, ...finding });
       // The fit may have changed the remaining hunks, so the search starts again from the first factor.
       difference = new TextDifference(expectation, fit.experiment, wanted);
       [sensitivities, settled, next] = [[], [], -1];

@@ -84,9 +84,8 @@ export class Diagnosis {
     const start = this.downstream.latest ?? pinned;
     await this.downstream.follow(expectation, within(doubted));
     const open = new TextDifference(expectation, start, within(doubted));
-    const later = this.expectations.slice(this.expectations.indexOf(expectation) + 1);
     for (const { cause, difference, hunks } of await this.examine(open, true)) {
-      if (this.archived) await this.downstream.tryRenaming(cause, difference, hunks, later);
+      if (this.archived) await this.downstream.rename(cause, difference, hunks);
     }
     const seenAt = finderOfSpans(
       [pinned, start].flatMap((experiment) => spansOf(departures(expectation, experiment) ?? [])),
@@ -126,7 +125,10 @@ export class Diagnosis {
     await this.kinds.searchUnlessFutile(investigation, first, async () => {
       const { expectation, base, wanted } = first;
       const noisy = first.changedBy(await investigation.run({ ...base.setup, repeat: 1 }));
-      if (noisy.length > 0) list.add("unexplained", "resembles", UNEXPLAINED.noisy, first, noisy);
+      if (noisy.length > 0) {
+        const cause = list.add("unexplained", "resembles", UNEXPLAINED.noisy, first, noisy);
+        unrestored.push({ cause, difference: first, hunks: noisy });
+      }
       const isNoisy = within(spansOf(noisy));
       const calm = new TextDifference(expectation, base, (hunk) => wanted(hunk) && !isNoisy(hunk));
       ({ difference, left } = await blameFactors({ investigation, first: calm, archived, found }));

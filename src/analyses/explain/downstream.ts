@@ -1,12 +1,12 @@
 /** Applies one value's fitted settings to the later values, and lists those that differ for the same cause. */
 import type { Attribution } from "./blame.js";
 import type { CauseList } from "./cause-list.js";
-import { describeRead, originOf } from "./causes/reads.js";
+import { describeRead, originOf, readsOf } from "./causes/reads.js";
 import { TextDifference } from "./compare/difference.js";
 import type { Expectation } from "./compare/expectations.js";
-import { type Hunk, isSwap } from "./compare/hunks.js";
+import type { Hunk } from "./compare/hunks.js";
 import type { Cause } from "./findings.js";
-import type { Experiment } from "./lab/experiment.js";
+import type { Experiment, Source } from "./lab/experiment.js";
 import type { Investigation } from "./lab/investigation.js";
 
 /** A change of setup that was made for one value, and is kept for the later ones. */
@@ -33,8 +33,9 @@ export class Downstream {
 
   keep(cause: Cause, attribution: Attribution): void {
     const { grade, difference, experiment } = attribution;
-    if (grade === "restores") this.keptChanges.push({ before: difference.base, after: experiment, cause, attribution });
-    else this.unfitted.push({ cause, experiment });
+    if (grade !== "restores") this.unfitted.push({ cause, experiment });
+    else if (experiment !== this.latest)
+      this.keptChanges.push({ before: difference.base, after: experiment, cause, attribution });
   }
 
   /** Lists a value as downstream of each earlier cause whose change restores a part of it. */
@@ -43,6 +44,10 @@ export class Downstream {
       const difference = new TextDifference(expectation, before, wanted);
       const hunks = difference.hunks.filter((hunk) => difference.isRestoredBy(after, [hunk]));
       if (hunks.length === 0) continue;
+      if (attribution?.byRead) {
+        await this.followReads(cause, attribution.byRead, difference, hunks, after);
+        continue;
+      }
       const source = attribution?.factor.source;
       const origin = source && (await originOf(this.investigation, difference, hunks, source));
       // The same setting may suit a second read, which is then a cause of its own.
@@ -51,6 +56,26 @@ export class Downstream {
         const description = { ...attribution.description, where: origin.where, origin: origin.step, detail };
         this.list.add(cause.cause, cause.grade, description, difference, hunks);
       } else this.list.addDownstream(cause, expectation);
+    }
+  }
+
+  /** On a tape, each line that reads is a cause of its own. A further value from a known line is listed under it. */
+  private async followReads(
+    first: Cause,
+    byRead: NonNullable<Attribution["byRead"]>,
+    difference: TextDifference,
+    hunks: Hunk[],
+    after: Experiment,
+  ): Promise<void> {
+    const { list } = this;
+    const { expectation } = difference;
+    const reads = readsOf(after, first.cause as Source, expectation.after);
+    if (reads.every(({ where }) => where === first.where)) return list.addDownstream(first, expectation);
+    for (const { description, hunks: own } of await byRead(difference, hunks)) {
+      const alike = list.causes.filter(({ cause, where }) => cause === first.cause && where === description.where);
+      const known = description.where ? (alike.find(({ origin }) => origin === description.origin) ?? alike[0]) : first;
+      if (known) list.addDownstream(known, expectation);
+      else list.add(first.cause, first.grade, description, difference, own);
     }
   }
 
@@ -63,21 +88,20 @@ export class Downstream {
   }
 
   /**
-   * The agent's later calls use ids from the archived outputs, which the replay does not know. Giving those calls the
-   * replay's own ids shows which of their differences have no other cause.
+   * The agent's later calls use ids from the archived outputs, which the replay does not know. Where the fitter could
+   * only rename such an id, the later values are examined with it renamed.
    */
-  async tryRenaming(cause: Cause, { expectation, base }: TextDifference, hunks: Hunk[], later: Expectation[]) {
-    const renames = hunks.filter(isSwap).map(({ left, right }): [string, string] => [left.text, right.text]);
-    if (renames.length === 0 || later.length === 0 || expectation.site.check !== "output") return;
+  async rename(cause: Cause, { expectation, base }: TextDifference, hunks: Hunk[]): Promise<void> {
     const before = this.latest ?? base;
-    const after = await this.investigation.run({
-      ...before.setup,
-      renames: [...(before.setup.renames ?? []), ...renames],
-    });
-    const helps = later.some((each) => {
-      const difference = new TextDifference(each, before);
-      return difference.hunks.some((hunk) => difference.isRestoredBy(after, [hunk]));
-    });
-    if (helps && !this.investigation.breaksOutputs(before, after)) this.keptChanges.push({ before, after, cause });
+    const { renamed = [] } = before.setup;
+    const ids = (this.investigation.recovered.known?.recovery.ids ?? []).filter(
+      ({ id, step }) =>
+        step === expectation.after &&
+        hunks.some(({ left }) => left.text.includes(id)) &&
+        !renamed.some((each) => each.id === id),
+    );
+    if (ids.length === 0) return;
+    const after = await this.investigation.run({ ...before.setup, renamed: [...renamed, ...ids] });
+    if (!this.investigation.breaksOutputs(before, after)) this.keptChanges.push({ before, after, cause });
   }
 }

@@ -13,6 +13,7 @@ import { EXPLANATION, type Explanation } from "./findings.js";
 import type { Depth, Experiment } from "./lab/experiment.js";
 import { Investigation } from "./lab/investigation.js";
 import { Lab } from "./lab/lab.js";
+import { Recovered } from "./lab/recovered.js";
 import { SimilarDifferences } from "./similar-differences.js";
 import { compareVersions } from "./versions/history.js";
 import { VersionSearch } from "./versions/search.js";
@@ -46,6 +47,7 @@ async function explainCase(lab: Lab, kinds: SimilarDifferences, stored: StoredCa
   const { trace } = stored;
   const spec = await lab.replayer.environments.specFor(trace);
   const experiments = new Map<string, Promise<Experiment>>();
+  const recovered = new Recovered(lab, spec, stored);
   const explained: { explanation: Explanation; leftovers: Leftover[] }[] = [];
   for (const { control, checks, attempts } of differingControls(stored, lab.audit, controls)) {
     const archived = unmetByReplay(trace, attempts, checks);
@@ -53,7 +55,7 @@ async function explainCase(lab: Lab, kinds: SimilarDifferences, stored: StoredCa
     const unrepeatable = checks.has("repeatable") ? unmetByRepetitions(trace, attempts) : [];
     const between = unrepeatable.filter((expectation) => !known.has(keyOf(expectation)));
     const depth = depthFor([...archived, ...between]);
-    const investigation = new Investigation(lab, trace, spec, attempts, depth, experiments);
+    const investigation = new Investigation(lab, trace, spec, attempts, depth, experiments, recovered);
     const diagnoses = [
       new Diagnosis(investigation, archived, true, kinds),
       new Diagnosis(investigation, between, false, kinds),

@@ -1,7 +1,7 @@
 /** Tools with planted causes and decoys. A comment of the form `// at NAME` marks a line that is to be blamed. */
 import { createHash, randomUUID } from "node:crypto";
 
-const STARTED = Date.now();
+const STARTED = Date.now(); // at started
 const CALLS = [];
 const PRICES = { tea: 12 };
 const MENU = ["tea"];

@@ -9,7 +9,7 @@ import time
 import uuid
 from datetime import datetime, timedelta, timezone
 
-STARTED = time.time()
+STARTED = time.time()  # at started
 CALLS = []
 PRICES = {"tea": 12}
 MENU = ["tea"]

@@ -15,11 +15,18 @@ export interface Sensitivity {
   variations: Experiment[];
 }
 
-/** An experiment that restores the archived text of `hunks`. */
-export interface Fit {
-  experiment: Experiment;
+export interface Finding {
   hunks: Hunk[];
   description: Description;
+}
+
+/** An experiment that restores the archived text of `hunks`. */
+export interface Fit extends Finding {
+  experiment: Experiment;
+  /** What else it restores in the same value, through other reads. */
+  further?: Finding[];
+  /** For a tape, on which each read has a value of its own: traces what it restores in a later value to those reads. */
+  byRead?(later: TextDifference, hunks: Hunk[]): Promise<Finding[]>;
 }
 
 /** Something that can be varied, and that a difference may therefore be traced to. */

@@ -5,16 +5,14 @@ import { type Factor, firstToRestore } from "./factor.js";
 
 /** Enough to reorder a set of two, 63 times in 64. */
 const SEEDS_TO_VARY = 6;
-/** Enough to find a given order of four items 19 times in 20. Each seed costs an import. */
-const SEEDS_TO_SEARCH = 72;
-const REMEDY = "Sort the set before it is printed, stored or chosen from. --control H pins the order for new runs.";
+const REMEDY = "Sort the set before it is printed, stored or chosen from. --control R recovers the order from the log.";
 
 /** JavaScript's sets keep the order of insertion. */
 const hasHashSeed = ({ spec }: Investigation) => !spec.command.some((word) => word.endsWith("javascript/host.js"));
 
 /** The audit's own seeds come first. Seed 0 turns hash randomisation off, which many harnesses do. */
 function* otherSeeds(setup: Setup, count: number): Generator<Setup> {
-  const seeds = [1, 2, 3, 4, 5, 0, 123, 1234, ...Array.from({ length: SEEDS_TO_SEARCH }, (_, index) => index + 6)];
+  const seeds = [1, 2, 3, 4, 5, 0, ...Array.from({ length: count }, (_, index) => index + 6)];
   const others = seeds.filter((seed) => seed !== setup.conditions.hashSeed);
   for (const hashSeed of others.slice(0, count)) yield withConditions(setup, { hashSeed });
 }
@@ -29,10 +27,10 @@ export const hashOrder: Factor = {
   },
 
   async fit(sensitivity) {
-    const experiment = await firstToRestore(
-      sensitivity,
-      otherSeeds(sensitivity.difference.base.setup, SEEDS_TO_SEARCH),
-    );
+    const { investigation, difference, variations } = sensitivity;
+    const { hashSeed } = (await investigation.recovered.fit()).conditions;
+    const setups = [withConditions(difference.base.setup, { hashSeed }), ...variations.map(({ setup }) => setup)];
+    const experiment = await firstToRestore(sensitivity, setups);
     if (!experiment) return undefined;
     const fitted = `hash seed ${experiment.setup.conditions.hashSeed}`;
     const detail = "The order follows Python's hash seed, and another seed gives the archived one.";

@@ -63,7 +63,10 @@ export const leakedState: Factor = {
       for (const shared of seen.slice(0, MOST_SUSPECTS)) yield asking(investigation, setup, "plant", shared);
     }
     yield { ...setup, after: [id] };
-    const after = await investigation.lab.neighbours.interfering(investigation, await investigation.pinned());
+    // One pass serves a whole block of cases, so it cannot run from the tape of one of them.
+    const { tape: _tape, ...conditions } = (await investigation.pinned()).setup.conditions;
+    const alone = await investigation.run({ conditions });
+    const after = await investigation.lab.neighbours.interfering(investigation, alone);
     if (after) yield { ...setup, after };
   },
 

@@ -2,10 +2,13 @@
 
 import { type Experiment, type Setup, withConditions, withInspection } from "../lab/experiment.js";
 import { type Description, type Factor, type Fit, firstToRestore, type Sensitivity } from "./factor.js";
-import { describeRead, locatedAt, originOf, readsOf, throughReads, variationsOf } from "./reads.js";
+import { describeRead, doubtedOrigin, locatedAt, originOf, readsOf, throughReads, variationsOf } from "./reads.js";
+import { fitDraws } from "./taped.js";
 
 const USUAL_SEEDS = [0, 1, 42, 100, 1234, 7, 1337, 12345];
 const FARTHEST_SHIFT = 8;
+const SEEDING = "Seed the generator when recording, and declare that seed with --set seed=N.";
+const STEADY_IDS = "For runs that repeat by themselves, make the value from a counter or a seeded generator.";
 
 interface Candidate extends Pick<Description, "fitted" | "remedy"> {
   setup: Setup;
@@ -69,7 +72,10 @@ async function fit(sensitivity: Sensitivity): Promise<Fit | undefined> {
     const detail = `The value is drawn by ${describeRead(drawn)}${line}, and comes back when ${change}.${earlier}`;
     return { experiment, hunks, description: locatedAt(origin, { detail, fitted, remedy }) };
   }
-  return undefined;
+  // Some draw gives almost any value, so a tape says least, and nothing where the seed's other draws agree.
+  const isSeeded = investigation.declared.seed !== null && !difference.expectation.opaque;
+  if (!(await doubtedOrigin(sensitivity, "rng", isSeeded))) return undefined;
+  return fitDraws(sensitivity, "rng", SEEDING, [await investigation.fittedDraws("rng")]);
 }
 
 export const rng: Factor = {
@@ -77,7 +83,7 @@ export const rng: Factor = {
   ...throughReads("rng", {
     isFree: ({ declared }) => declared.seed === null,
     follows: (read) => `the seed, through ${read}`,
-    remedy: "Seed the generator when recording, and declare that seed with --set seed=N.",
+    remedy: SEEDING,
   }),
 
   *variations(_, difference) {
@@ -102,13 +108,14 @@ export const entropy: Factor = {
   conclusive: true,
   variations: (_, difference) => variationsOf(difference, "entropy"),
 
-  /** Real entropy cannot be repeated, so this only tries the seeded entropy of a run that was recorded under H. */
+  /** The seeded entropy of a run that was recorded under H is tried first, since it needs no fitting. */
   async fit(sensitivity) {
     const { investigation, difference, hunks } = sensitivity;
     const experiment = await firstToRestore(sensitivity, [
       withConditions(difference.base.setup, { entropySeed: investigation.declaredSeed }),
     ]);
-    if (!experiment || hunks.every(({ left }) => left.text.length < 4)) return undefined;
+    if (!experiment || hunks.every(({ left }) => left.text.length < 4))
+      return fitDraws(sensitivity, "entropy", STEADY_IDS, [await investigation.fittedDraws("entropy")]);
     const origin = await originOf(investigation, difference, hunks, "entropy");
     const detail = `The value comes from ${describeRead(origin)}, and comes back with the seeded entropy of control H.`;
     return { experiment, hunks, description: locatedAt(origin, { detail, remedy: "Audit with --control H." }) };

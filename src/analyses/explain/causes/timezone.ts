@@ -1,92 +1,75 @@
 import type { Hunk } from "../compare/hunks.js";
-import { type Setup, withConditions } from "../lab/experiment.js";
-import type { Factor, Sensitivity } from "./factor.js";
+import { type Experiment, withConditions } from "../lab/experiment.js";
+import { timesIn } from "./clock.js";
+import { type Factor, firstToRestore, type Sensitivity } from "./factor.js";
 import { readsOf, varied } from "./reads.js";
-import { clockShifts, timesIn } from "./times.js";
 
-/** One zone for each common offset and abbreviation, the most populous first. Each costs an import. */
-const ZONES = [
-  ...["UTC", "America/New_York", "America/Los_Angeles", "Europe/Berlin", "Europe/London", "Asia/Shanghai"],
-  ...["Asia/Kolkata", "Asia/Tokyo", "America/Chicago", "America/Denver", "Australia/Sydney", "Europe/Athens"],
-  ...["America/Sao_Paulo", "Europe/Moscow", "Asia/Dubai", "Asia/Karachi", "Asia/Dhaka", "Asia/Bangkok"],
-  ...["Asia/Singapore", "Asia/Seoul", "Pacific/Auckland", "America/Halifax", "America/Anchorage", "Pacific/Honolulu"],
-];
 /** One far ahead of UTC and one far behind, so that one of them has another date. */
 const FAR_ZONES = ["Pacific/Chatham", "Pacific/Pago_Pago"];
-const MOST_RARE_ZONES = 2;
-
-/** Minutes ahead of UTC. Without a zone, the machine's. */
-function offsetOf(zone: string | null, time: number): number {
-  const format = new Intl.DateTimeFormat("en", { timeZone: zone ?? undefined, timeZoneName: "longOffset" });
-  return minutesIn(format.format(time / 1000)) ?? 0;
-}
-
-function minutesIn(text: string): number | undefined {
-  const [, sign, hours, minutes] = /([+-])(\d\d):?(\d\d)$/.exec(text) ?? [];
-  return sign ? (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) : undefined;
-}
-
-/** The zones to try: those with the offset that the archive shows or implies, else all the common ones. */
-function zonesFor({ difference, hunks }: Sensitivity, time: number): string[] {
-  const { base, expectation, text } = difference;
-  const here = offsetOf(base.setup.conditions.timezone, time);
-  const implied = hunks.flatMap((hunk) => {
-    const [shift] = clockShifts(expectation.expected, text, hunk, time);
-    return minutesIn(hunk.left.text) ?? (shift ? [here + shift / 6e7, here - shift / 6e7] : []);
-  });
-  if (implied.length > 0 && implied.every((minutes) => Math.abs(minutes) > 26 * 60)) return [];
-  const likely = (zone: string) => implied.includes(offsetOf(zone, time));
-  const common = ZONES.filter(likely);
-  const rare = common.length > 0 ? [] : Intl.supportedValuesOf("timeZone").filter(likely).slice(0, MOST_RARE_ZONES);
-  return [...new Set([...common, ...rare, ...ZONES])];
-}
+/** Arithmetic in local time shows its zone only across a change of daylight saving, and these change on other days. */
+const SEASONAL_ZONES = ["America/New_York", "Europe/Berlin", "Australia/Sydney"];
+const SHOWS_TIME = /\d\d:\d\d|^\d{10,13}$/;
+const OFFSET = /^[+-]\d\d:?\d\d$/;
+const HOUR = 3.6e9;
 
 /** The hunks that stay the same when the clock is varied, and those that are an offset from UTC. */
 async function independentOfClock({ investigation, difference, hunks }: Sensitivity): Promise<Hunk[]> {
   const moved = new Set(difference.changedBy(await investigation.run(varied(difference.base, "clock", 0)), hunks));
-  return hunks.filter((hunk) => !moved.has(hunk) || minutesIn(hunk.left.text) !== undefined);
+  return hunks.filter((hunk) => !moved.has(hunk) || OFFSET.test(hunk.left.text));
+}
+
+/**
+ * A zone's offset depends on the season, so this tries the zone near the archived time. The clock is set an hour off,
+ * so that it is still found as a cause of its own.
+ */
+async function inSeason(sensitivity: Sensitivity, timezone: string | null): Promise<Experiment | undefined> {
+  const { investigation, difference, hunks } = sensitivity;
+  const { base, expectation } = difference;
+  if (investigation.declared.clock !== null || readsOf(base, "clock", expectation.after).length === 0) return undefined;
+  const time = (await investigation.fittedDraws("clock")).findLast(({ step }) => step <= expectation.after)?.value;
+  if (time === undefined) return undefined;
+  const clock = Number(BigInt(time) / 1000n) + HOUR + 7e6;
+  const start = await investigation.run(withConditions(base.setup, { clock }));
+  if (difference.isRestoredBy(start, hunks)) return undefined;
+  const experiment = await investigation.run(withConditions(start.setup, { timezone }));
+  return difference.isRestoredBy(experiment, hunks) ? experiment : undefined;
 }
 
 export const timezone: Factor = {
   name: "timezone",
   isFree: () => false,
-  variations: (_, { base }) => FAR_ZONES.map((zone) => withConditions(base.setup, { timezone: zone })),
+
+  variations(_, { base }, hunks) {
+    const seasonal = hunks.some(({ left }) => SHOWS_TIME.test(left.text)) ? SEASONAL_ZONES : [];
+    return [...FAR_ZONES, ...seasonal].map((zone) => withConditions(base.setup, { timezone: zone }));
+  },
 
   /** Every local time changes with the zone, so a time is evidence of the archive's zone only if the clock is known. */
   claims: async (sensitivity) =>
     sensitivity.investigation.declared.clock === null ? independentOfClock(sensitivity) : sensitivity.hunks,
 
   async fit(sensitivity) {
-    const { investigation, difference, hunks } = sensitivity;
-    const { base, expectation } = difference;
-    const [archived] = timesIn(expectation.expected);
-    const time = archived ?? base.setup.conditions.clock ?? 0;
-    // A zone's offset depends on the season, so the clock is set near the archived time. It is set an hour off, so that
-    // the clock is still found as a cause of its own.
-    const inSeason =
-      archived && investigation.declared.clock === null && readsOf(base, "clock", expectation.after).length > 0;
-    const start: Setup = inSeason ? withConditions(base.setup, { clock: time + 3607e6 }) : base.setup;
-    for (const zone of zonesFor(sensitivity, time)) {
-      const experiment = await investigation.run(withConditions(start, { timezone: zone }));
-      if (!difference.isRestoredBy(experiment, hunks) || !(inSeason || investigation.keeps(difference, experiment)))
-        continue;
-      const detail = "The value follows the machine's time zone, and another zone gives the archived one.";
-      const remedy = `If the run was made in ${zone}, declare that with --set timezone=${zone}; or have the code name its zone.`;
-      return { experiment, hunks, description: { detail, remedy, fitted: `time zone ${zone}` } };
-    }
-    return undefined;
+    const { investigation, difference, variations, hunks } = sensitivity;
+    const fitted = (await investigation.recovered.fit()).conditions.timezone;
+    const setups = [
+      withConditions(difference.base.setup, { timezone: fitted }),
+      ...variations.map(({ setup }) => setup),
+    ];
+    const experiment = (await inSeason(sensitivity, fitted)) ?? (await firstToRestore(sensitivity, setups));
+    if (!experiment) return undefined;
+    const zone = experiment.setup.conditions.timezone;
+    const detail = "The value follows the machine's time zone, and another zone gives the archived one.";
+    const remedy = `If the run was made in ${zone}, declare that with --set timezone=${zone}; or have the code name its zone.`;
+    return { experiment, hunks, description: { detail, remedy, fitted: `time zone ${zone}` } };
   },
 
   async describe(sensitivity) {
     // A date that the code now computes differently also changes with the zone, but a zone shifts it by a day at most.
-    const { expectation, text } = sensitivity.difference;
-    const isNear = (hunk: Hunk) =>
-      Math.abs(clockShifts(expectation.expected, text, hunk, Date.now() * 1000)[0] ?? 0) <= 26 * 3.6e9;
-    if (
-      expectation.opaque ||
-      !(await independentOfClock(sensitivity)).some((hunk) => isNear(hunk) && !/^\d+$/.test(hunk.left.text))
-    )
-      return undefined;
+    const isNear = ({ left, right }: Hunk) => {
+      const [[then], [now]] = [timesIn(left.text), timesIn(right.text)];
+      return OFFSET.test(left.text) || (then !== undefined && now !== undefined && Math.abs(then - now) <= 26 * HOUR);
+    };
+    if (!(await independentOfClock(sensitivity)).some(isNear)) return undefined;
     return {
       detail: "The value changes with the machine's time zone.",
       remedy: "Declare the run's zone with --set timezone=NAME, or have the code name its zone.",

@@ -53,11 +53,9 @@ function hunksAt(expectation: Expectation, evidence: Evidence): Hunk[] | undefin
   return hunks;
 }
 
-/** How an experiment departs from what is expected. A value that the experiment renamed on purpose is no departure. */
-export function departures(expectation: Expectation, { setup, evidence }: Experiment): Hunk[] | undefined {
-  const renames = new Set(setup.renames?.map((pair) => JSON.stringify(pair)));
-  const renamed = ({ left, right }: Hunk) => renames.size > 0 && renames.has(JSON.stringify([left.text, right.text]));
-  return hunksAt(expectation, evidence)?.filter((hunk) => !renamed(hunk));
+/** How an experiment departs from what is expected. Undefined if it did not get there. */
+export function departures(expectation: Expectation, { evidence }: Experiment): Hunk[] | undefined {
+  return hunksAt(expectation, evidence);
 }
 
 /** The parts of the expected text from which any of `attempts` departs. */

@@ -71,10 +71,6 @@ function isWord(text: string): boolean {
   return text.length < 2000 && (wordsOf(text)[0] === text || LONE_OFFSET.test(text));
 }
 
-export function replaceWords(text: string, replace: (word: string) => string): string {
-  return text.replace(WORD, replace);
-}
-
 /** The words of `piece` that lie in none of the spans. */
 export function wordsOutside(piece: Piece, spansAt: Finder<Span>): string[] {
   const words = [...piece.text.matchAll(WORD)].filter(({ index, 0: word }) => {

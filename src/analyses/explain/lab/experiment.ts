@@ -3,12 +3,14 @@ import type { Evidence } from "../../../core/environment/evidence.js";
 import type { Conditions, Read } from "../../../core/environment/protocol.js";
 import type { Session } from "../../../core/environment/session.js";
 import type { EnvironmentSpec } from "../../../core/environment/spec.js";
+import type { RenamedId, Tape } from "../../../core/environment/tape.js";
 import { type Json, stringifyJson } from "../../../core/trace/json.js";
-import type { Action, Trace } from "../../../core/trace/trace.js";
+import type { Trace } from "../../../core/trace/trace.js";
+import { type PlacedDraw, tapeOf } from "../../../recover/draws.js";
 import type { Script } from "../../../replay/attempt.js";
+import { renamingIds } from "../../../replay/renaming.js";
 import { scriptOf } from "../../../replay/replay-trace.js";
 import type { AttemptRequest, Runner } from "../../../replay/runner.js";
-import { replaceWords } from "../compare/hunks.js";
 
 export type Source = Read["source"];
 
@@ -40,8 +42,8 @@ export interface Setup {
   order?: number[];
   /** The ids of the cases that run first, in the same process. */
   after?: string[];
-  /** Archived values, such as ids, that later calls are to be given as the replay has them. */
-  renames?: [archived: string, replayed: string][];
+  /** The archive's ids for which the replay's own stand in. */
+  renamed?: RenamedId[];
   /** The label of another version of the environment. */
   version?: string;
   /** Distinguishes repeats of one setup. Repeat 1 runs on another host, to show what varies at import. */
@@ -63,12 +65,15 @@ export function withConditions(setup: Setup, changes: Partial<Conditions>): Setu
   return { ...setup, conditions: { ...setup.conditions, ...changes } };
 }
 
-/** Adds an override, and drops any other of the same source at the same read. */
-export function withOverride(setup: Setup, override: Override): Setup {
-  const others = (setup.marks ?? []).filter(
-    (each) => each.source !== override.source || comparePositions(each, override) !== 0,
+/** Puts draws on the setup's tape, in place of what it has at their places. */
+export function withDraws(setup: Setup, draws: PlacedDraw[]): Setup {
+  if (draws.length === 0) return setup;
+  const known = Object.entries(setup.conditions.tape?.phases ?? {}).flatMap(([phase, lists]) =>
+    Object.entries(lists).flatMap(([primitive, values = []]) =>
+      values.flatMap((value, at) => (value === null ? [] : [{ key: `${phase} ${primitive} ${at}`, value }])),
+    ),
   );
-  return { ...setup, marks: [...others, override].sort(comparePositions) };
+  return withConditions(setup, { tape: tapeOf(new Map([...known, ...draws].map(({ key, value }) => [key, value]))) });
 }
 
 export function withInspection(setup: Setup, inspection: Inspection): Setup {
@@ -93,18 +98,28 @@ export interface ExperimentRequest {
   earlier: Trace[];
 }
 
-function renamed(action: Action, renames: Setup["renames"]): Action {
-  if (!renames?.length) return action;
-  const names = new Map(renames);
-  const rename = (text: string) => replaceWords(text, (word) => names.get(word) ?? word);
-  return action.kind === "cell"
-    ? { ...action, code: rename(action.code) }
-    : { ...action, arguments: rename(action.arguments) };
+function arranged(trace: Trace, { order }: Setup): Trace {
+  return { ...trace, steps: order?.flatMap((index) => trace.steps[index] ?? []) ?? trace.steps };
 }
 
-function arranged(trace: Trace, { order, renames }: Setup): Trace {
-  const steps = order?.flatMap((index) => trace.steps[index] ?? []) ?? trace.steps;
-  return { ...trace, steps: steps.map((step) => ({ ...step, action: renamed(step.action, renames) })) };
+/** A tape's phases are numbered as the steps run, so in another order each step takes its values along. */
+function withTapeArranged({ steps }: Trace, setup: Setup): Setup {
+  const { order, conditions } = setup;
+  if (!order || !conditions.tape) return setup;
+  const runs = (index: number) => steps[index]?.skip === undefined;
+  const issued = [...steps.keys()].filter(runs);
+  const phases: Tape["phases"] = { ...conditions.tape.phases };
+  for (const [at, index] of order.filter(runs).entries()) {
+    phases[at + 1] = conditions.tape.phases[issued.indexOf(index) + 1] ?? {};
+  }
+  return withConditions(setup, { tape: { ...conditions.tape, phases } });
+}
+
+/** What a draw chose from can be long, and only the fitter needs it. */
+function dropOptions({ start, steps }: Evidence): void {
+  for (const draws of [start?.importDraws, start?.draws, ...steps.map((step) => step?.draws)]) {
+    for (const draw of draws ?? []) Object.assign(draw, { options: undefined, shares: undefined });
+  }
 }
 
 /** A call's failure needs no handling here: it ends the session, so that the next step says why. */
@@ -144,7 +159,7 @@ export async function runExperiment(
   runner: Runner,
   { spec, trace, setup, depth, earlier }: ExperimentRequest,
 ): Promise<Experiment> {
-  const { order, inspections = [] } = setup;
+  const { order, renamed = [], inspections = [] } = setup;
   const answers: Experiment["answers"] = {};
   const scripts = earlier.map((each): Script => ({ ...scriptTo("outputs", each), review: undefined }));
   const atStart = inspections.find(({ step }) => step === 0);
@@ -157,8 +172,11 @@ export async function runExperiment(
   scripts.push({
     ...scriptTo(depth, arranged(trace, setup)),
     intervene: (session, step) => intervene(session, 1 + (order?.[step - 1] ?? step - 1), setup, answers),
+    ...(renamed.length > 0 && { wrap: (session) => renamingIds(session, trace.steps, { ids: renamed }) }),
   });
-  const evidence = (await runner.attemptsInOneProcess(requestFor(spec, setup), scripts)).at(-1) as Evidence;
+  const request = requestFor(spec, withTapeArranged(trace, setup));
+  const evidence = (await runner.attemptsInOneProcess(request, scripts)).at(-1) as Evidence;
+  dropOptions(evidence);
   if (order) evidence.steps = order.map((_, index) => evidence.steps[order.indexOf(index)] ?? null);
   return { setup, evidence, answers };
 }

@@ -3,11 +3,15 @@ import { DEFAULT_SEED } from "../../../core/control.js";
 import type { Evidence } from "../../../core/environment/evidence.js";
 import type { Conditions } from "../../../core/environment/protocol.js";
 import type { EnvironmentSpec } from "../../../core/environment/spec.js";
+import { EMPTY_TAPE, type Primitive } from "../../../core/environment/tape.js";
 import type { Trace } from "../../../core/trace/trace.js";
+import { drawsOf, type PlacedDraw } from "../../../recover/draws.js";
+import type { Fit } from "../../../recover/recover.js";
 import { departures, TextDifference } from "../compare/difference.js";
 import { type Expectation, expectedOutput } from "../compare/expectations.js";
-import { type Depth, type Experiment, type Setup, withConditions } from "./experiment.js";
+import { type Depth, type Experiment, type Setup, type Source, withConditions } from "./experiment.js";
 import type { Lab } from "./lab.js";
+import type { Recovered } from "./recovered.js";
 
 export class BudgetSpent extends Error {}
 
@@ -31,6 +35,7 @@ export class Investigation {
     readonly depth: Depth,
     /** The case's experiments so far, which its controls share. */
     private readonly experiments: Map<string, Promise<Experiment>>,
+    readonly recovered: Recovered,
   ) {
     this.declared = (attempts[0] as Evidence).conditions;
     this.outputs = trace.steps.flatMap(({ output, skip }, index) =>
@@ -52,6 +57,7 @@ export class Investigation {
   /** The audit's first attempt again, with everything pinned that its control left alone. */
   async pinned(): Promise<Experiment> {
     const { declared, attempts } = this;
+    if (declared.tape) return this.run({ conditions: declared, renamed: attempts[0]?.recovery?.ids });
     const drew = attempts.some(({ start, steps }) => steps.some((step) => step && step.rng !== start?.rng));
     const conditions = {
       ...declared,
@@ -60,11 +66,33 @@ export class Investigation {
       reseedEachStep: declared.reseedEachStep && (drew || attempts.some(({ start }) => start?.reads)),
       clock: declared.clock ?? Math.floor(Date.parse(this.lab.audit.plan.started) / 1000) * 1e6,
       entropySeed: declared.entropySeed ?? ARBITRARY_SEED,
+      ...((await this.drawsUnseen()) && { tape: EMPTY_TAPE }),
     };
     const experiment = await this.run({ conditions });
     // An environment that waits for the wall clock never ends under a frozen one.
     const hung = experiment.evidence.ending === "resource" && attempts.some(({ ending }) => ending === "complete");
     return hung ? this.run(withConditions(experiment.setup, { clock: declared.clock })) : experiment;
+  }
+
+  /** The values of one source that the fitter put on the tape. Only a replay from the tape says whose each is. */
+  async fittedDraws(source: Source): Promise<PlacedDraw[]> {
+    const draws = await this.drawsOnTape(await this.recovered.fit());
+    return draws.filter((draw) => draw.source === source);
+  }
+
+  private async drawsOnTape({ conditions, recovery }: Fit): Promise<PlacedDraw[]> {
+    if (Object.keys(conditions.tape?.phases ?? {}).length === 0) return [];
+    const { evidence } = await this.run({ conditions, renamed: recovery.ids });
+    return drawsOf(evidence).filter(({ key }) => {
+      const [phase = "", primitive, at] = key.split(" ");
+      return typeof conditions.tape?.phases[phase]?.[primitive as Primitive]?.[Number(at)] === "string";
+    });
+  }
+
+  /** Whether the run draws where only a tape can see and pin it, as SQLite's own random() and 'now' do. */
+  private async drawsUnseen(): Promise<boolean> {
+    const { known } = this.recovered;
+    return (known ? await this.drawsOnTape(known) : []).some(({ api }) => /sql/i.test(api));
   }
 
   /** The seed that the trace declares, or the default one. */

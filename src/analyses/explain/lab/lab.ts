@@ -51,8 +51,8 @@ export class Lab {
     return experiment;
   }
 
-  keep(id: string, experiment: object): void {
-    this.experiments++;
+  keep(id: string, experiment: object, attempts = 1): void {
+    this.experiments += attempts;
     this.audit.addFinding(EXPERIMENT, id, { id, ...experiment });
   }
 
