@@ -146,7 +146,7 @@ const ROWS: Row[] = [
   row(
     "large-set",
     [["team", json([4, 1, 8, 0, 6, 2, 7, 5, 3].map((number) => `member${number}`))]],
-    ["hash-order restores @1"],
+    ["hash-order sensitive @1"],
     { only: "python" },
   ),
   row("parallel-calls", [], ["call-order restores @1"], { more: inOneTurn }),

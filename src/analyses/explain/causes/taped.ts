@@ -50,7 +50,9 @@ export async function fitDraws(
   advice: string,
   candidates: PlacedDraw[][],
 ): Promise<Fit | undefined> {
-  for (const draws of candidates.filter(({ length }) => length > 0)) {
+  // Other values at import need another host, so they are left out at first.
+  const tries = candidates.flatMap((draws) => [draws.filter(({ step }) => step >= 0), draws]);
+  for (const draws of tries.filter(({ length }) => length > 0)) {
     const restored = await investigation.run(withDraws(difference.base.setup, draws));
     const hunks = all.filter((hunk) => difference.isRestoredBy(restored, [hunk]));
     if (hunks.length === 0 || !investigation.keeps(difference, restored)) continue;
