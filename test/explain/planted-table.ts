@@ -145,7 +145,7 @@ const ROWS: Row[] = [
   row("set-of-two-reversed", [["pair", "cake or tea"]], ["hash-order restores @1"], { only: "python" }),
   row(
     "large-set",
-    [["team", json([4, 1, 8, 0, 6, 2, 7, 5, 3].map((number) => `member${number}`))]],
+    [["team", json(Array.from({ length: 16 }, (_, at) => `member${(7 * at) % 16}`))]],
     ["hash-order sensitive @1"],
     { only: "python" },
   ),

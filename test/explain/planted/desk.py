@@ -111,7 +111,7 @@ class Environment:
         return " or ".join({"tea", "cake"})
 
     def team(self):
-        return list({f"member{number}" for number in range(9)})
+        return list({f"member{number}" for number in range(16)})
 
     def stamped_tags(self):
         return {"tags": self.tags(), "at": self.stamp()}
