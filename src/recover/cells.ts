@@ -1,4 +1,5 @@
 /** Cuts a field into the parts that one draw each may have made: its numbers, its words or its characters. */
+import { parseTime } from "../core/trace/time.js";
 import type { Round, Span } from "./round.js";
 import type { Sample } from "./samples.js";
 import type { ArchivedField } from "./targets.js";
@@ -9,6 +10,8 @@ export interface Cell extends Span {
   shown: Map<Sample, string>;
   /** It is only some of a number's digits. */
   isPart?: boolean;
+  /** Almost any token can be read so, and only a short draw of its own step is tried. */
+  isRadix?: boolean;
 }
 
 /** How many bits of evidence it takes to believe that a draw made a cell, beyond those that name the draw. */
@@ -19,6 +22,9 @@ export const SURE_LEAD = 4;
 
 /** A minus belongs to a number only where it cannot be a hyphen. */
 const NUMBERS = /(?:(?<![\w-])-)?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?/g;
+const INTEGERS = /\d+/g;
+const DATES = /\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\d)?/g;
+const TOKENS = /[\da-z]+/gi;
 const WHOLE = /^.+$/gs;
 const WORDS = /\p{L}+|\d+/gu;
 const CHARACTERS = /./gsu;
@@ -55,15 +61,53 @@ function cellsOf(round: Round, field: ArchivedField, pattern: RegExp, fromEnd: b
 const bothWays = (round: Round, field: ArchivedField, pattern: RegExp) =>
   [false, true].map((fromEnd) => cellsOf(round, field, pattern, fromEnd).filter((cell) => !round.isClaimed(cell)));
 
-export function numberCells(round: Round, field: ArchivedField): Cell[] {
-  const plain = (number: string) => number.replaceAll(",", "");
-  return bothWays(round, field, NUMBERS)
-    .flat()
-    .map((cell) => ({
+/** Cells with their texts turned into decimal numbers. One that is no number in some attempt is dropped. */
+function asNumbers(cells: Cell[], read: (text: string) => number | string | undefined): Cell[] {
+  return cells.flatMap((cell) => {
+    const [wanted, ...shown] = [cell.wanted, ...cell.shown.values()].map(read);
+    if (wanted === undefined || shown.includes(undefined)) return [];
+    const samples = [...cell.shown.keys()];
+    return {
       ...cell,
-      wanted: plain(cell.wanted),
-      shown: new Map([...cell.shown].map(([sample, number]) => [sample, plain(number)])),
-    }));
+      wanted: String(wanted),
+      shown: new Map(samples.map((sample, at) => [sample, String(shown[at])])),
+    };
+  });
+}
+
+/** The digits that are left of a number whose start a solver has claimed, as after a time. */
+function restOfNumbers(round: Round, field: ArchivedField): Cell[] {
+  return cellsOf(round, field, INTEGERS, false).flatMap((cell) => {
+    const cut = [...cell.wanted].findIndex((_, at) => !round.isClaimed({ ...cell, start: cell.start + at }));
+    const rest = { ...cell, start: cell.start + cut };
+    return cut > 0 ? asNumbers([rest], (text) => text.slice(cut) || undefined) : [];
+  });
+}
+
+export function numberCells(round: Round, field: ArchivedField): Cell[] {
+  // The numbers in an address or a version are no fractions.
+  const pattern = /\d\.\d+\.\d/.test(field.text) ? INTEGERS : NUMBERS;
+  const dates = asNumbers(bothWays(round, field, DATES).flat(), (text) => {
+    const time = parseTime(text);
+    return time && time / (text.includes(":") ? 1e6 : 864e8);
+  });
+  const numbers = asNumbers(bothWays(round, field, pattern).flat(), (text) => text.replaceAll(",", ""));
+  return [...dates, ...(dates.length > 0 ? [] : numbers), ...restOfNumbers(round, field)];
+}
+
+/** Short tokens as numbers in hex and in base 36. */
+export function radixCells(round: Round, field: ArchivedField): Cell[] {
+  const tokens = [...field.text.matchAll(TOKENS)].flatMap(({ 0: wanted, index: start }, at) => {
+    const shown = new Map(
+      round.showing(field).map((sample) => [sample, sample.twinOf(field)?.text.match(TOKENS)?.[at] ?? ""]),
+    );
+    const cell = { field, start, end: start + wanted.length, wanted, shown, isRadix: true };
+    const texts = [wanted, ...shown.values()];
+    return new Set(texts).size > 2 && /[a-z]/i.test(texts.join("")) && !round.isClaimed(cell) ? [cell] : [];
+  });
+  const inBase = (base: number, digits: RegExp) =>
+    asNumbers(tokens, (text) => (digits.test(text) ? Number.parseInt(text, base) : undefined));
+  return [...inBase(16, /^[\da-f]{1,13}$/i), ...inBase(36, /^[\da-z]{1,10}$/i)];
 }
 
 /** Each way to see a field as a row of symbols. */

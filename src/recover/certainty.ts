@@ -58,7 +58,10 @@ export class Certainty {
     if (target.fields.some((field) => round.has(field, "impossible") || this.ignoresInputs(field))) return true;
     if (round.samples.some((sample) => sample.score(target) === 1)) return false;
     if (target.fields.some((field) => this.isNeverShown(field))) return true;
-    if (target.fields.some((field) => round.has(field, "unlikely"))) return false;
+    const isInDoubt = (field: ArchivedField) =>
+      round.has(field, "unlikely") ||
+      (round.has(field, "fitted") && round.samples.every((sample) => !sample.shows(field)));
+    if (target.fields.some(isInDoubt)) return false;
     if (isConstant(recent.map((sample) => sample.textAt(target)))) return true;
     const skeletons = round.samples.map((sample) => skeletonOf(sample.view(target).outline));
     return target.fields.length > 0 && isConstant(skeletons) && skeletons[0] !== skeletonOf(target.outline);
@@ -79,6 +82,19 @@ export class Certainty {
     const isPlaced =
       twins[0] !== undefined ||
       isConstant(this.recent.map((sample) => sample.view(field.target).outline.fields.length));
-    return (isPlaced && isConstant(twins)) || hasOtherShape(field, round.twinsOf(field));
+    const isSteady = isPlaced && isConstant(twins) && !this.mayBeMisfitted(field, twins[0] ?? "");
+    return isSteady || hasOtherShape(field, round.twinsOf(field));
+  }
+
+  /** A field may be steady only because a solver holds its draw at a wrong value. */
+  private mayBeMisfitted(field: ArchivedField, twin: string): boolean {
+    const claims = this.round.claimsOn(field);
+    if (claims.length === 0 || twin.toLowerCase() === field.text.toLowerCase()) return false;
+    const twins = this.round.twinsOf(field);
+    if (!isConstant(twins.map(({ length }) => length))) return true;
+    // What no draw ever changed, such as a UUID's version, is not the solver's doing.
+    const isFixed = (at: number) => twins.every((each) => each[at] === twin[at]) && twin[at] !== field.text[at];
+    if (twin.length !== field.text.length || [...field.text].some((_, at) => isFixed(at))) return false;
+    return claims.some(({ start, end }) => twin.slice(start, end) !== field.text.slice(start, end));
   }
 }

@@ -36,7 +36,9 @@ class Writer {
       const symbols = [...numeral.write(draw, value)];
       for (const [at, symbol] of written) symbols[at] = symbol;
       const text = symbols.join("");
-      return isFloat(draw) ? floatWithDigits(numeral.base, text, end, following) : numeral.parse(draw, text, end);
+      return isFloat(draw)
+        ? floatWithDigits(numeral.base, text, [Math.min(...written.keys()), end], following)
+        : numeral.parse(draw, text, end);
     }
     const value = overwrite(round.values.get(draw.key) ?? draw.value);
     if (value === undefined) return false;

@@ -20,6 +20,7 @@ export interface Encoding {
   read(text: string, positions: number[]): string;
 }
 
+const MOST_STARTS = 100;
 const DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz";
 const BASE64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
 
@@ -56,10 +57,15 @@ export function nextDouble(value: number, steps: number): number {
 }
 
 /**
- * A float that JavaScript prints with the first `end` of these digits. Where they are nearly all that it has, its
+ * A float that JavaScript prints with these digits from `hidden` up to `end`. Where they are nearly all that it has, its
  * length matters too: it must then end at a place from which the archive goes on with `following`.
  */
-export function floatWithDigits(base: number, digits: string, end: number, following: string): string | undefined {
+export function floatWithDigits(
+  base: number,
+  digits: string,
+  [hidden, end]: [number, number],
+  following: string,
+): string | undefined {
   const wanted = digits.slice(0, end);
   const printed = (value: number) => value.toString(base).slice(2);
   const near = (text: string) => {
@@ -72,7 +78,18 @@ export function floatWithDigits(base: number, digits: string, end: number, follo
   }
   const whole = wanted.replace(/\?+$/, "") + following.replace(/\?.*/, "");
   const endings = [end + 2, end + 1, end, end - 1, end - 2].map((length) => whole.slice(0, length));
-  const exact = endings.flatMap((text) => near(text).filter((value) => printed(value) === text));
+  // Few rows of eleven digits are a float, so digits that the tool cuts off at the start are varied until one is.
+  const starts = Array.from({ length: hidden > 0 ? MOST_STARTS : 1 }, (_, at) =>
+    ((wholeNumber(digits.slice(0, hidden), base) + BigInt(at * 7919)) % BigInt(base) ** BigInt(hidden))
+      .toString(base)
+      .padStart(hidden, "0")
+      .slice(0, hidden),
+  );
+  const exactly = (text: string) => near(text).find((value) => printed(value) === text);
+  const exact = endings.flatMap((text) => {
+    const start = starts.find((each) => exactly(each + text.slice(hidden)));
+    return start === undefined ? [] : (exactly(start + text.slice(hidden)) ?? []);
+  });
   return (
     exact[0] ?? near(`${wanted}${DIGITS[base / 2]}`).find((value) => printed(value).startsWith(wanted))
   )?.toString();

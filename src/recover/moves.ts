@@ -52,7 +52,7 @@ const MIDDLE: Move[] = [
 ];
 const CYCLE: Move[] = [
   ...[CLIMB_ALONE, CLIMB_ALONE, CLIMB_ALONE, CLIMB, CLIMB_ALONE, CLIMB_ALONE, CLIMB_ALONE, CLIMB],
-  ...([{ units: "random", freeDraws: true }, CLIMB, { units: "random" }, CLIMB] satisfies Move[]),
+  ...([{ units: "levels", freeDraws: true }, CLIMB, { units: "random" }, CLIMB] satisfies Move[]),
 ];
 
 export function moveAt(turn: number): Move {

@@ -33,7 +33,7 @@ interface Model {
 
 const MOST_BYTES = 16;
 const MOST_EARLIER_FOR_PARTS = 20;
-/** A long number has about this many bits of parts, one of which may fit by chance. */
+/** A number's parts, and a token's readings, are so many that one may fit by chance. They need this many bits more. */
 const PART_BITS = 8;
 
 function quantitiesOf(units: Unit[]): Quantity[] {
@@ -166,9 +166,11 @@ export function fitNumbers(round: Round, cellsOf: (round: Round, field: Archived
   const quantities = quantitiesOf(round.freeUnits().filter(({ draw }) => !round.isHeld(draw.key)));
   const byStep = groupBy(quantities, ({ draw }) => draw.step);
   function modelsOf(cell: Cell, candidates: Quantity[], margin: number) {
-    const needed = Math.log2(candidates.length) + margin + (cell.isPart ? PART_BITS : 0);
+    const needed = Math.log2(candidates.length) + margin + (cell.isPart || cell.isRadix ? PART_BITS : 0);
     const suits = ({ count }: Quantity) =>
-      !cell.isPart || (count === undefined ? cell.wanted.length >= 3 : count <= 10n ** BigInt(cell.wanted.length));
+      cell.isRadix
+        ? (count ?? 0n) <= 2n ** 32n
+        : !cell.isPart || (count === undefined ? cell.wanted.length >= 3 : count <= 10n ** BigInt(cell.wanted.length));
     return candidates.filter(suits).flatMap((quantity) => {
       const model = modelOf(cell, quantity);
       return model && model.evidence >= needed ? [{ cell, quantity, ...model, lead: model.evidence - needed }] : [];
@@ -178,7 +180,7 @@ export function fitNumbers(round: Round, cellsOf: (round: Round, field: Archived
     const { step } = field.target;
     return cellsOf(round, field).flatMap((cell) => {
       const own = modelsOf(cell, byStep.get(step) ?? [], OWN_STEP_MARGIN);
-      if (own.some(({ lead }) => lead >= SURE_LEAD)) return own;
+      if (cell.isRadix || own.some(({ lead }) => lead >= SURE_LEAD)) return own;
       const earlier = quantities
         .filter(({ draw }) => draw.step < step)
         .slice(cell.isPart ? -MOST_EARLIER_FOR_PARTS : 0);

@@ -6,7 +6,7 @@ import type { Conditions } from "../core/environment/protocol.js";
 import type { Recovery, RenamedId, Renaming } from "../core/environment/tape.js";
 import { firstGap } from "../core/trace/gap.js";
 import type { Trace } from "../core/trace/trace.js";
-import { numberCells, partsOfNumbers } from "./cells.js";
+import { numberCells, partsOfNumbers, radixCells } from "./cells.js";
 import { Certainty } from "./certainty.js";
 import { findTimes, fitClock, isLegalClock, readsOf, runClockFreely } from "./clock/clock.js";
 import { SECOND } from "./clock/formats.js";
@@ -143,6 +143,8 @@ class Search {
   private fit(round: Round, move: Move, pace: Pace): string {
     const { timezone } = this.trace.settings;
     const times = findTimes(round);
+    // A float that was scaled to nearly a power of two has only its first hex digits right.
+    fitNumbers(round, radixCells);
     fitDigits(round, ENCODINGS);
     fitSymbols(round, true);
     fitShuffles(round);

@@ -15,6 +15,7 @@ const SHORT_MARGIN_BITS = 4;
 const SURE_BITS = 40;
 /** A draw may be a pool for many ids, so a short stretch is sought only this many bits from a long one. */
 const NEAR_BITS = 64;
+const MOST_HISTORY = 24;
 
 export interface Stretch {
   encoding: Encoding;
@@ -162,14 +163,15 @@ export function stretchesIn(
   open: Set<DrawKey>,
 ): Stretch[] {
   const lengthOff = (sample: Sample) => Number(sample.twinOf(field)?.text.length !== field.text.length);
+  const showingOf = (sample: Sample) => ({
+    symbols: encoding.read(sample.twinOf(field)?.text ?? "", positions),
+    numerals: Numerals.of(sample, encoding.numeral),
+  });
   // Levels have so few values that their bits agree with much by chance.
   const shown = round
     .someShowing(field, ({ isLevelled }) => !isLevelled)
     .sort((one, other) => lengthOff(one) - lengthOff(other))
-    .map((sample) => ({
-      symbols: encoding.read(sample.twinOf(field)?.text ?? "", positions),
-      numerals: Numerals.of(sample, encoding.numeral),
-    }));
+    .map(showingOf);
   const [reference] = shown;
   if (!reference) return [];
   const seedLength = Math.ceil(SEED_BITS / Math.log2(encoding.numeral.base));
@@ -204,7 +206,7 @@ export function stretchesIn(
     ? [
         ...stretches,
         ...shortStretches(
-          shown,
+          round.showing(field).slice(-MOST_HISTORY).map(showingOf),
           stretches.filter(({ draw }) => draw === best.draw),
         ),
       ]

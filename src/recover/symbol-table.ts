@@ -1,4 +1,5 @@
 /** Learns which symbol each value of a draw picks, where the host cannot see what it picks from. */
+import { groupBy } from "../support/group-by.js";
 import type { Cell } from "./cells.js";
 import { fractionOf, setUnit, type Unit, valueAt } from "./draws.js";
 import type { Round } from "./round.js";
@@ -75,16 +76,41 @@ function trusted(entries: Entry[], { byte }: Unit): Entry[] {
   return entries.filter(({ largest }) => largest < frontier);
 }
 
+/** The cells that showed another symbol than most do for the same value. */
+function strayLinks(links: Link[]): Link[] {
+  const seen = links.flatMap((link) =>
+    [...link.cell.shown].map(([sample, symbol]) => ({ link, symbol, value: sample.valueOf(link.unit) })),
+  );
+  const strays = [...groupBy(seen, ({ value }) => value).values()].flatMap((same) => {
+    const [, ...fewer] = [...groupBy(same, ({ symbol }) => symbol).values()]
+      .map((each) => new Set(each.map(({ link }) => link)))
+      .sort((one, other) => other.size - one.size);
+    return same[0]?.value === undefined ? [] : fewer.flatMap((each) => [...each]);
+  });
+  return [...new Set(strays)];
+}
+
 /** `links` share one table. While it lacks a symbol, all of them explore it. */
 export function fitFromTable(round: Round, links: Link[]): void {
   const { unit } = links[0] as Link;
   const entries = trusted(entriesOf(round, links), unit).reverse();
   const table = new Map(entries.map(({ value, symbol }) => [value, symbol]));
   const values = new Map(entries.map(({ value, symbol }) => [symbol, value]));
-  const lacking = links.map(({ cell }) => cell.wanted).filter((symbol) => !values.has(symbol));
+  // A cell may follow another table than its neighbours, as the variant of a hand-made UUID does.
+  const strays = links.length > 1 && unit.byte === undefined ? strayLinks(links) : [];
+  if (strays.length > 0 && strays.length < links.length) {
+    for (const group of [...strays.map((link) => [link]), links.filter((link) => !strays.includes(link))])
+      fitFromTable(round, group);
+    return;
+  }
+  const valueFor = ({ cell, unit: own }: Link) => {
+    const [sample] = (own.byte === undefined && [...cell.shown].find(([, symbol]) => symbol === cell.wanted)) || [];
+    return sample?.valueOf(own) ?? values.get(cell.wanted);
+  };
+  const lacking = links.filter((link) => valueFor(link) === undefined).map(({ cell }) => cell.wanted);
   const untried = lacking.length > 0 ? untriedValues(unit, table, lacking, links.length) : [];
   for (const [at, link] of links.entries()) {
-    const value = untried[at] ?? values.get(link.cell.wanted);
+    const value = untried[at] ?? valueFor(link);
     if (value !== undefined) setUnit(round.values, link.unit, value);
     if (untried.length > 0) round.claim(link.cell, "seeking");
     else if (value === undefined) round.claim(link.cell, "impossible");

@@ -19,7 +19,11 @@ interface Run {
 }
 
 /** A source line's units in order, of which a loop takes consecutive ones. */
-type Lane = Unit[];
+interface Lane {
+  units: Unit[];
+  /** Whether to go by the options that the host showed. A tool may still look the option up in a table. */
+  isOffered: boolean;
+}
 
 function optionIn(sample: Sample, { draw }: Unit): string | undefined {
   const { value, options, shares } = sample.draw(draw.key) ?? {};
@@ -64,10 +68,10 @@ function runFrom(
   round: Round,
 ): Omit<Run, "lead"> & { evidence: number } {
   const links: Link[] = [];
-  const symbols = lane[start]?.draw.options ? undefined : new Map<number, string>();
+  const symbols = lane.isOffered ? undefined : new Map<number, string>();
   let evidence = 0;
   for (const [at, cell] of row.entries()) {
-    const unit = lane[start + at * direction];
+    const unit = lane.units[start + at * direction];
     if (!unit || round.isHeld(unit.name) || unit.draw.step > cell.field.target.step) break;
     const gain = symbols ? learnLevels({ cell, unit }, symbols) : offeredEvidence({ cell, unit });
     if (gain === undefined) break;
@@ -93,7 +97,11 @@ function bestRun(row: Cell[], starts: Start[], round: Round): Run | undefined {
     for (const { lane, at } of candidates) {
       for (const direction of row.length > 1 ? [1, -1] : [1]) {
         const { evidence, ...run } = runFrom(row, lane, at, direction, round);
-        const lead = evidence - Math.log2(candidates.length) - margin - (direction < 0 ? 1 : 0);
+        // One character of a hash may follow a draw by chance.
+        const places = lane.isOffered
+          ? 1
+          : (row[0]?.field.text.length ?? 1) / Math.max(1, (run.links.at(-1)?.cell.end ?? 0) - (row[0]?.start ?? 0));
+        const lead = evidence - Math.log2(candidates.length * places ** 2) - margin - (direction < 0 ? 1 : 0);
         if (lead >= 0 && lead > (best?.lead ?? -1)) best = { ...run, lead };
       }
     }
@@ -104,7 +112,7 @@ function bestRun(row: Cell[], starts: Start[], round: Round): Run | undefined {
 }
 
 function runsIn(round: Round, lanes: Lane[]): Run[] {
-  const starts = lanes.flatMap((lane) => lane.map((unit, at) => ({ lane, at, unit })));
+  const starts = lanes.flatMap((lane) => lane.units.map((unit, at) => ({ lane, at, unit })));
   return round.openFields().flatMap((field) => {
     const runs: Run[] = [];
     for (;;) {
@@ -160,9 +168,12 @@ function fitOffered(round: Round, link: Link): void {
 export function fitSymbols(round: Round, offered: boolean): void {
   if (!offered && !round.samples.some(({ isLevelled }) => isLevelled)) return;
   const siteOf = ({ draw }: Unit) => `${draw.where} ${draw.api} ${draw.primitive}`;
-  const units = round.freeUnits().filter(({ draw }) => (draw.options !== undefined) === offered);
+  const units = round.freeUnits().filter(({ draw }) => !offered || draw.options);
   if (units.length === 0) return;
-  const runs = runsIn(round, [...groupBy(units, siteOf).values()]);
+  const runs = runsIn(
+    round,
+    [...groupBy(units, siteOf).values()].map((own) => ({ units: own, isOffered: offered })),
+  );
   if (offered) {
     for (const link of runs.flatMap(({ links }) => links)) fitOffered(round, link);
     return;

@@ -92,7 +92,8 @@ function assignTimes(round: Round, reads: PlacedDraw[], timeline: Timeline, rule
         .find((bounds) => bounds.earliest > BEGINNING);
       // The start of a stretch prints right whether the tool cuts or rounds, but a day's start is too near the last.
       const width = next ? next.latest - next.earliest + 1n : 0n;
-      const spread = width >= DAY ? pace.start % DAY : pace.roams && width > 0n ? pace.start % width : 0n;
+      const spread =
+        pace.roams && width > 0n ? pace.start % smaller(width, 400n * DAY) : width >= DAY ? pace.start % DAY : 0n;
       wanted = next ? next.earliest + spread : pace.start;
     }
     const time = larger(earliest, smaller(wanted, latest));

@@ -34,7 +34,17 @@ function every(period: bigint, start: bigint, length: bigint): Shown {
   return { length, period, from: (time) => floorTo(time - start - length, period) + period + start };
 }
 
-const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+/** Months in the languages in which tools most often write a date. English goes last, so that it wins. */
+const MONTH_NAMES = new Map(
+  ["de", "fr", "es", "pt", "it", "nl", "sv", "pl", "tr", "en-GB", "en"].flatMap((locale) =>
+    (["long", "short"] as const).flatMap((month) => {
+      const format = new Intl.DateTimeFormat(locale, { day: "numeric", month, timeZone: "UTC" });
+      const nameOf = (index: number) =>
+        format.formatToParts(Date.UTC(2025, index)).find(({ type }) => type === "month")?.value ?? "";
+      return Array.from({ length: 12 }, (_, index) => [nameOf(index).toLowerCase().replace(".", ""), index] as const);
+    }),
+  ),
+);
 const WEEKDAYS = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
 const indexIn = (names: string[], name: string) => names.indexOf(name.slice(0, 3).toLowerCase());
 
@@ -65,7 +75,7 @@ function readWallTime({ groups: parts = {} }: RegExpMatchArray): Shown | undefin
   const [, sign, hours = 0, minutes = 0] = /([+-])(\d\d):?(\d\d)?/.exec(offset ?? "") ?? [];
   const start = sinceMidnight - BigInt((sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes))) * MINUTE;
   const zone = { mayBeLocal: offset === undefined };
-  const monthIndex = monthName ? indexIn(MONTHS, monthName) : Number(month ?? 1) - 1;
+  const monthIndex = monthName ? (MONTH_NAMES.get(monthName.toLowerCase()) ?? Number.NaN) : Number(month ?? 1) - 1;
   if (year === undefined && day === undefined) {
     // The epoch began on a Thursday.
     const days = weekday ? BigInt(indexIn(WEEKDAYS, weekday) + 3) : 0n;
@@ -92,7 +102,7 @@ function readWallTime({ groups: parts = {} }: RegExpMatchArray): Shown | undefin
 }
 
 const WEEKDAY = String.raw`\b(?<weekday>(?:sun|mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?)(?:day)?)\b`;
-const MONTH_NAME = `(?<monthName>(?:${MONTHS.join("|")})[a-z]{0,6})\\.?`;
+const MONTH_NAME = String.raw`(?<monthName>[a-zà-ž]{3,12})(?![a-zà-ž])\.?`;
 const OFFSET = String.raw`(?: ?(?<offset>Z\b|(?:GMT|UTC)?[+-]\d\d(?::?\d\d)?\b))?`;
 const CLOCK = String.raw`(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,](?<fraction>\d{1,9}))?)?(?:(?:\s|\\u202f)?(?<half>[ap])\.?m\b)?${OFFSET}`;
 const DIGITS_CLOCK = String.raw`(?<hour>\d\d)[-.]?(?<minute>\d\d)(?:[-.]?(?<second>\d\d)(?:[-._]?(?<fraction>\d{6}|\d{3})(?!\d))?)?`;
@@ -109,7 +119,7 @@ const WALL_TIMES = [
   String.raw`(?<year>\d\d)(?<month>\d\d)(?<day>\d\d)`,
   String.raw`(?<day>\d\d)(?<month>\d\d)(?<year>\d{4}|\d\d)`,
   String.raw`(?<month>\d\d)(?<day>\d\d)(?<year>\d{4}|\d\d)`,
-  String.raw`(?:${WEEKDAY},? )?${NAMED_DAY}(?:\.? | of |[-/]|)${MONTH_NAME}(?:,?[ /-]?(?<year>\d{4}|\d\d(?![\d:])))?${AND_CLOCK}`,
+  String.raw`(?:${WEEKDAY},? )?${NAMED_DAY}(?:\.? | of | de |[-/]|)${MONTH_NAME}(?:(?: de)?,?[ /-]?(?<year>\d{4}|\d\d(?![\d:])))?${AND_CLOCK}`,
   String.raw`(?:${WEEKDAY},? )?\b${MONTH_NAME}[ -]+${NAMED_DAY}(?:,?[ -](?<year>\d{4}))?${AND_CLOCK}(?: (?<lateYear>\d{4})\b)?`,
   String.raw`\b${MONTH_NAME},? (?<year>\d{4})`,
   String.raw`(?<year>\d{4}), (?<month>\d\d?), (?<day>\d\d?)(?:, (?<hour>\d\d?), (?<minute>\d\d?)(?:, (?<second>\d\d?)(?:, (?<micro>\d{1,6}))?)?)?`,
@@ -147,6 +157,16 @@ const fromCrockford = (text: string) =>
 const fromUuid1 = (text: string) =>
   BigInt(`0x${text.replaceAll("-", "").replace(/(.{8})(.{4}).(.{3})/, "$3$2$1")}`) - 0x01b21dd213814000n;
 
+const isoWeek: TimeFormat = {
+  pattern: /((\d{4})-?W(\d\d))/g,
+  read([, , year, week]) {
+    // A year's first week is the one with 4 January in it.
+    const fourth = new Date(Date.UTC(Number(year), 0, 4));
+    const days = 7 * (Number(week) - 1) - ((fourth.getUTCDay() + 6) % 7);
+    return { ...once(BigInt(fourth.getTime()) * MILLISECOND + BigInt(days) * DAY, 7n * DAY), mayBeLocal: true };
+  },
+};
+
 const fractionalSeconds: TimeFormat = {
   pattern: /(?<!\d)(\d{10}\.\d{1,9})/g,
   read([, text = ""]) {
@@ -174,6 +194,7 @@ const elapsed = (unit: bigint, sign: bigint): TimeFormat => ({
 export const TIME_FORMATS: TimeFormat[] = [
   ...WALL_TIMES.map(wallTime),
 
+  isoWeek,
   fractionalSeconds,
   counted(/(?<!\d)(\d{10})/g, SECOND, BigInt),
   counted(/(?<!\d)(\d{13})/g, MILLISECOND, BigInt),

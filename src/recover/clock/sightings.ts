@@ -180,7 +180,7 @@ export function findSightings(round: Round, reads: PlacedDraw[], formats: TimeFo
       .get(keyOf(span))
       ?.some(({ field, start, end }) => field === span.field && start <= span.start && span.end <= end) ?? false;
   const found = [...new Set(near)].flatMap((field) => {
-    if (!/\d|^[a-z]{3,9}\.?$/i.test(field.text)) return [];
+    if (!/\d|^[a-zà-ž]{3,12}\.?$/i.test(field.text)) return [];
     const earlier = reads
       .filter(({ step }) => step <= field.target.step)
       .slice(-MOST_READS)
