@@ -2,7 +2,7 @@
 import { type Control, conditionsFor } from "../core/control.js";
 import type { Evidence } from "../core/environment/evidence.js";
 import type { StoredCase } from "../core/store/stored-audit.js";
-import { type Fit, recover } from "../recover/recover.js";
+import type { Fit } from "../recover/recover.js";
 import { limitsFor } from "../replay/limits.js";
 import type { Attempts, ReplayRequest } from "../replay/replay-trace.js";
 import { InputError } from "../support/errors.js";
@@ -10,7 +10,9 @@ import { InputError } from "../support/errors.js";
 export type RecoverRequest = Pick<ReplayRequest, "spec" | "trace" | "limits">;
 
 /** None of the search's attempts counts, and none is stored. */
-export function recoverRun(runner: Pick<Attempts, "replay">, request: RecoverRequest): Promise<Fit> {
+export async function recoverRun(runner: Pick<Attempts, "replay">, request: RecoverRequest): Promise<Fit> {
+  // Most audits search nothing, and need not load the solvers.
+  const { recover } = await import("../recover/recover.js");
   const { spec, trace, limits } = request;
   const options = { stepTimeout: limitsFor(spec, limits).stepTimeout, hasHashSeed: !/\.[cm]?[jt]s$/.test(spec.file) };
   return recover(

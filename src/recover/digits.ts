@@ -2,6 +2,7 @@
 import { groupBy } from "../support/group-by.js";
 import { isBytes, isFloat, isInteger, type PlacedDraw, sizeOf, unitsOf } from "./draws.js";
 import { type Encoding, floatWithDigits } from "./encodings.js";
+import { wholeOf } from "./origins.js";
 import type { Round } from "./round.js";
 import { type Stretch, stretchesIn } from "./stretches.js";
 import type { ArchivedField } from "./targets.js";
@@ -75,7 +76,12 @@ function fitField(round: Round, writer: Writer, field: ArchivedField, positions:
     if (2 * open.length <= covered.flat().length) continue;
     const [start = 0, last = 0] = [Math.min(...open), Math.max(...open)].map((place) => positions[characterOf(place)]);
     const span = { field, start, end: last + 1 };
-    if (round.repeats(span, open.length * Math.log2(encoding.numeral.base), draw.key)) continue;
+    const inDraw = Math.min(...parts.map((part) => part.inDraw));
+    const length = open.length;
+    const symbols = isBytes(draw) && encoding.numeral.base === 2 ? 8 * Number(sizeOf(draw)) : 0;
+    const origin =
+      symbols > 0 ? { key: draw.key, from: inDraw / symbols, to: (inDraw + length) / symbols } : wholeOf(draw.key);
+    if (round.repeats(span, open.length * Math.log2(encoding.numeral.base), origin)) continue;
     let isLegal = true;
     for (const [at, stretch] of parts.entries()) {
       const places = covered[at] ?? [];

@@ -5,6 +5,7 @@ import { type Cell, EARLIER_STEP_MARGIN, OWN_STEP_MARGIN, SURE_LEAD } from "./ce
 import { fractionOf, isBytes, LARGEST_FLOAT, type PlacedDraw, sizeOf, type Unit, unitValue } from "./draws.js";
 import { nextDouble } from "./encodings.js";
 import { absolute, larger } from "./integers.js";
+import { wholeOf } from "./origins.js";
 import type { Round } from "./round.js";
 import type { ArchivedField } from "./targets.js";
 
@@ -192,7 +193,7 @@ export function fitNumbers(round: Round, cellsOf: (round: Round, field: Archived
     const { draw, units, count } = quantity;
     if (round.isClaimed(cell) || units.some((name) => round.isHeld(name))) continue;
     const bits = Math.min(count ? log2(count) : 53, Math.log2(10) * cell.wanted.replace(/^[-0.]+|\./g, "").length);
-    if (round.repeats(cell, bits, draw.key)) continue;
+    if (round.repeats(cell, bits, wholeOf(draw.key))) continue;
     round.claim(cell, value === undefined ? "impossible" : "fitted");
     for (const name of units) round.hold(name);
     if (value === undefined) continue;

@@ -7,7 +7,7 @@ import type { ArchivedField } from "./targets.js";
 
 const LEAST_LENGTH = 8;
 const LEAST_VARIANTS = 3;
-const TOKENS = [/[A-Za-z0-9]+/g, /[A-Za-z0-9](?:[\w-]*[A-Za-z0-9])?/g];
+const TOKENS = [/[A-Za-z0-9]+/g, /[A-Za-z0-9](?:[\w-]*[A-Za-z0-9])?/g, /[\w-]+/g];
 /** The alphabets of ids, each with its size, the narrowest first. */
 const ALPHABETS = Object.entries({
   "0-9a-f": 16,
@@ -33,13 +33,21 @@ function shapeOf(id: string, variants: string[]): string | undefined {
   const isOpaque = /[a-z]/i.test(seen) && /\d|[a-z][A-Z]/.test(seen) && varying(id).length >= LEAST_LENGTH;
   const [[range, size] = [], [, narrowest = 0] = []] = [alphabetOf(seen), alphabetOf(varying(id))];
   if (!isOpaque || !size || (narrowest / size) ** varying(id).length < LEAST_CHANCE) return undefined;
-  const shape = [...first].map((character, at) => (varies[at] ? `[${range}]` : character)).join("");
-  return new RegExp(`^${shape}$`).test(id) ? shape : undefined;
+  const shapeWith = (alphabet: string | undefined, isFree: (at: number) => boolean | undefined) =>
+    [...first].map((character, at) => (isFree(at) ? `[${alphabet}]` : character)).join("");
+  if (!new RegExp(`^${shapeWith(range, (at) => varies[at])}$`).test(id)) return undefined;
+  // A few attempts may share a lone character by chance, or lack a rare one, and a later attempt must not fail by that.
+  const isLone = (at: number) =>
+    /[a-z\d]/i.test(id[at] ?? "") && [at - 1, at + 1].every((next) => varies[next] || !/[a-z\d]/i.test(id[next] ?? ""));
+  return shapeWith(
+    size === 62 ? "\\w-" : range,
+    (at) => varies[at] || (isLone(at) && new RegExp(`[${range}]`).test(id[at] ?? "")),
+  );
 }
 
 function idsIn(round: Round, field: ArchivedField, settled: Sample[]): RenamedId[] {
   const twinsIn = (samples: Sample[]) => samples.flatMap((sample) => sample.twinOf(field)?.text ?? []);
-  const [words = [], joined = []] = TOKENS.map((pattern) =>
+  const ways = TOKENS.map((pattern) =>
     [...field.text.matchAll(pattern)].flatMap(({ 0: id, index: start }, at) => {
       const variantsIn = (samples: Sample[]) => twinsIn(samples).map((twin) => twin.match(pattern)?.[at] ?? "");
       if (round.isClaimed({ field, start, end: start + id.length })) return [];
@@ -51,7 +59,7 @@ function idsIn(round: Round, field: ArchivedField, settled: Sample[]): RenamedId
   );
   // Tools often take an id without its constant prefix, so that is left out. A UUID is renamed whole.
   const varyingIn = (ids: RenamedId[]) => ids.flatMap(({ shape }) => shape.match(/\[/g) ?? []).length;
-  return varyingIn(words) >= varyingIn(joined) ? words : joined;
+  return ways.reduce((best, ids) => (varyingIn(ids) > varyingIn(best) ? ids : best));
 }
 
 /** `known` were found earlier. An id is listed once, at the step that first shows it. */

@@ -18,6 +18,7 @@ import type { Levels } from "./levels.js";
 import { holdsFitted, type Move, moveAt, OPENING, type Pace, PLAIN_PACE, randomPace, tellingPace } from "./moves.js";
 import { fitNumbers } from "./numbers.js";
 import { opaqueIds } from "./opaque-ids.js";
+import { Origins } from "./origins.js";
 import { Round } from "./round.js";
 import { nearest, Sample } from "./samples.js";
 import { SeedFinder } from "./set-order.js";
@@ -64,6 +65,7 @@ class Search {
   private readonly legal = new Map<Sample, RenamedId[]>();
   private readonly random = seedrandom("recover");
   private readonly seeds = new SeedFinder();
+  private readonly origins = new Origins();
   private pinned: Conditions;
   private ids: RenamedId[] = [];
   private attempts = 0;
@@ -85,7 +87,13 @@ class Search {
       const best = this.best();
       const isCensored = ({ evidence }: Sample) => evidence.ending !== "complete";
       if (best && best.misses.size === 0) return this.result(best);
-      const round = new Round(this.samples, this.targets, bestValues(this.samples, this.targets), this.isFree);
+      const round = new Round(
+        this.samples,
+        this.targets,
+        bestValues(this.samples, this.targets),
+        this.origins,
+        this.isFree,
+      );
       // While a solver explores, the other experiments wait.
       const move: Move = isSeeking ? { units: "climb" } : moveAt(turn);
       const pace = this.paceFor(move, turn);

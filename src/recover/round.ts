@@ -1,5 +1,6 @@
 /** What the solvers share while they work out the next tape from the attempts so far. */
 import { type DrawKey, type DrawValues, type PlacedDraw, type Unit, unitsOf } from "./draws.js";
+import type { Origin, Origins } from "./origins.js";
 import type { Sample } from "./samples.js";
 import type { ArchivedField, Target } from "./targets.js";
 
@@ -37,13 +38,13 @@ export class Round {
   readonly units: Unit[];
   private readonly held = new Set<string>();
   private readonly claims = new Map<ArchivedField, Claim[]>();
-  private readonly sources = new Map<string, string>();
 
   /** `values` is the next tape, which the solvers change. */
   constructor(
     readonly samples: Sample[],
     readonly targets: Target[],
     readonly values: DrawValues,
+    private readonly origins: Origins,
     isFree: (draw: PlacedDraw) => boolean,
   ) {
     this.latest = samples.at(-1) as Sample;
@@ -112,12 +113,10 @@ export class Round {
     return [...this.claims.values()].some((claims) => claims.some(({ status }) => status === "seeking"));
   }
 
-  /** Claims a span whose long text an earlier field got from other draws. Otherwise the text now belongs to `source`. */
-  repeats(span: Span, bits: number, source: string): boolean {
-    if (bits < UNREPEATABLE_BITS) return false;
-    const text = span.field.text.slice(span.start, span.end);
-    if (!this.sources.has(text)) this.sources.set(text, source);
-    if (this.sources.get(text) === source) return false;
+  /** Whether another field has the span's text, of so many bits, from other draws. The span is then claimed. */
+  repeats(span: Span, bits: number, origin: Origin): boolean {
+    const { field, start, end } = span;
+    if (bits < UNREPEATABLE_BITS || this.origins.admit(field.text.slice(start, end), field, origin)) return false;
     this.claim(span, bits >= UNIQUE_BITS ? "impossible" : "unlikely");
     return true;
   }

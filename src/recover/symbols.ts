@@ -4,7 +4,8 @@
  */
 import { groupBy } from "../support/group-by.js";
 import { type Cell, EARLIER_STEP_MARGIN, OWN_STEP_MARGIN, SURE_LEAD, symbolRows } from "./cells.js";
-import { setUnit, type Unit } from "./draws.js";
+import { setUnit, sizeOf, type Unit } from "./draws.js";
+import { wholeOf } from "./origins.js";
 import type { Round } from "./round.js";
 import type { Sample } from "./samples.js";
 import { fitFromTable, type Link } from "./symbol-table.js";
@@ -134,7 +135,11 @@ function runsIn(round: Round, lanes: Lane[]): Run[] {
       const [first, last] = [run?.links[0], run?.links.at(-1)];
       if (!run || !first || !last) return runs;
       const bits = run.links.length * Math.log2(first.unit.draw.options?.length ?? 16);
-      if (round.repeats({ ...first.cell, end: last.cell.end }, bits, first.unit.name)) return runs;
+      const { draw, byte } = first.unit;
+      const size = Number(sizeOf(draw));
+      const origin =
+        byte === undefined ? wholeOf(draw.key) : { key: draw.key, from: byte / size, to: (byte + 1) / size };
+      if (round.repeats({ ...first.cell, end: last.cell.end }, bits, origin)) return runs;
       for (const { cell, unit } of run.links) {
         round.claim(cell, "fitted");
         round.hold(unit.name);

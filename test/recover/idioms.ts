@@ -15,7 +15,7 @@ export const PYTHON_IDIOMS: Record<string, string> = {
   address: '".".join(str(random.randint(1, 254)) for _ in range(4))',
   phone: 'f"+1 ({random.randint(200, 999)}) 555-{random.randint(0, 9999):04d}"',
   joined_numbers: 'f"{random.randint(10, 99)}{random.randint(1000, 9999)}"',
-  price: 'f"${random.uniform(500, 90000):,.2f}"',
+  price: 'f"€{random.uniform(500, 90000):,.2f}"',
   cents: "random.randint(100, 99999) / 100",
   stepped: "random.randrange(0, 500, 25)",
   negative: "random.randint(-40, 5)",

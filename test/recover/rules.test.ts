@@ -22,6 +22,7 @@ const TOOLS = pythonTools({
   tag: "(lambda id: f'{id} {hashlib.sha1(id.encode()).hexdigest()[:20]}')(str(uuid.uuid4()))",
   amount: "int(hashlib.md5(os.urandom(8)).hexdigest(), 16) % 9000000000 + 1000000000",
   elapsed: "time.monotonic_ns()",
+  server: 'self.keep(open("/proc/sys/kernel/random/uuid").read().strip(), "kept")',
 });
 
 const calls = (tool: string, ...outputs: string[]): Call[] => outputs.map((output) => [tool, {}, output]);
@@ -48,6 +49,7 @@ const CASES: Record<string, [outcome: string, calls: Call[]]> = {
   "near-the-stamp": ["match", [["now", {}, "2026-03-09T14:05:12Z", "2026-03-09T14:06:00Z"]]],
   "far-from-the-stamp": ["difference", [["now", {}, "2026-03-09T14:05:12Z", "2026-03-09T15:06:00Z"]]],
   renamed: ["match", [...calls("hash", HASH, OTHER_HASH), ["lookup", { id: OTHER_HASH }, "1"], ["again", {}, HASH]]],
+  "made-by-a-server": ["match", [...calls("server", FIRST, SECOND), ["lookup", { id: FIRST }, "kept"]]],
   "renamed-and-swapped": ["difference", [...calls("hash", HASH, OTHER_HASH), ["again", {}, OTHER_HASH]]],
   "renamed-with-the-wrong-row": ["difference", [...calls("hash", HASH, OTHER_HASH), ["lookup", { id: HASH }, "1"]]],
   "renamed-to-another-length": ["difference", calls("hash", `${HASH}ab`)],
@@ -60,7 +62,7 @@ describe("a tape is one that the world could have produced", async () => {
   const runs = Object.fromEntries(Object.entries(CASES).map(([name, [, made]]) => [name, made]));
   const audit = await auditRuns(TOOLS, runs, ...UNDER_R);
 
-  it.each(Object.entries(CASES).map(([name, [outcome]]) => [name, outcome]))("%s is a %s", (name, outcome) => {
+  it.each(Object.entries(CASES).map(([name, [outcome]]) => [name, outcome]))("%s: %s", (name, outcome) => {
     expect(outputsUnder(audit)[name]).toBe(outcome);
   });
 

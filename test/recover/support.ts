@@ -37,7 +37,7 @@ ${lines.join("\n")}
 
 /** What the tools print for these calls in a process of their own, with no part of samerun in it. */
 export function printedBy(source: string, tools: string[], variables: Record<string, string> = {}): Call[] {
-  const driver = `${source}\nimport json, sys\ne = Environment({})\nprint(json.dumps([str(e.call(t, {})) for t in sys.argv[1:]]))`;
+  const driver = `${source}\nimport json, sys\ne = Environment({})\nprint(json.dumps([r if isinstance(r := e.call(t, {}), str) else json.dumps(r) for t in sys.argv[1:]]))`;
   const { stdout, stderr } = spawnSync("python3", ["-c", driver, ...tools], {
     env: { ...process.env, ...variables },
     encoding: "utf8",
