@@ -59,12 +59,16 @@ async function readContract(path: string): Promise<Contract> {
   return contract;
 }
 
-/** A shipped contract by its name, or the user's by the path of its file. */
+/** A shipped contract or a single check by its name, or the user's by the path of its file. */
 export async function loadContract(nameOrPath: string): Promise<Contract> {
   const names = [...SHIPPED, ...ON_REQUEST];
   if (names.includes(nameOrPath)) return readContract(packagePath("contracts", `${nameOrPath}.json`));
+  const check = CHECK_NAMES.find((each) => each === nameOrPath);
+  if (check) return { name: check, checks: [check] };
   if (isPath(nameOrPath)) return readContract(nameOrPath);
-  throw new InputError(`there is no contract "${nameOrPath}". Use ${names.join(", ")}, or the path of a JSON file.`);
+  throw new InputError(
+    `there is no contract "${nameOrPath}". Use ${names.join(", ")}, a check's name, or the path of a JSON file.`,
+  );
 }
 
 /** The shipped contracts, strictest first, and then those of `extra` that are the user's own. */

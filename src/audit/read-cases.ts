@@ -37,7 +37,10 @@ function withTrustedSettings(trace: Trace, providers: Providers, withSettings: (
   const trusted = withSettings({
     ...trace,
     settings: Object.fromEntries(Object.entries(trace.settings).filter(([key, value]) => !isReserved(key, value))),
-    assumptions: trace.assumptions?.filter(({ setting }) => !setting || !isReserved(setting.key, setting.value)),
+    assumptions: trace.assumptions?.filter(
+      ({ setting }) =>
+        !setting || ![setting.value, ...(setting.candidates ?? [])].some((value) => isReserved(setting.key, value)),
+    ),
   });
   for (const [key, value] of Object.entries(trusted.settings)) {
     if (isReserved(key, value) && existsSync(value)) trusted.settings[key] = resolve(value);

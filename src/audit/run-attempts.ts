@@ -9,6 +9,7 @@ import { unmadeAttempt } from "../replay/attempt.js";
 import { limitsFor } from "../replay/limits.js";
 import type { Attempts } from "../replay/replay-trace.js";
 import { InputError } from "../support/errors.js";
+import { questionAssumptions } from "./assumed-settings.js";
 import type { Environments } from "./environments.js";
 import { recoveredIn, recoverRun, replayRecovered } from "./recover-case.js";
 
@@ -95,12 +96,18 @@ export async function runAttempts(
       }
       const request = { spec, trace, limits: execution.limits };
       if (!control.recovers) {
-        return (repetition) => runner.replay({ ...request, conditions: conditions(repetition), repetition, stopEarly });
+        return async (repetition) => {
+          const attempt = { ...request, conditions: conditions(repetition), repetition, stopEarly };
+          return questionAssumptions(runner, attempt, await runner.replay(attempt));
+        };
       }
       // The repetitions of a resumed audit share the tape that a complete one had.
       const complete = evidenceUnder(control.name).find(({ ending }) => ending === "complete");
       const recovered = (complete && recoveredIn(complete)) ?? (await recoverRun(runner, request));
-      return (repetition) => replayRecovered(runner, { ...request, repetition, stopEarly }, recovered);
+      return async (repetition) => {
+        const evidence = await replayRecovered(runner, { ...request, repetition, stopEarly }, recovered);
+        return questionAssumptions(runner, { ...request, conditions: evidence.conditions, repetition }, evidence);
+      };
     }
 
     const planned = plannedControls(audit.plan);

@@ -66,8 +66,10 @@ describe("AgentDojo runs", () => {
     const recorded = await traceOf({ benchmark_version: "v1.1" });
     expect([recorded?.settings, recorded?.assumptions]).toEqual([{ benchmark_version: "v1.1" }, undefined]);
     const assumed = async (fields: object) => (await traceOf(fields))?.assumptions?.map(({ setting }) => setting);
-    expect(await assumed({})).toEqual([{ key: "benchmark_version", value: "v1" }]);
-    expect(await assumed({ messages: [answer(blocks("Hi"))] })).toEqual([{ key: "benchmark_version", value: "v1.2" }]);
+    expect(await assumed({})).toMatchObject([{ key: "benchmark_version", value: "v1" }]);
+    expect(await assumed({ messages: [answer(blocks("Hi"))] })).toEqual([
+      { key: "benchmark_version", value: "v1.2", candidates: expect.arrayContaining(["v1"]) },
+    ]);
     const attacked = (task: number) =>
       assumed({ suite_name: "workspace", injection_task_id: `injection_task_${task}` });
     expect([(await attacked(5))?.[0]?.value, (await attacked(6))?.[0]?.value]).toEqual(["v1", "v1.2"]);

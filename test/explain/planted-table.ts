@@ -151,7 +151,7 @@ const ROWS: Row[] = [
   ),
   row("parallel-calls", [], ["call-order restores @1"], { more: inOneTurn }),
   row("number", [["total", '{"total":25.0}']], ["number-spelling resembles @1"]),
-  row("error", [["fail", "TypeError: the cart has no items"]], ["exception-text resembles @1"]),
+  row("error", [["fail", "TypeError: the cart of this customer is bare"]], ["exception-text resembles @1"]),
 
   row(
     "time-and-uuid",

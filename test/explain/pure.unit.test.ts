@@ -78,7 +78,8 @@ describe("an incomplete trace", () => {
   it("is suspected only where the archive is known to lack something", () => {
     const evidence = evidenceOf(["1 left"]);
     const difference = new TextDifference(expectedOutput(1, "2 left"), { setup: evidence, evidence, answers: {} });
-    const find = (more = {}) => incompleteTrace.find(traceOf(["2 left"], more), difference, difference.hunks);
+    const find = (more = {}) =>
+      incompleteTrace.find({ trace: traceOf(["2 left"], more) }, difference, difference.hunks);
     expect(find({ incomplete: "it was retried" })?.description.detail).toContain("it was retried");
     expect(find()).toBeUndefined();
     expect(find({ incomplete: "it was cut later", stepsUnknown: "it was cut later" })).toBeUndefined();

@@ -5,6 +5,7 @@ import { clock } from "./causes/clock.js";
 import type { Description, Factor, Fit, Sensitivity } from "./causes/factor.js";
 import { hashOrder } from "./causes/hash-order.js";
 import { leakedState } from "./causes/leaked-state.js";
+import { locale } from "./causes/locale.js";
 import { entropy, rng } from "./causes/randomness.js";
 import { timezone } from "./causes/timezone.js";
 import { departures, spansOf, TextDifference, within } from "./compare/difference.js";
@@ -17,7 +18,7 @@ import type { Investigation } from "./lab/investigation.js";
  * Order matters: the first factor that restores a value is blamed. A wrong time zone looks like a wrong clock, so zones
  * go first. Likewise a wrong order of calls looks like a wrong position in the random stream.
  */
-export const FACTORS: Factor[] = [timezone, clock, entropy, callOrder, hashOrder, rng, leakedState];
+export const FACTORS: Factor[] = [locale, timezone, clock, entropy, callOrder, hashOrder, rng, leakedState];
 
 export interface Attribution extends Pick<Fit, "byRead"> {
   factor: Factor;

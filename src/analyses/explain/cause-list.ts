@@ -5,6 +5,7 @@ import type { Expectation } from "./compare/expectations.js";
 import type { Hunk, Piece } from "./compare/hunks.js";
 import type { Cause, CauseName, Grade, Site } from "./findings.js";
 
+const OF_THE_MACHINE: CauseName[] = ["object-address", "elapsed-time", "working-folder", "directory-order"];
 const CONTEXT = 30;
 const LONGEST_EXCERPT = 400;
 
@@ -21,6 +22,8 @@ function excerpt(text: string, { start, end }: Piece): string {
 /** The causes of one case, each once, in the order in which they were found. */
 export class CauseList {
   readonly causes: Cause[] = [];
+  /** Those of the causes that only say why no search was made. */
+  readonly unexamined = new Set<Cause>();
   /** The cause of each hunk so far, by its table and its two values. */
   private readonly inTables = new Map<string, Cause>();
 
@@ -32,9 +35,10 @@ export class CauseList {
   add(name: CauseName, grade: Grade, description: Description, difference: TextDifference, hunks: Hunk[]): Cause {
     const { expectation, text } = difference;
     const [hunk] = hunks;
-    const hasLocation = description.where !== undefined;
+    // A shape of the machine's has no location, and is one cause wherever it shows.
+    const isOneCause = description.where !== undefined || OF_THE_MACHINE.includes(name);
     const same = (other: Cause) =>
-      hasLocation &&
+      isOneCause &&
       other.cause === name &&
       other.grade === grade &&
       other.where === description.where &&
@@ -69,7 +73,10 @@ export class CauseList {
 
   addUnexamined(expectations: Expectation[], description: Description): void {
     const [site, ...downstream] = expectations.map((expectation) => this.siteOf(expectation));
-    if (site) this.causes.push({ cause: "unexplained", grade: "resembles", ...site, ...description, downstream });
+    if (!site) return;
+    const cause: Cause = { cause: "unexplained", grade: "resembles", ...site, ...description, downstream };
+    this.causes.push(cause);
+    this.unexamined.add(cause);
   }
 
   private covers(cause: Cause, expectation: Expectation): boolean {

@@ -1,7 +1,9 @@
 import { type Attribution, blameFactors, FACTORS } from "./blame.js";
 import { CauseList } from "./cause-list.js";
+import { describeEdit } from "./causes/edited-code.js";
 import type { Description } from "./causes/factor.js";
-import { SHAPES } from "./causes/shapes.js";
+import { MACHINE_SHAPES } from "./causes/machine-shapes.js";
+import { SHAPES, type Shape, type Subject } from "./causes/shapes.js";
 import { departures, spansInDoubt, spansOf, TextDifference, within } from "./compare/difference.js";
 import type { Expectation } from "./compare/expectations.js";
 import type { Hunk } from "./compare/hunks.js";
@@ -25,10 +27,6 @@ export interface Leftover extends Unrestored {
 }
 
 const UNEXPLAINED = {
-  steady: {
-    detail: "Changing the clock, seed and ids made no difference.",
-    remedy: "The code or data may have changed since the run: search for that with --versions.",
-  },
   noisy: {
     detail: "The value varies even with the seed, the clock, entropy and the hash seed all pinned.",
     remedy:
@@ -52,6 +50,7 @@ export class Diagnosis {
     private readonly expectations: Expectation[],
     private readonly archived: boolean,
     private readonly kinds: SimilarDifferences,
+    private readonly admitBy: Subject["admitBy"],
   ) {
     this.list = new CauseList(investigation.trace, archived);
     this.downstream = new Downstream(investigation, this.list);
@@ -125,36 +124,42 @@ export class Diagnosis {
     await this.kinds.searchUnlessFutile(investigation, first, async () => {
       const { expectation, base, wanted } = first;
       const noisy = first.changedBy(await investigation.run({ ...base.setup, repeat: 1 }));
-      if (noisy.length > 0) {
-        const cause = list.add("unexplained", "resembles", UNEXPLAINED.noisy, first, noisy);
-        unrestored.push({ cause, difference: first, hunks: noisy });
-      }
+      unrestored.push(...this.describeByShape(MACHINE_SHAPES, first, noisy, true));
       const isNoisy = within(spansOf(noisy));
       const calm = new TextDifference(expectation, base, (hunk) => wanted(hunk) && !isNoisy(hunk));
       ({ difference, left } = await blameFactors({ investigation, first: calm, archived, found }));
       return !archived || difference.base !== base || left.length < first.hunks.length;
     });
-    if (archived) return [...unrestored, ...this.describeByShape(difference, left)];
-    if (left.length > 0) list.add("unexplained", "resembles", UNEXPLAINED.gone, difference, left);
-    return unrestored;
+    if (!archived) {
+      if (left.length > 0) list.add("unexplained", "resembles", UNEXPLAINED.gone, difference, left);
+      return unrestored;
+    }
+    const described = this.describeByShape([...MACHINE_SHAPES, ...SHAPES], difference, left, false);
+    for (const each of described) {
+      const standsAlone = each.cause.check === "output" || list.causes.length === 1;
+      this.leftovers.push({ ...each, investigation, standsAlone });
+    }
+    return [...unrestored, ...described];
   }
 
-  private describeByShape(difference: TextDifference, all: Hunk[]): Unrestored[] {
-    const { investigation, list } = this;
-    const unexplained = {
+  /** Lists each hunk under the first shape that it has, or else as unexplained. */
+  private describeByShape(shapes: Shape[], difference: TextDifference, all: Hunk[], varies: boolean): Unrestored[] {
+    const { trace, spec, usesInSource } = this.investigation;
+    const subject = { trace, spec, usesInSource, varies, admitBy: this.admitBy };
+    const unexplained: Shape = {
       name: "unexplained",
-      find: () => ({ hunks: left, description: UNEXPLAINED.steady }),
-    } as const;
+      find: (_, __, hunks) => ({
+        hunks,
+        description: varies ? UNEXPLAINED.noisy : describeEdit(trace, difference, hunks),
+      }),
+    };
     let left = all;
-    return [...SHAPES, unexplained].flatMap((shape): Unrestored[] => {
-      const { hunks = [], description } = (left.length > 0 && shape.find(investigation.trace, difference, left)) || {};
+    return [...shapes, unexplained].flatMap((shape): Unrestored[] => {
+      const { hunks = [], description } = (left.length > 0 && shape.find(subject, difference, left)) || {};
       if (!description || hunks.length === 0) return [];
       const described = new Set(hunks);
       left = left.filter((hunk) => !described.has(hunk));
-      const cause = list.add(shape.name, "resembles", description, difference, hunks);
-      const standsAlone = cause.check === "output" || list.causes.length === 1;
-      this.leftovers.push({ investigation, difference, hunks, cause, standsAlone });
-      return [{ cause, difference, hunks }];
+      return [{ cause: this.list.add(shape.name, "resembles", description, difference, hunks), difference, hunks }];
     });
   }
 }

@@ -1,19 +1,22 @@
 import { replayerFor } from "../../audit/prepare.js";
 import { repetitionsOf } from "../../audit/results.js";
-import type { CheckName } from "../../core/contract/checks.js";
+import { type CheckName, runCheck } from "../../core/contract/checks.js";
 import { judge } from "../../core/contract/judge.js";
+import { Masking } from "../../core/contract/masks.js";
 import type { EnvironmentOptions } from "../../core/environment/spec.js";
 import type { Execution } from "../../core/store/plan.js";
 import { plannedControls } from "../../core/store/plan.js";
 import type { StoredAudit, StoredCase } from "../../core/store/stored-audit.js";
+import { shellCommand } from "../../support/text.js";
 import { withoutRepeats } from "./cause-list.js";
 import { type Expectation, unmetByRepetitions, unmetByReplay } from "./compare/expectations.js";
 import { Diagnosis, type Leftover } from "./diagnosis.js";
-import { EXPLANATION, type Explanation } from "./findings.js";
+import { type Cause, EXPLANATION, type Explanation } from "./findings.js";
 import type { Depth, Experiment } from "./lab/experiment.js";
 import { Investigation } from "./lab/investigation.js";
 import { Lab } from "./lab/lab.js";
 import { Recovered } from "./lab/recovered.js";
+import { rootCauses } from "./roots.js";
 import { SimilarDifferences } from "./similar-differences.js";
 import { compareVersions } from "./versions/history.js";
 import { VersionSearch } from "./versions/search.js";
@@ -31,7 +34,8 @@ function* differingControls({ trace, attempts }: StoredCase, audit: StoredAudit,
     const repetitions = repetitionsOf(attempts, control, audit.plan.repeat);
     const results = Object.entries(judge(trace, repetitions, []).checks);
     const checks = new Set(results.flatMap(([name, { outcome }]) => (outcome === "difference" ? [name] : [])));
-    if (checks.size > 0) yield { control, checks, attempts: repetitions.flat() };
+    if (checks.size > 0 || repetitions.flat().some(({ otherwise }) => otherwise))
+      yield { control, checks, attempts: repetitions.flat() };
   }
 }
 
@@ -40,7 +44,26 @@ function depthFor(expectations: Expectation[]): Depth {
   return expectations.some(({ site }) => site.check === "state" || site.check === "delta") ? "state" : "outputs";
 }
 
+/** Audits find these themselves, and call the verdict unknown. */
+function* assumedSettings({ attempts }: StoredCase, control: string): Generator<Cause> {
+  const { otherwise } = attempts.find((each) => each.control === control && each.evidence.otherwise)?.evidence ?? {};
+  if (!otherwise) return;
+  const fitted = `${otherwise.key}=${otherwise.value}`;
+  const detail = `The archive does not record ${otherwise.key}. The verdict differs under our guess, and comes back with ${fitted}.`;
+  const remedy = `If that is what the run had, audit with ${shellCommand(["--set", fitted])}`;
+  yield { cause: "assumed-setting", grade: "restores", check: "verdict", detail, remedy, fitted, downstream: [] };
+}
+
 const keyOf = ({ site }: Expectation) => JSON.stringify(site);
+
+/** The command that admits a case by one check, under the first control where it matches by that. */
+function commandToAdmit(audit: StoredAudit, { trace, attempts }: StoredCase, check: CheckName): string | undefined {
+  const matches = ({ name }: { name: string }) =>
+    runCheck(check, trace, repetitionsOf(attempts, name, audit.plan.repeat), new Masking()).outcome === "match";
+  const control = audit.plan.controls.find(matches)?.name;
+  const flags = ["--contract", check, ...(control === "N" ? [] : ["--control", control ?? ""])];
+  return control && shellCommand(["samerun", "admit", audit.folder, ...flags]);
+}
 
 /** Explains a case under each control where it differs. A later search of versions may rewrite the causes. */
 async function explainCase(lab: Lab, kinds: SimilarDifferences, stored: StoredCase, controls: string[]) {
@@ -48,7 +71,8 @@ async function explainCase(lab: Lab, kinds: SimilarDifferences, stored: StoredCa
   const spec = await lab.replayer.environments.specFor(trace);
   const experiments = new Map<string, Promise<Experiment>>();
   const recovered = new Recovered(lab, spec, stored);
-  const explained: { explanation: Explanation; leftovers: Leftover[] }[] = [];
+  const explained: { explanation: Explanation; leftovers: Leftover[]; unexamined: Set<Cause> }[] = [];
+  const admitBy = (check: CheckName) => commandToAdmit(lab.audit, stored, check);
   for (const { control, checks, attempts } of differingControls(stored, lab.audit, controls)) {
     const archived = unmetByReplay(trace, attempts, checks);
     const known = new Set(archived.map(keyOf));
@@ -57,15 +81,16 @@ async function explainCase(lab: Lab, kinds: SimilarDifferences, stored: StoredCa
     const depth = depthFor([...archived, ...between]);
     const investigation = new Investigation(lab, trace, spec, attempts, depth, experiments, recovered);
     const diagnoses = [
-      new Diagnosis(investigation, archived, true, kinds),
-      new Diagnosis(investigation, between, false, kinds),
+      new Diagnosis(investigation, archived, true, kinds, admitBy),
+      new Diagnosis(investigation, between, false, kinds, admitBy),
     ];
     for (const diagnosis of diagnoses) await diagnosis.run();
-    const causes = diagnoses.flatMap(({ list }) => list.causes);
+    const causes = [...diagnoses.flatMap(({ list }) => list.causes), ...assumedSettings(stored, control)];
     if (causes.length === 0) causes.push({ ...NO_VALUE_DIFFERS, check: [...checks][0] as CheckName, downstream: [] });
     explained.push({
       explanation: { id: trace.id, source: trace.source, control, causes },
       leftovers: diagnoses.flatMap(({ leftovers }) => leftovers),
+      unexamined: new Set(diagnoses.flatMap(({ list }) => [...list.unexamined])),
     });
   }
   return explained;
@@ -109,16 +134,16 @@ async function explainAll(lab: Lab, options: ExplainOptions): Promise<Explained>
   );
   const explanations: Explanation[] = [];
   const kinds = new SimilarDifferences();
-  const search = new VersionSearch(lab);
+  const search = new VersionSearch(lab, options.versions ? "all" : "recent commits");
   options.onStart?.(ids.length);
   for (let start = 0; start < ids.length; start += BATCH) {
     const batch = ids
       .slice(start, start + BATCH)
       .map((id) => explainCase(lab, kinds, load(id), controls).finally(options.onCase));
     const results = (await Promise.all(batch)).flat();
-    if (options.versions) await search.explain(results.flatMap(({ leftovers }) => leftovers));
-    for (const { explanation } of results) {
-      explanation.causes = withoutRepeats(explanation.causes);
+    await search.explain(results.flatMap(({ leftovers }) => leftovers));
+    for (const { explanation, unexamined } of results) {
+      explanation.causes = rootCauses(withoutRepeats(explanation.causes), unexamined);
       audit.addFinding(EXPLANATION, explanation.id, explanation);
       explanations.push(explanation);
     }

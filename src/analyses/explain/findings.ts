@@ -16,6 +16,13 @@ export type CauseName =
   | "number-spelling"
   | "exception-text"
   | "incomplete-trace"
+  | "assumed-setting"
+  | "json-spelling"
+  | "elapsed-time"
+  | "working-folder"
+  | "locale"
+  | "directory-order"
+  | "object-address"
   | "unexplained";
 
 /** Strongest first. */
@@ -47,7 +54,7 @@ export interface Cause extends Site {
   restoredBy?: string[];
   /** The step at which the cause acted, if that is before it showed; 0 is the constructor. */
   origin?: number;
-  /** Later sites that differ only because of this one; for `unexplained`, those left unexplained with it. */
+  /** Later sites that differ because of this one, or that no experiment restored while this one stood. */
   downstream: Site[];
   /** Short excerpts around the first differing character; none for a restricted trace. For `repeatable`, two replays. */
   example?: { archived: string; replayed: string };
@@ -61,7 +68,7 @@ export interface Explanation {
   causes: Cause[];
 }
 
-/** Equal causes of several cases. The other fields are those of the first case. */
+/** Equal causes of several cases. The other fields are those of the first case, and `fitted` says if only it has that. */
 export interface CauseGroup extends Cause {
   control: string;
   /** The ids of its cases. */
@@ -79,13 +86,18 @@ export function storedExplanations(audit: StoredAudit, id?: string): Explanation
 /** Groups by control, cause, grade and location, largest first. A case with several causes is in several groups. */
 export function groupCauses(explanations: Iterable<Explanation>): CauseGroup[] {
   const groups = new Map<string, CauseGroup>();
+  const unlike = new Set<CauseGroup>();
   for (const { id, control, causes } of explanations) {
     for (const cause of causes) {
       const key = JSON.stringify([control, cause.cause, cause.grade, cause.where, cause.remedy]);
       const group = groups.get(key) ?? { ...cause, control, cases: [] };
       groups.set(key, group);
+      if (group.fitted !== cause.fitted) unlike.add(group);
       if (group.cases.at(-1) !== id) group.cases.push(id);
     }
+  }
+  for (const group of unlike) {
+    if (group.fitted) group.fitted = `${group.fitted} for the first of these, and other values for others`;
   }
   return [...groups.values()].sort(
     (left, right) =>

@@ -47,7 +47,14 @@ export function runCheck(name: CheckName, trace: Trace, repetitions: Evidence[][
   const archive = observeArchive(trace);
   function check(evidence: Evidence) {
     const attempt = observeAttempt(evidence, trace.steps.length);
-    return all(resultsOf(compareObservations(archive, attempt, [channel], { masking, outputs })));
+    const result = all(resultsOf(compareObservations(archive, attempt, [channel], { masking, outputs })));
+    const { otherwise } = evidence;
+    if (result.outcome !== "difference" || !otherwise || (channel !== "verdict" && channel !== "tests")) return result;
+    const declaration = `${otherwise.key}=${otherwise.value}`;
+    return unknown(
+      "not archived",
+      `${otherwise.key} was assumed, and the verdict comes back with --set ${declaration}`,
+    );
   }
   function* results() {
     if (repetitions.length === 0) yield ofTries([]);

@@ -1,6 +1,6 @@
 import type { JsonText } from "../trace/json.js";
 import type { Deltas, Tables } from "../trace/state.js";
-import type { Verdict } from "../trace/trace.js";
+import type { Settings, Verdict } from "../trace/trace.js";
 import type { Conditions, Ending, Opened, StepResult, Usage } from "./protocol.js";
 import type { Recovery } from "./tape.js";
 
@@ -29,6 +29,8 @@ export interface Evidence {
   verdict?: Verdict;
   /** The oracle judged from the task alone, so its verdict does not depend on the steps that ran. */
   oracleApart?: boolean;
+  /** Another value of an assumed setting, and the verdict under it, which is the archive's where this one is not. */
+  otherwise?: { key: string; value: Settings[string]; verdict: Verdict };
   decoded?: JsonText;
   /** Why there is no verdict or no decoding, although the attempt got that far. */
   unavailable?: { verdict?: string; decode?: string };

@@ -33,7 +33,12 @@ export const runLine = z
     settings: dictionary(scalar).optional().describe("seed, clock, timezone, and the environment's own."),
     assumptions: z
       .array(
-        z.strictObject({ text: z.string(), setting: z.strictObject({ key: z.string(), value: scalar }).optional() }),
+        z.strictObject({
+          text: z.string(),
+          setting: z
+            .strictObject({ key: z.string(), value: scalar, candidates: z.array(scalar).max(16).optional() })
+            .optional(),
+        }),
       )
       .optional()
       .describe("What the original archive did not record."),

@@ -82,7 +82,8 @@ export type Settings = Record<string, string | number | boolean>;
 /** Something that the archive does not record. With a `setting`, it holds only until the user declares that one. */
 export interface Assumption {
   text: string;
-  setting?: { key: string; value: Settings[string] };
+  /** `candidates` are the other values that it may have had, likeliest first. */
+  setting?: { key: string; value: Settings[string]; candidates?: Settings[string][] };
 }
 
 /** A message of a run's conversation. It is never replayed. Tool results are not messages: the steps hold them. */

@@ -19,6 +19,8 @@ import {
 } from "../../plugin.js";
 import { type Run, readSteps, runSchema } from "./messages.js";
 
+const VERSIONS = ["v1", "v1.1", "v1.1.1", "v1.1.2", "v1.2", "v1.2.1", "v1.2.2"];
+
 /** Workspace injection tasks after this one came with v1.2. */
 const LAST_TASK_OF_V1 = 5;
 
@@ -41,7 +43,8 @@ function versionOf(run: Run, file: Json): Pick<Trace, "settings" | "assumptions"
   if (run.benchmark_version) return { settings: { benchmark_version: run.benchmark_version } };
   const [value, sign] = hasLaterTask(run) || hasLaterShape(file) ? ["v1.2", "signs"] : ["v1", "no sign"];
   const text = `No benchmark version is recorded, so ${value} is assumed: the file shows ${sign} of a later release.`;
-  const setting = { key: "benchmark_version", value };
+  const possible = hasLaterTask(run) ? VERSIONS.filter((each) => each.startsWith("v1.2")) : VERSIONS;
+  const setting = { key: "benchmark_version", value, candidates: possible.filter((each) => each !== value) };
   return { settings: { benchmark_version: value }, assumptions: [{ text, setting }] };
 }
 

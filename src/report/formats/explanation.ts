@@ -42,7 +42,7 @@ function causeBlocks(audit: StoredAudit, id: string, cause: Cause, lead: string)
     ...(sides.length > 0 ? [{ kind: "sides", sides } as const] : []),
     ...(restoredBy.length > 1 ? [paragraph(`Tried, and restored by: ${restoredBy.join(", ")}.`)] : []),
     ...(fitted ? [paragraph(`Fitted, so it admits nothing: ${fitted}.`)] : []),
-    ...(later ? [paragraph(`${cause.cause === "unexplained" ? "Likewise" : "Downstream"}: ${later}.`)] : []),
+    ...(later ? [paragraph(`Downstream: ${later}.`)] : []),
     paragraph(styled("strong", "Remedy: "), remedy),
   ];
 }

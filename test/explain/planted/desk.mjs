@@ -95,7 +95,7 @@ export class Environment {
 
   total = () => '{"total":25}';
   fail() {
-    throw new TypeError("the cart is empty");
+    throw new TypeError("the cart of this customer is empty");
   }
   thread = () => `thread ${process.hrtime.bigint()}`;
 }

@@ -159,7 +159,7 @@ class Environment:
         return '{"total":25}'
 
     def fail(self):
-        raise TypeError("the cart is empty")
+        raise TypeError("the cart of this customer is empty")
 
     def thread(self):
         return f"thread {threading.get_native_id()}{time.perf_counter_ns()}"

@@ -1,5 +1,7 @@
 /** The causes that only the shape of a difference suggests. */
+import type { CheckName } from "../../../core/contract/checks.js";
 import { reduceExceptions } from "../../../core/contract/exceptions.js";
+import type { EnvironmentSpec } from "../../../core/environment/spec.js";
 import { canonicalJson } from "../../../core/trace/canonical.js";
 import { firstGap } from "../../../core/trace/gap.js";
 import { isJsonNumber } from "../../../core/trace/json.js";
@@ -7,18 +9,35 @@ import { sameOutput } from "../../../core/trace/output.js";
 import { tryParseJson } from "../../../core/trace/parse-json.js";
 import type { Trace } from "../../../core/trace/trace.js";
 import type { TextDifference } from "../compare/difference.js";
-import type { Hunk } from "../compare/hunks.js";
+import { type Hunk, wordsOf } from "../compare/hunks.js";
 import type { CauseName } from "../findings.js";
 import type { Description } from "./factor.js";
+
+/** What a shape may know of a case besides its texts. */
+export interface Subject {
+  trace: Trace;
+  spec: EnvironmentSpec;
+  usesInSource(pattern: RegExp): boolean;
+  /** The hunks in question change from one replay to the next, with everything pinned. */
+  varies: boolean;
+  /** The command that admits runs by this check alone, if this one matches by it. */
+  admitBy(check: CheckName): string | undefined;
+}
 
 export interface Shape {
   name: CauseName;
   /** The hunks that have this shape, and their description. */
   find(
-    trace: Trace,
+    subject: Subject,
     difference: TextDifference,
     hunks: Hunk[],
   ): { hunks: Hunk[]; description: Description } | undefined;
+}
+
+/** A looser check is recommended only for a run that was seen to match by it. */
+function looserCheck({ admitBy }: Subject, check: CheckName, otherwise: string): string {
+  const command = admitBy(check);
+  return command ? `The run matches by the check ${check}: ${command}` : otherwise;
 }
 
 function decimalValue(text: string): string | undefined {
@@ -28,42 +47,62 @@ function decimalValue(text: string): string | undefined {
 
 const numberSpelling: Shape = {
   name: "number-spelling",
-  find(_, __, all) {
+  find(subject, _, all) {
     const hunks = all.filter(({ left, right }) => (decimalValue(left.text) ?? "") === decimalValue(right.text));
     const detail = "The numbers are equal, but spelled differently, as 25 and 25.0 are.";
-    const remedy =
-      "Use a contract with the check output-json, or keep the archive from tools that rewrite its numbers.";
-    return { hunks, description: { detail, remedy } };
+    const otherwise = "Keep the archive from tools that rewrite its numbers, or mask them in a contract.";
+    return { hunks, description: { detail, remedy: looserCheck(subject, "output-json", otherwise) } };
+  },
+};
+
+const jsonSpelling: Shape = {
+  name: "json-spelling",
+  find(subject, { expectation, text }, hunks) {
+    const [left, right] = [expectation.expected, text].map(tryParseJson);
+    if (expectation.site.check !== "output" || left === undefined || right === undefined) return undefined;
+    if (canonicalJson(left, "decimal") !== canonicalJson(right, "decimal")) return undefined;
+    const detail = "Both sides are the same JSON value, written with other spaces, escapes or order of keys.";
+    const otherwise = "Have the environment return the text as the harness wrote it.";
+    return { hunks, description: { detail, remedy: looserCheck(subject, "output-json", otherwise) } };
   },
 };
 
 /** Such as `ValueError`, or a marker on a line of its own. */
 const kindOfError = (text: string) => /^[^:\n]{1,60}(?=[:\n])/.exec(reduceExceptions(text))?.[0];
 
+/** Two errors of one kind are often unrelated. They count as one only if a few plain words of many have changed. */
+function isRewording({ expectation: { expected }, text }: TextDifference, hunks: Hunk[], kind: string): boolean {
+  const count = (words: string) => wordsOf(words).length;
+  const changed = (side: keyof Hunk) => count(hunks.map((hunk) => hunk[side].text).join(" "));
+  const kept = count(expected) - count(kind) - changed("left");
+  // A number or a quoted name is data.
+  const isData = ({ left, right }: Hunk) =>
+    /[\d_'"`]/.test(left.text + right.text) || /['"`]/.test(text[right.start - 1] ?? "");
+  return kept >= 4 && kept >= 2 * Math.max(changed("left"), changed("right")) && !hunks.some(isData);
+}
+
 const exceptionText: Shape = {
   name: "exception-text",
-  find(_, { expectation, base, text }, hunks) {
+  find(subject, difference, hunks) {
+    const { expectation, base, text } = difference;
     if (expectation.site.check !== "output") return undefined;
+    const otherwise = "Find the version that worded it so with --versions, or mask it in a contract.";
     if (sameOutput(reduceExceptions(expectation.expected), reduceExceptions(text))) {
       const detail = "The same exception is shown with other frames, suggestions or library links.";
-      return { hunks, description: { detail, remedy: "Use a contract with the check output-exceptions." } };
+      return { hunks, description: { detail, remedy: looserCheck(subject, "output-exceptions", otherwise) } };
     }
     const kind = kindOfError(text);
     const failed = base.evidence.steps[expectation.after - 1]?.failed;
-    // If a number in the error differs, then the data differs, and not only the wording.
-    const isWording = hunks.every(({ left, right }) => !/\d/.test(left.text + right.text));
-    if (!failed || !kind || kind !== kindOfError(expectation.expected) || !isWording) return undefined;
-    const detail = "The step fails on both sides with the same kind of error, but its message is worded differently.";
-    return {
-      hunks,
-      description: { detail, remedy: "Find the version that worded it so with --versions, or mask it in a contract." },
-    };
+    if (!failed || !kind || kind !== kindOfError(expectation.expected) || !isRewording(difference, hunks, kind))
+      return undefined;
+    const detail = "The step fails on both sides with the same kind of error, and a few words of its message differ.";
+    return { hunks, description: { detail, remedy: otherwise } };
   },
 };
 
 export const incompleteTrace: Shape = {
   name: "incomplete-trace",
-  find(trace, _, hunks) {
+  find({ trace }, _, hunks) {
     // Whatever differs after a gap is unknown, so a difference in a trace with one came earlier and has another cause.
     if (trace.incomplete === undefined || firstGap(trace)) return undefined;
     const remedy = "Leave the run out, or record it again with every call.";
@@ -72,4 +111,4 @@ export const incompleteTrace: Shape = {
 };
 
 /** These are tried in order on the hunks that no experiment explains. */
-export const SHAPES: Shape[] = [numberSpelling, exceptionText, incompleteTrace];
+export const SHAPES: Shape[] = [numberSpelling, jsonSpelling, exceptionText, incompleteTrace];

@@ -34,7 +34,7 @@ export interface Expectation {
   observe(evidence: Evidence): string | undefined;
 }
 
-const canonical = (json: string) => canonicalJson(parseJson(json));
+const canonical = (json: string) => canonicalJson(parseJson(json), "legible");
 const snapshotAt = (evidence: Evidence, after: number) => evidence.snapshots.find((each) => each.after === after);
 
 export function expectedOutput(step: number, expected: string, isError?: boolean): Expectation {
@@ -62,7 +62,9 @@ function expectedTable(after: number, name: string, table: Table | undefined): E
   const opaque = table !== undefined && table.json === undefined;
   const linesOf = ({ form, json = "null" }: Table) => {
     const content: Json = parseJson(json);
-    return (form === "rows" && Array.isArray(content) ? content : [content]).map((row) => canonicalJson(row));
+    return (form === "rows" && Array.isArray(content) ? content : [content]).map((row) =>
+      canonicalJson(row, "legible"),
+    );
   };
   const lines = !table ? [] : opaque ? [fingerprintOf(table)] : linesOf(table);
   const texts = new Map<string, string>();

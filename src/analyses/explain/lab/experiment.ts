@@ -44,6 +44,8 @@ export interface Setup {
   after?: string[];
   /** The archive's ids for which the replay's own stand in. */
   renamed?: RenamedId[];
+  /** The value of LC_ALL. */
+  locale?: string;
   /** The label of another version of the environment. */
   version?: string;
   /** Distinguishes repeats of one setup. Repeat 1 runs on another host, to show what varies at import. */

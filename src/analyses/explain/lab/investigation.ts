@@ -95,6 +95,10 @@ export class Investigation {
     return (known ? await this.drawsOnTape(known) : []).some(({ api }) => /sql/i.test(api));
   }
 
+  /** Whether the environment's own code has this in it. That shows only that it may be used. */
+  readonly usesInSource = (pattern: RegExp): boolean =>
+    pattern.test(this.lab.sourceOf(this.attempts[0]?.runtime?.hash));
+
   /** The seed that the trace declares, or the default one. */
   get declaredSeed(): number {
     const { seed } = this.trace.settings;

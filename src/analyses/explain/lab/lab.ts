@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Replayer } from "../../../audit/prepare.js";
 import type { Evidence } from "../../../core/environment/evidence.js";
@@ -6,6 +7,8 @@ import type { StoredAudit } from "../../../core/store/stored-audit.js";
 import type { Trace } from "../../../core/trace/trace.js";
 import { groupBy } from "../../../support/group-by.js";
 import { sha256 } from "../../../support/hash.js";
+import { packagePath } from "../../../support/package.js";
+import { isInside } from "../../../support/paths.js";
 import {
   type Depth,
   type Experiment,
@@ -32,6 +35,8 @@ export class Lab {
   readonly neighbours = new Neighbours(this);
   private readonly ranks = new Map<string, number>();
   private readonly waiting: Waiting[] = [];
+  private readonly localised = new Map<string, EnvironmentSpec>();
+  private readonly sources = new Map<string, string>();
   private running = 0;
 
   constructor(
@@ -45,10 +50,37 @@ export class Lab {
   async run(spec: EnvironmentSpec, trace: Trace, setup: Setup, depth: Depth): Promise<Experiment> {
     const experiment = await this.inTurn({ spec, setup }, () => {
       const earlier = this.traces(setup.after ?? []);
-      return runExperiment(this.replayer.runner, { spec, trace, setup, depth, earlier });
+      return runExperiment(this.replayer.runner, { spec: this.inLocale(spec, setup), trace, setup, depth, earlier });
     });
     this.keep(trace.id, experiment);
     return experiment;
+  }
+
+  /** The text of the user's own files that a runtime ran. Installed packages are not among them. */
+  sourceOf(hash = ""): string {
+    const paths = () => Object.keys(this.audit.runtimes().find((runtime) => runtime.hash === hash)?.sources ?? {});
+    const isCode = (path: string) =>
+      /\.(py|[cm]?[jt]s)$/.test(path) &&
+      !isInside(path, packagePath("src")) &&
+      !isInside(path, packagePath("dist")) &&
+      existsSync(path);
+    const text =
+      this.sources.get(hash) ??
+      paths()
+        .filter(isCode)
+        .map((path) => readFileSync(path, "utf8"))
+        .join("\n");
+    this.sources.set(hash, text);
+    return text;
+  }
+
+  /** Each is made once, since only attempts with the same spec object share hosts. */
+  private inLocale(spec: EnvironmentSpec, { locale, version }: Setup): EnvironmentSpec {
+    if (locale === undefined) return spec;
+    const key = JSON.stringify([spec.name, version, locale]);
+    const localised = this.localised.get(key) ?? { ...spec, variables: { ...spec.variables, LC_ALL: locale } };
+    this.localised.set(key, localised);
+    return localised;
   }
 
   keep(id: string, experiment: object, attempts = 1): void {
@@ -62,7 +94,13 @@ export class Lab {
 
   /** Runs `work` when its host's turn has come. Hosts take turns in the order in which they were first wanted. */
   async inTurn<Result>({ spec, setup }: { spec: EnvironmentSpec; setup: Setup }, work: () => Promise<Result>) {
-    const host = JSON.stringify([spec.name, setup.version, setup.conditions.hashSeed, setup.conditions.timezone]);
+    const host = JSON.stringify([
+      spec.name,
+      setup.version,
+      setup.locale,
+      setup.conditions.hashSeed,
+      setup.conditions.timezone,
+    ]);
     const rank = this.ranks.get(host) ?? this.ranks.size;
     this.ranks.set(host, rank);
     const result = await new Promise<Result>((resolve, reject) => {

@@ -22,6 +22,17 @@ export interface Suspect {
   hints?: number[];
 }
 
+/** Looking at the user's recent commits installs nothing, so it is done without being asked. */
+export type Scope = "all" | "recent commits";
+
+const RECENT_COMMITS = 20;
+const MOST_UNASKED_TRIES = 10;
+
+function recentPartOf(history: History): History {
+  const versions = history.versions.slice(Math.max(0, history.current - RECENT_COMMITS), history.current + 1);
+  return { ...history, versions, current: versions.length - 1, mostTries: MOST_UNASKED_TRIES };
+}
+
 const hasPrefix = (version: string, prefix: string) => `${version}.`.startsWith(`${prefix}.`);
 
 /** Lists each history once. */
@@ -31,11 +42,24 @@ export class Histories {
   private readonly installed = new Map<EnvironmentSpec, Promise<Record<string, string>>>();
   private defaults?: Environments;
 
-  constructor(private readonly lab: Lab) {}
+  constructor(
+    private readonly lab: Lab,
+    private readonly scope: Scope,
+  ) {}
+
+  /** Whether the environment is the user's own file. */
+  get isUsers(): boolean {
+    return (this.options.env ?? this.options.tools) !== undefined;
+  }
 
   /** The histories to search, likeliest first. Each is listed only once the earlier ones have been searched in vain. */
   async *suspectsFor(leftover: Leftover): AsyncGenerator<Suspect> {
     const { spec } = leftover.investigation;
+    if (this.scope === "recent commits") {
+      const own = await this.once(spec, "the environment", () => this.ownHistory(spec));
+      if (own) yield { history: recentPartOf(own) };
+      return;
+    }
     const versions =
       this.installed.get(spec) ?? this.lab.replayer.runner.describe(spec).then((runtime) => runtime.versions);
     this.installed.set(spec, versions);
@@ -101,10 +125,10 @@ export class Histories {
   private async ownHistory(spec: EnvironmentSpec): Promise<History | undefined> {
     const { origin } = spec;
     if (origin && "version" in origin) return releaseHistory(origin.distribution, origin.version, this.options);
-    const usersFile = this.options.env ?? this.options.tools;
-    const folder = origin?.folder ?? (usersFile && projectRoot(dirname(spec.file), PROJECT_MARKERS));
+    const folder = origin?.folder ?? (this.isUsers && projectRoot(dirname(spec.file), PROJECT_MARKERS));
     const history = folder ? await commitHistory(folder, spec) : undefined;
-    if (!history) this.warnings.push(`${spec.name} has neither releases nor a git history to search.`);
+    if (!history && this.scope === "all")
+      this.warnings.push(`${spec.name} has neither releases nor a git history to search.`);
     return history;
   }
 

@@ -11,7 +11,7 @@ import { BudgetSpent } from "../lab/investigation.js";
 import type { Lab } from "../lab/lab.js";
 import { kindOf } from "../similar-differences.js";
 import { type Boundary, findBoundary, type Probe } from "./bisect.js";
-import { Histories } from "./histories.js";
+import { Histories, type Scope } from "./histories.js";
 import type { History, Version } from "./history.js";
 
 function describeBoundary({ cause, versions, ofChanges }: History, { good, bad, farGood, restoring }: Boundary) {
@@ -81,13 +81,21 @@ export class VersionSearch {
   private readonly specs = new Map<string, Promise<EnvironmentSpec | undefined>>();
   private readonly installing = pLimit(2);
 
-  constructor(private readonly lab: Lab) {
-    this.histories = new Histories(lab);
+  constructor(
+    private readonly lab: Lab,
+    private readonly scope: Scope,
+  ) {
+    this.histories = new Histories(lab, scope);
   }
 
   /** Rewrites the cause of each difference that a version restores. Similar differences first try what one found. */
   async explain(leftovers: Leftover[]): Promise<void> {
-    const kinds = groupBy(leftovers, ({ investigation, difference, hunks }) =>
+    // Unasked, only what has no cause yet is searched, and only among the user's own tools.
+    const searched =
+      this.scope === "all"
+        ? leftovers
+        : leftovers.filter(({ cause }) => this.histories.isUsers && cause.cause === "unexplained");
+    const kinds = groupBy(searched, ({ investigation, difference, hunks }) =>
       kindOf(investigation, difference, hunks.slice(0, 1), withoutNumbers),
     );
     const searches = [...kinds].map(async ([kind, similar]) => {
@@ -104,7 +112,8 @@ export class VersionSearch {
           const next = waiting.shift() as Leftover;
           if (precedent.failures < FAILURES_OF_A_KIND)
             await withinBudget(next, () => this.searchInFull(next, precedent));
-          else giveUp(next.cause, "No version that was tried restores the similar differences of other cases.");
+          else if (this.scope === "all")
+            giveUp(next.cause, "No version that was tried restores the similar differences of other cases.");
         }
       }
     });
@@ -121,7 +130,7 @@ export class VersionSearch {
       return true;
     }
     precedent.failures++;
-    giveUp(leftover.cause, "No version that was tried restores it.");
+    if (this.scope === "all") giveUp(leftover.cause, "No version that was tried restores it.");
     return false;
   }
 
@@ -176,7 +185,7 @@ export class VersionSearch {
     const key = `${version.label} ${audited.name}`;
     const resolve = async () => {
       this.lab.signal?.throwIfAborted();
-      this.lab.replayer.environments.options.progress?.(`Trying ${version.label}`);
+      if (this.scope === "all") this.lab.replayer.environments.options.progress?.(`Trying ${version.label}`);
       return version.resolve(trace).catch((error) => {
         if (!(error instanceof InputError)) throw error;
         return void this.skipped.set(version.label, error.message.split("\n")[0] ?? "");
