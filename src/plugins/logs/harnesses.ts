@@ -154,7 +154,7 @@ const wordings = Object.values(HARNESSES);
 
 /** What a result's text says about its call, if a harness wrote it. */
 export function meaningOf(text: string) {
-  const trimmed = text.trim();
+  const trimmed = text.trim().replaceAll("’", "'");
   const fits = (pattern: RegExp) => pattern.test(trimmed);
   return [...MEANINGS, "invalid" as const].find((meaning) => wordings.some((wording) => wording[meaning]?.some(fits)));
 }
