@@ -20,7 +20,7 @@ const skeletonOf = ({ text, fields }: Outline) =>
     .map(({ start }, at) => text.slice((fields[at - 1]?.start ?? 0) + (fields[at - 1]?.text.length ?? 0), start))
     .join("_");
 
-/** Whether a token's constant letters, or its constant length, are not the archive's. */
+/** Whether a token's constant characters, or its constant length, are not the archive's. */
 function hasOtherShape({ text }: ArchivedField, twins: string[]): boolean {
   if (new Set(twins).size < TELLING_VARIANTS) return false;
   const constantStart = (texts: string[]) => {
@@ -33,8 +33,16 @@ function hasOtherShape({ text }: ArchivedField, twins: string[]): boolean {
   const reversed = (each: string) => [...each].reverse().join("");
   if (!text.startsWith(constantStart(twins)) || !reversed(text).startsWith(constantStart(twins.map(reversed))))
     return true;
-  const isToken = twins.every((twin) => twin.length >= 8 && /[a-z]/i.test(twin) && twin.length === twins[0]?.length);
-  return isToken && twins.some((twin) => /\d/.test(twin)) && text.length !== twins[0]?.length;
+  const [first = ""] = twins;
+  const isToken =
+    twins.every(({ length }) => length >= 8 && length === first.length) && /[a-z].*\d|\d.*[a-z]/i.test(twins.join(""));
+  if (!isToken || text.length !== first.length) return isToken;
+  // Such as the version of a UUID, which stands alone among characters that vary.
+  const varies = (at: number) => new Set(twins.map((twin) => twin[at])).size > 2;
+  return [...text].some(
+    (character, at) =>
+      character !== first[at] && isConstant(twins.map((twin) => twin[at])) && varies(at + 1) && first[at - 1] === "-",
+  );
 }
 
 export class Certainty {
@@ -42,7 +50,10 @@ export class Certainty {
   /** Attempts that had the very same inputs. */
   private readonly repeats: Sample[][];
 
-  constructor(private readonly round: Round) {
+  constructor(
+    private readonly round: Round,
+    private readonly best: Sample,
+  ) {
     const { samples } = round;
     const held = samples.filter(({ move }) => holdsFitted(move));
     // Climbing changes little at a time, so the latest attempts that changed everything count too.
@@ -54,8 +65,9 @@ export class Certainty {
 
   /** Whether the archive's text is a difference, and not just a value that was hard to find. */
   differs(target: Target): boolean {
-    const { round, recent } = this;
+    const { round, recent, best } = this;
     if (target.fields.some((field) => round.has(field, "impossible") || this.ignoresInputs(field))) return true;
+    if (target.fields.some((field) => !best.shows(field) && this.isTiedToAnother(field))) return true;
     if (round.samples.some((sample) => sample.score(target) === 1)) return false;
     if (target.fields.some((field) => this.isNeverShown(field))) return true;
     const isInDoubt = (field: ArchivedField) =>
@@ -67,10 +79,24 @@ export class Certainty {
     return target.fields.length > 0 && isConstant(skeletons) && skeletons[0] !== skeletonOf(target.outline);
   }
 
+  /** Whether every attempt showed one value here and in another field, where the archive has two. */
+  private isTiedToAnother(field: ArchivedField): boolean {
+    const { round } = this;
+    const twins = round.twinsOf(field);
+    const isId = new Set(twins).size >= 3 && twins.every((twin) => twin.length >= 6 && !/^[\d.:TZ+/-]+$/.test(twin));
+    if (!isId || twins.length < round.samples.length) return false;
+    const isTwin = (other: ArchivedField) =>
+      round.samples.every((sample) => sample.twinOf(other)?.text === sample.twinOf(field)?.text);
+    return round.targets.some(
+      ({ step, fields }) =>
+        step <= field.target.step && fields.some((other) => other.text !== field.text && isTwin(other)),
+    );
+  }
+
   /** As an elapsed time does, or a short id that a server makes. */
   private ignoresInputs(field: ArchivedField): boolean {
     const varies = (samples: Sample[]) => !isConstant(samples.map((sample) => sample.twinOf(field)?.text));
-    return !this.round.latest.shows(field) && this.repeats.some(varies);
+    return !this.best.shows(field) && this.repeats.some(varies);
   }
 
   private isNeverShown(field: ArchivedField): boolean {

@@ -105,8 +105,10 @@ class Search {
       const zone = this.fit(round, move, pace);
       const isSpent = this.attempts >= MOST_ATTEMPTS || this.samples.filter(isCensored).length >= MOST_CENSORED;
       if (best && (isSpent || turn >= OPENING.length)) {
-        const certainty = new Certainty(round);
-        const unsure = [...best.misses].filter((target) => turn < OPENING.length || !certainty.differs(target));
+        const certainty = new Certainty(round, best);
+        const unsure = [...best.misses].filter(
+          (target) => this.samples.filter(isCensored).length >= MOST_CENSORED || !certainty.differs(target),
+        );
         if (isSpent || this.isDone(best, unsure, round)) return this.result(best, unsure);
       }
       if (!best && isSpent) return this.result(undefined);
@@ -199,7 +201,7 @@ class Search {
     if (move.hashSeed) return move.hashSeed;
     const { hashSeed } = nearest(this.samples.toReversed(), this.targets).evidence.conditions;
     // Until the draws have been varied, a shuffle looks like a set.
-    const isDue = move.units === "climb" || round.freeUnits().length === 0;
+    const isDue = move.units === "climb" || (round.freeUnits().length === 0 && move.units !== "same");
     const isReordered =
       [...round.latest.misses].length > 0 && isDue && (this.samples.length > 1 || round.draws.length === 0);
     return (isReordered ? this.seeds.next(round) : undefined) ?? hashSeed;

@@ -26,6 +26,7 @@ const UNREPEATABLE_BITS = 24;
 const UNIQUE_BITS = 58;
 
 const ENOUGH_SAMPLES = 12;
+const VARIED_SAMPLES = 4;
 
 export class Round {
   /** The fields that some attempt showed otherwise, in the archive's order. */
@@ -101,6 +102,8 @@ export class Round {
   /** The fields of which some attempt showed a character otherwise that no solver has claimed. */
   openFields(): ArchivedField[] {
     return this.fields.filter((field) => {
+      // What stayed the same while everything was varied comes from no draw.
+      if (new Set(this.twinsOf(field)).size === 1 && this.showing(field).length >= VARIED_SAMPLES) return false;
       if (this.claimsOn(field).length === 0) return true;
       const open = [...field.text].flatMap((_, start) =>
         this.isClaimed({ field, start, end: start + 1 }) ? [] : [start],

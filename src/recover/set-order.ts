@@ -15,6 +15,8 @@ const HASHES = ["siphash13", "siphash"].map(
 );
 /** About two seconds of hashing, which finds an order of up to nine strings. */
 const MOST_SEEDS = 3_000_000;
+/** An order that is the same under this many seeds depends on none. */
+const TELLING_SEEDS = 7;
 
 /** Strings in the archive's order. */
 interface Listing {
@@ -119,6 +121,15 @@ export class SeedFinder {
   next(round: Round): number | undefined {
     const listings = listingsOf(round);
     if (!listings.some(({ target }) => round.latest.misses.has(target))) return undefined;
+    const seeds = new Set(round.samples.map(({ evidence }) => evidence.conditions.hashSeed));
+    const hasMoved = ({ target, items }: Listing) =>
+      new Set(round.samples.flatMap((sample) => orderIn(sample, target, items)?.join("\n") ?? [])).size > 1;
+    if (seeds.size >= TELLING_SEEDS && !listings.some(hasMoved)) return undefined;
+    // Where no seed can be worked out, a few still show whether the order depends on one.
+    return this.likelySeed(listings, round) ?? (seeds.size < TELLING_SEEDS ? ++this.seed : undefined);
+  }
+
+  private likelySeed(listings: Listing[], round: Round): number | undefined {
     const layouts = listings.map((listing) => layoutOf(listing, round.samples));
     const expected = 1 / layouts.reduce((chance, layout) => chance * chanceOf(layout), 1);
     if (expected > MOST_SEEDS) return undefined;

@@ -86,15 +86,17 @@ it("fits 200 steps with an id and a time in each in a few attempts", async () =>
 it("finds the hash seed and the zone", async () => {
   const source = pythonTools({
     tags: 'str(list({"ash", "birch", "cedar", "elm", "fir", "oak", "yew"}))',
+    guests: '"guests:\\n" + "".join(f"- {name}@example.com\\n" for name in {"ana", "bo", "cy"}) + "room: 4"',
     stored: "datetime.fromtimestamp(1783000000).isoformat()",
     both: 'f"{datetime.now():%H:%M} {int(time.time())}"',
   });
   const variables = { PYTHONHASHSEED: "987654", TZ: "Asia/Kolkata" };
   const runs = Object.fromEntries(
-    ["tags", "stored", "both"].map((tool) => [tool, printedBy(source, [tool], variables)]),
+    ["tags", "guests", "stored", "both"].map((tool) => [tool, printedBy(source, [tool], variables)]),
   );
   expect(outputsUnder(await auditRuns(source, runs, ...UNDER_R))).toEqual({
     tags: "match",
+    guests: "match",
     stored: "match",
     both: "match",
   });

@@ -105,6 +105,18 @@ function pairRecords(archived: string[][], replayed: string[][]): number[] | und
   return archived.map((_, left) => pairs.get(left) ?? free.shift() ?? left);
 }
 
+const BULLET = /^[-*•] +/;
+
+/** The lists that hold a moved item: each run of bulleted lines, as in YAML, or else all the items together. */
+function listsAmong(items: { text: string; moved: boolean }[]): string[][] {
+  if (items.some(({ text, moved }) => moved && !BULLET.test(text))) return [items.map(({ text }) => text)];
+  let run = 0;
+  const runs = groupBy(items, ({ text }) => (BULLET.test(text) ? run : -++run));
+  return [...runs.values()]
+    .filter((lines) => lines.some(({ moved }) => moved))
+    .map((lines) => lines.map(({ text }) => text.replace(BULLET, "")));
+}
+
 export function align(archived: Outline, replayed: Outline): Alignment {
   const twins: Alignment["twins"] = new Array(archived.fields.length);
   const reordered: string[][] = [];
@@ -139,7 +151,13 @@ export function align(archived: Outline, replayed: Outline): Alignment {
       return olds.every((words) => words.length > 1) ? pairRecords(olds, news) : undefined;
     }
     // The order itself is what differs, as after a shuffle, so the items are paired by their position.
-    if (olds.join("\n") !== news.join("\n")) reordered.push(left.children.map((child) => archived.textOf(child)));
+    if (olds.join("\n") !== news.join("\n")) {
+      const items = left.children.map((child, at) => ({
+        text: archived.textOf(child),
+        moved: olds[at]?.join(" ") !== news[at]?.join(" "),
+      }));
+      reordered.push(...listsAmong(items));
+    }
     return undefined;
   }
 
