@@ -68,10 +68,10 @@ export const OPTIONS = {
       kind: "text",
       locate: asPath,
     },
-    /** Names or files. Default N and C. */
+    /** Names or files. By default N and C, and then R for the runs that it may help. */
     controls: {
       flag: "--control <list>",
-      help: "N, C, H, U or JSON files (default: N,C)",
+      help: "N, C, H, U, R or JSON files (default: N,C, then R where ids or times differ)",
       kind: "list",
       locate: located,
     },

@@ -75,6 +75,7 @@ export class Recorder {
     }
     await loadPlugins(options.plugins);
     const control = await loadControl(options.control ?? "N");
+    if (control.recovers) throw new InputError("control R fits a log that exists already. Record under N or H.");
     if (options.http !== undefined && !options.recordHttp) {
       throw new InputError("a new run has no answers in --http yet. Add --record-http --allow-network to save them.");
     }

@@ -9,10 +9,13 @@ import { HostProcess } from "../../src/replay/host-process.js";
 import { onThisMachine } from "../../src/replay/replay-trace.js";
 import { Runner } from "../../src/replay/runner.js";
 import { resolveUserEnvironment } from "../../src/replay/user/resolve.js";
-import { auditJson, samerun } from "../helpers/cli.js";
+import { auditJson, cliPath, samerun } from "../helpers/cli.js";
 import { tempFolder } from "../helpers/files.js";
 import { hasSandbox } from "../helpers/machine.js";
-import { auditRuns, type Call, outputsUnder, pythonTools } from "./support.js";
+import { freePort, Running } from "../helpers/processes.js";
+import { hasRedis, startRedis } from "../helpers/redis.js";
+import { oddServer } from "../mcp/helpers.js";
+import { auditRuns, type Call, chatLog, outputsUnder, pythonTools } from "./support.js";
 
 const [ID, LINK] = ["e4d2870c-fae2-4bfa-aafc-7a08c89b1d95", "041f56e8301f92b4a30d"];
 const TOOLS = {
@@ -77,6 +80,36 @@ describe("an audit that names no control", async () => {
       expect(await branch.call("rent")).not.toBe(ID);
     } finally {
       await branch.close();
+    }
+  });
+
+  it("probes a recovered run, and opens a shell on it", async () => {
+    const continuation = [{ tool: "what", arguments: { id: LINK } }];
+    const probe = {
+      version: 1,
+      name: "again",
+      description: "A lookup.",
+      qualify: { contract: "output", equalRows: false },
+      sides: [{ control: "R" }, { control: "R", repetitionOffset: 1 }],
+      continuation,
+    };
+    const file = join(tempFolder({ "probe.json": JSON.stringify(probe) }), "probe.json");
+    const probed = await samerun(["probe", file, audit.out, "--case", "drawn", "--json"]);
+    expect([probed.code, probed.stdout], probed.stderr).toEqual([0, expect.stringContaining("photo")]);
+    const shell = await samerun(["shell", audit.out, "drawn"], { input: `what {"id": "${ID}"}\n` });
+    expect(shell.stdout + shell.stderr).toMatch(/under R.*bicycle/s);
+  });
+
+  it.skipIf(!hasRedis)("gives the same through a queue", async () => {
+    const port = await freePort();
+    const [redis, queue] = [await startRedis(port), ["--queue", `redis://127.0.0.1:${port}`]];
+    const worker = new Running(process.execPath, [cliPath, "worker", ...queue, "--env", tools]);
+    try {
+      const queued = await auditJson([log, "--env", tools, ...queue, "--case", "drawn", "--control", "R"]);
+      expect(queued.cases[0].controls.R).toEqual(audit.cases[0].controls.R);
+    } finally {
+      await worker.kill("SIGTERM");
+      await redis.kill();
     }
   });
 
@@ -161,4 +194,38 @@ it("sends no archived output to the environment", async () => {
   }
   expect(sent.join()).toContain('"tape"');
   expect(sent.join()).not.toMatch(new RegExp(`${LINK}|birch|2026-03-09|archive alone|no tool prints`));
+});
+
+it("fits what an MCP server draws", async () => {
+  const log = chatLog({
+    run: [
+      ["uuid", {}, ID],
+      ["draw", {}, "0.25"],
+    ],
+  });
+  const mcp = `python3 ${join(oddServer, "../odd_server.py")}`;
+  expect(
+    outputsUnder(
+      await auditJson([join(tempFolder({ "runs.jsonl": log }), "runs.jsonl"), "--mcp", mcp, "--control", "R"]),
+    ),
+  ).toEqual({ run: "match" });
+});
+
+it("does not blame the release when ids are the reason", async () => {
+  const runs = Object.fromEntries(
+    [1, 2, 3, 4, 5, 6].map((run): [string, Call[]] => [
+      `run-${run}`,
+      [
+        ["rent", {}, ID],
+        ["hello", {}, "hi"],
+      ],
+    ]),
+  );
+  const warningFor = async (rent: string) => {
+    const cwd = tempFolder({ "tools.py": pythonTools({ ...TOOLS, rent }), "runs.jsonl": chatLog(runs) });
+    return (await samerun(["audit", "runs.jsonl", "--env", "tools.py", "--control", "N", "--repeat", "1"], { cwd }))
+      .stderr;
+  };
+  expect(await warningFor(TOOLS.rent)).not.toContain("probably wrong");
+  expect(await warningFor('"r1"')).toContain("probably wrong");
 });

@@ -34,6 +34,12 @@ describe.skipIf(!shared || !hasPython)("the whole published archives (needs SAME
     expect(checks.filter(({ output, repeatable }) => output === "match" && repeatable !== "match")).toHaveLength(21);
   });
 
+  it("AgentDojo gets more outputs back under R", async () => {
+    const audit = await auditPipelines("--control", "N,R");
+    console.log(rung(audit, "output"), rung(audit, "output", "R"));
+    expect(rung(audit, "output", "R")[0]).toBeGreaterThanOrEqual(340);
+  });
+
   it("every AgentDojo run repeats once the clock and the hash seed are pinned", async () => {
     expect(rung(await auditPipelines("--control", "H"), "repeatable", "H")).toEqual([388, 0, 0]);
   });
