@@ -55,7 +55,7 @@ export function findControl(audit: StoredAudit, name: string): string {
   const names = audit.plan.controls.map((control) => control.name);
   const found = names.find((each) => each === name) ?? names.find((each) => each.toLowerCase() === name.toLowerCase());
   if (found) return found;
-  // No run needed a search, so each has the same result under R as under N.
+  // No run needed a search, so each has its result under R already.
   if (audit.plan.goesOnToR && name.toUpperCase() === "R") return audit.includeR();
   throw new InputError(`${audit.folder} was audited under ${names.join(", ")}, not ${name}. Choose with --control.`);
 }

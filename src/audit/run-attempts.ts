@@ -1,10 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import { CONTROLS, type Control, conditionsFor } from "../core/control.js";
 import type { Evidence } from "../core/environment/evidence.js";
 import type { Limits } from "../core/environment/spec.js";
 import { type Execution, plannedControls } from "../core/store/plan.js";
 import type { StoredAttempt, StoredAudit, StoredCase } from "../core/store/stored-audit.js";
 import type { Trace } from "../core/trace/trace.js";
-import { whyNoSearch } from "../recover/worth-searching.js";
+import { standInForR } from "../recover/worth-searching.js";
 import { unmadeAttempt } from "../replay/attempt.js";
 import { limitsFor } from "../replay/limits.js";
 import type { Attempts } from "../replay/replay-trace.js";
@@ -113,10 +114,10 @@ export async function runAttempts(
     const planned = plannedControls(audit.plan);
     await Promise.all(planned.filter(({ recovers }) => !recovers).map(runControl));
     if (!halted() && (audit.plan.goesOnToR || planned.some(({ recovers }) => recovers))) {
-      const why = whyNoSearch(trace, evidenceUnder("N"), audit.plan.goesOnToR ?? false);
-      if (!why) await runControl(CONTROLS.R);
-      else if (!resuming || audit.derivations(trace.id).length === 0)
-        audit.addDerivation(trace.id, { control: "R", from: "N", why });
+      const derivation = standInForR(trace, evidenceUnder, audit.plan.goesOnToR ?? false);
+      const isKept = resuming && isDeepStrictEqual(audit.derivations(trace.id).at(-1), derivation);
+      if (!derivation) await runControl(CONTROLS.R);
+      else if (!isKept) audit.addDerivation(trace.id, derivation);
     }
     if (!halted()) watcher.onCase?.({ trace, attempts });
   }

@@ -69,6 +69,8 @@ class Search {
   private pinned: Conditions;
   private ids: RenamedId[] = [];
   private attempts = 0;
+  /** How many turns needed no attempt, and how many had passed when one last came nearer. */
+  private skipped = 0;
   private lastGain = 0;
 
   constructor(
@@ -178,15 +180,7 @@ class Search {
     const free = new Map([...round.values].filter(([key]) => !declared.has(key)));
     const next = { ...this.pinned, timezone, hashSeed: this.hashSeedFor(round, move), tape: tapeOf(free) };
     const conditions = move.units === "same" ? round.latest.evidence.conditions : next;
-    // With nothing free, one repeat shows whether anything varies by itself. An id needs more, to show its shape.
-    const isIdle =
-      round.draws.length === 0 &&
-      this.samples.length > 1 &&
-      new Set(this.samples.map((sample) => JSON.stringify([...sample.misses].map((target) => sample.textAt(target)))))
-        .size === 1;
-    const isTried = ({ evidence: { conditions: earlier } }: Sample) =>
-      earlier.hashSeed === conditions.hashSeed && earlier.timezone === conditions.timezone;
-    if (isIdle && this.samples.some(isTried)) this.lastGain--;
+    if (round.draws.length === 0 && this.wouldShowNothingNew(conditions)) this.skipped++;
     else
       await this.attempt(
         conditions,
@@ -194,6 +188,16 @@ class Search {
         pace,
         levels,
       );
+  }
+
+  /** For a run with nothing to vary. One repeat shows whether a text varies by itself, and then more show its shape. */
+  private wouldShowNothingNew({ hashSeed, timezone }: Conditions): boolean {
+    const shown = this.samples.map((sample) =>
+      JSON.stringify([...sample.misses].map((target) => sample.textAt(target))),
+    );
+    const isTried = ({ evidence: { conditions } }: Sample) =>
+      conditions.hashSeed === hashSeed && conditions.timezone === timezone;
+    return shown.length > 1 && new Set(shown).size === 1 && this.samples.some(isTried);
   }
 
   private hashSeedFor(round: Round, move: Move): number {
@@ -215,7 +219,7 @@ class Search {
     this.samples.push(sample);
     const free = sample.draws.filter(this.isFree);
     if (isLegalClock(free, this.rules) && !hasEqualWideDraws(free)) this.legal.set(sample, this.ids);
-    if (before && nearest([sample, before], this.targets) === sample) this.lastGain = this.attempts;
+    if (before && nearest([sample, before], this.targets) === sample) this.lastGain = this.attempts + this.skipped;
     return sample;
   }
 
@@ -226,7 +230,7 @@ class Search {
 
   private isDone(best: Sample, unsure: Target[], round: Round): boolean {
     const [first] = best.misses;
-    const idle = this.attempts - this.lastGain;
+    const idle = this.attempts + this.skipped - this.lastGain;
     const isJudged = first !== undefined && first.step <= (firstGap(this.trace)?.after ?? first.step);
     if (!isJudged || first !== unsure[0]) return idle >= 5 && !round.isSeeking;
     return idle >= (first.fields.length > 0 ? PATIENCE : PATIENCE_WITHOUT_FIELDS);
@@ -236,7 +240,8 @@ class Search {
   private result(best: Sample | undefined, unsure: Target[] = []): Fit {
     const draws = best?.draws.filter(this.isFree) ?? [];
     const { hashSeed, timezone } = best?.evidence.conditions ?? this.pinned;
-    const values = draws.length + Number(hashSeed !== this.pinned.hashSeed) + Number(timezone !== this.pinned.timezone);
+    const settings = [hashSeed !== this.pinned.hashSeed, timezone !== this.pinned.timezone, this.pinned.reseedEachStep];
+    const values = draws.length + settings.filter(Boolean).length;
     const recovery: Recovery = { values, ids: (best && this.legal.get(best)) ?? [], attempts: this.attempts };
     if (!best || unsure.length > 0) {
       const isAtEnd = (target: Target) => !target.isOutput && target.step === this.trace.steps.length;

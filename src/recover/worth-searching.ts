@@ -1,7 +1,8 @@
-/** Which runs control R searches. The others keep the result that they have under N. */
+/** Which runs control R searches. The others keep the result that they have under another control. */
 import { differencesBetween } from "../core/contract/compare-observations.js";
 import { observeArchive, observeAttempt, observeRepetition } from "../core/contract/observation.js";
 import type { Evidence } from "../core/environment/evidence.js";
+import type { Derivation } from "../core/store/stored-audit.js";
 import { align, Outline } from "../core/trace/alignment.js";
 import type { Trace } from "../core/trace/trace.js";
 
@@ -32,9 +33,16 @@ function showsToday(text = ""): boolean {
   return text.includes(String(new Date().getFullYear())) || /^\d\d:\d\d/.test(text);
 }
 
-/** Why a run's attempts under N can stand for those under R, if they can. `unasked`: the user did not name R. */
-export function whyNoSearch(trace: Trace, underN: Evidence[], unasked: boolean): string | undefined {
-  if (underN.length === 0) return undefined;
-  if (!differsFromArchive(trace, underN)) return "it does not differ under N";
-  return unasked && !hasFreeInputs(trace, underN) ? "it drew nothing and read no clock" : undefined;
+/** The control whose attempts can stand for those under R, if one can. `unasked`: the user did not name R. */
+export function standInForR(
+  trace: Trace,
+  under: (control: string) => Evidence[],
+  unasked: boolean,
+): Derivation | undefined {
+  const derived = (from: string, why: string) => ({ control: "R", from, why });
+  const matchesUnder = (control: string) => under(control).length > 0 && !differsFromArchive(trace, under(control));
+  if (matchesUnder("N")) return derived("N", "it does not differ under N");
+  // With a declared seed, a search would only try what C has tried.
+  if (trace.settings.seed !== undefined && matchesUnder("C")) return derived("C", "it does not differ under C");
+  return unasked && !hasFreeInputs(trace, under("N")) ? derived("N", "it drew nothing and read no clock") : undefined;
 }

@@ -133,10 +133,17 @@ function controlsToCompare(before: Baseline, after: Baseline, wanted: string[] =
   );
 }
 
-/** An audit that found no run to search has the same results under R as under N, so R can be compared all the same. */
+const differs = ({ checks }: Judged) =>
+  Object.entries(checks).some(([name, outcome]) => name !== "repeatable" && outcome === "difference");
+const nearerOf = (underN = NOTHING, underC = underN) => (differs(underN) && !differs(underC) ? underC : underN);
+
+/** An audit that found no run to search has its results under R from N or C, so R can be compared all the same. */
 function withR(side: Side, other: Side): Side {
   if (!side.goesOnToR || controlsOf(side).includes("R") || !controlsOf(other).includes("R")) return side;
-  const cases = side.cases.map(({ id, controls }) => ({ id, controls: { ...controls, R: controls.N ?? NOTHING } }));
+  const cases = side.cases.map(({ id, controls }) => ({
+    id,
+    controls: { ...controls, R: nearerOf(controls.N, controls.C) },
+  }));
   return { ...side, cases };
 }
 

@@ -62,7 +62,7 @@ export interface Renaming {
 
 /** What a search under control R found besides the tape. */
 export interface Recovery {
-  /** How many values the tape holds, with a hash seed and a zone that are not the pinned ones. */
+  /** How many values the tape holds, and one more for each setting that was fitted, such as the zone. */
   values: number;
   ids: RenamedId[];
   /** How many attempts the search made. */

@@ -185,7 +185,9 @@ export class StoredAudit {
     const made = [...this.read<StoredAttempt>("attempt", id)];
     const lacks = (name: string) =>
       this.plan.controls.some((control) => control.name === name) && made.every(({ control }) => control !== name);
-    const derived = this.derivations(id).filter(({ control }) => lacks(control));
+    // A resumed audit may have changed its mind, and then the last word counts.
+    const latest = new Map(this.derivations(id).map((derivation) => [derivation.control, derivation]));
+    const derived = [...latest.values()].filter(({ control }) => lacks(control));
     return [...made, ...derived.flatMap((derivation) => derive(made, derivation))];
   }
 
