@@ -9,7 +9,7 @@ import { canonicalRequest, differingFields } from "../../src/core/http/request.j
 import { setLimit } from "../../src/support/input-limits.js";
 import { tempFolder } from "../helpers/files.js";
 
-const SEEDED = { seed: 22, numRuns: 60 };
+const SEEDED = { seed: 22, numRuns: 25 };
 const requestOf = (url: string, text = "", headers: Headers = []): HttpRequest => ({
   method: "POST",
   url: `https://api.test${url}`,

@@ -42,7 +42,7 @@ describe.skipIf(!hasPython || !hasSandbox)("--http (needs Python and bubblewrap)
     const args = [...ENV, ...RECORD, "--pass-env", "DESK_API_KEY"];
     recorded = (await auditFromHar(cwd, args, { DESK_API_KEY: KEY })).checks;
     har = readFileSync(join(cwd, "api.har"), "utf8");
-  }, 300_000);
+  });
   afterAll(() => api.stop());
 
   it("answers repeated requests in order, and leaves unknown what it does not cover", () => {

@@ -10,6 +10,7 @@ import { auditJson, samerun } from "../helpers/cli.js";
 import { projectRoot, shared, tempFolder } from "../helpers/files.js";
 import { hasSandbox } from "../helpers/machine.js";
 import { pythonForScript } from "../helpers/python.js";
+import { replaysOffline } from "../http/every-client.js";
 import { type Api, auditFromHar, type Call, chatLog, RECORD, startApi } from "../http/support.js";
 
 const MATCHING = { output: "match", requests: "match" };
@@ -29,6 +30,13 @@ function project(file: string, runs: Record<string, Call[]>, origin = api.http) 
   const log = chatLog(runs).replaceAll('"messages"', '"verdict":{"success":true},"messages"');
   return tempFolder({ [file]: code, "runs.jsonl": log, "cert.pem": api.certificate });
 }
+
+it("replays Python's clients, with and without TLS", async () => {
+  const packages = ["requests==2.34.2", "httpx==0.29.0", "aiohttp==3.14.5", "brotli==1.2.1"];
+  const python = await pythonForScript(packages, { withDependencies: true });
+  const clients = ["urllib", "requests", "httpx", "async_httpx", "aiohttp"];
+  await replaysOffline(api, "clients.py", python, clients, ["--python", python]);
+});
 
 describe.skipIf(!hasSandbox)("--http (needs bubblewrap)", () => {
   it("serves an import, a constructor, a verdict, and requests that outlast their step", async () => {
