@@ -86,6 +86,7 @@ const ROWS: Row[] = [
     { downstream: [4] },
   ),
   row("zone", [["local", "2023-11-15 07:13"]], ["timezone restores @1"]),
+  row("daylight-saving", [["expiry", "2020-11-03T09:00:00.000Z"]], ["timezone restores @1"]),
 
   row(
     "reseeded",

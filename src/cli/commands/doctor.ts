@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { accessSync, constants, existsSync, readdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { accessSync, constants, existsSync } from "node:fs";
+import { dirname } from "node:path";
 import type { Command } from "commander";
 import colors from "picocolors";
 import { cacheFolder } from "../../replay/python/install.js";
@@ -9,9 +9,10 @@ import { findBubblewrap } from "../../replay/sandbox.js";
 import { messageOf } from "../../support/errors.js";
 import { findProgram } from "../../support/programs.js";
 import { NoSqliteError, openDatabase } from "../../support/sqlite.js";
-import { plural, printable } from "../../support/text.js";
+import { printable } from "../../support/text.js";
 import { EXIT, exitWith } from "../../terminal/exit.js";
-import { print, printJson } from "../../terminal/output.js";
+import { print, printJson, tell } from "../../terminal/output.js";
+import { describeCache, listCache, removeFromCache } from "../cache.js";
 
 interface Finding {
   name: string;
@@ -23,12 +24,14 @@ interface Finding {
 
 interface DoctorFlags {
   python?: string;
+  prune?: boolean;
   json?: boolean;
 }
 
 export function define(command: Command): void {
   command
     .option("--python <path>", "the Python interpreter to check")
+    .option("--prune", "remove the cached runtimes and commits, which are made again when they are needed")
     .option("--json", "print the result as JSON")
     .action(exitWith(doctor));
 }
@@ -65,12 +68,19 @@ async function installer(python: string | undefined): Promise<string> {
   throw new Error("there is no uv, and this Python has no venv module");
 }
 
-function cache(): string {
+function cache(prune = false): string {
   let nearest = cacheFolder();
   while (!existsSync(nearest)) nearest = dirname(nearest);
   accessSync(nearest, constants.W_OK);
-  const runtimes = join(cacheFolder(), "runtimes");
-  return `${cacheFolder()} (${plural(existsSync(runtimes) ? readdirSync(runtimes).length : 0, "runtime")})`;
+  if (prune) {
+    const stale = listCache();
+    const removed = describeCache(stale);
+    removeFromCache(stale);
+    tell(`Removed ${removed}`);
+  }
+  const cached = listCache();
+  const hint = cached.runtimes.length + cached.commits.length > 0 ? "; samerun doctor --prune removes them" : "";
+  return `${cacheFolder()} (${describeCache(cached)}${hint})`;
 }
 
 function sandbox(): Finding {
@@ -80,7 +90,7 @@ function sandbox(): Finding {
   return { name: "Sandbox", ok: false, detail: found.problem, remedy };
 }
 
-async function doctor({ python, json }: DoctorFlags): Promise<number> {
+async function doctor({ python, prune, json }: DoctorFlags): Promise<number> {
   const findings = [
     await examine("Node", "Everything needs it. Install Node 20.19 or later.", nodeVersion),
     await examine("SQLite", "Everything needs it.", sqliteVersion),
@@ -91,10 +101,8 @@ async function doctor({ python, json }: DoctorFlags): Promise<number> {
     await examine("Installer", "The benchmarks need one. Install uv, or on Debian python3-venv.", () =>
       installer(python),
     ),
-    await examine(
-      "Cache",
-      "The benchmarks' runtimes go there. Set SAMERUN_CACHE to a folder that you can write.",
-      cache,
+    await examine("Cache", "The benchmarks' runtimes go there. Set SAMERUN_CACHE to a folder that you can write.", () =>
+      cache(prune),
     ),
     sandbox(),
   ];

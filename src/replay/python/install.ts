@@ -8,7 +8,8 @@ import { sha256 } from "../../support/hash.js";
 import { findProgram } from "../../support/programs.js";
 import { findInterpreter, type Interpreter } from "./spec.js";
 
-const READY = "samerun-ready";
+/** The file that marks a runtime as complete. */
+export const READY = "samerun-ready";
 const HEARTBEAT_MS = 10_000;
 
 export interface Install {

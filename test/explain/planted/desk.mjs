@@ -94,6 +94,11 @@ export class Environment {
   invite = () => ({ guests: Environment.guests });
 
   total = () => '{"total":25}';
+  expiry() {
+    const day = new Date(1_603_958_400_000);
+    day.setDate(day.getDate() + 5);
+    return day.toISOString();
+  }
   fail() {
     throw new TypeError("the cart of this customer is empty");
   }

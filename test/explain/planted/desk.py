@@ -78,6 +78,10 @@ class Environment:
     def local(self):
         return datetime.fromtimestamp(1_700_000_000).strftime("%Y-%m-%d %H:%M")
 
+    def expiry(self):
+        later = datetime.fromtimestamp(1_603_958_400) + timedelta(days=5)
+        return later.astimezone(timezone.utc).strftime("%Y-%m-%dT%H:%M:%S.000Z")
+
     def local_now(self):
         return self.now().astimezone().strftime("%Y-%m-%dT%H:%M:%S%z")
 
