@@ -55,6 +55,8 @@ describe.skipIf(!shared)("AgentDojo (needs SAMERUN_ARCHIVES)", () => {
     async () => {
       const explained = await explainJson([audit.out]);
       expect(having(runsWith(explained, "clock"), "clock restores")).toHaveLength(27);
+      const lines = explained.cases.flatMap(({ causes }) => causes.flatMap(({ where }) => where ?? []));
+      expect(lines.filter((where) => where.includes("adapter"))).toEqual([]);
       expect(having(runsWith(explained, "hash-order"), "hash-order restores")).toHaveLength(15);
       const unprinted = explained.cases.filter(({ causes }) => causes[0]?.shows.check === "repeatable");
       expect(unprinted.map(({ causes }) => causes.map(({ cause, where }) => `${cause} ${where}`))).toEqual(
