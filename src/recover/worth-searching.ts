@@ -44,5 +44,7 @@ export function standInForR(
   if (matchesUnder("N")) return derived("N", "it does not differ under N");
   // With a declared seed, a search would only try what C has tried.
   if (trace.settings.seed !== undefined && matchesUnder("C")) return derived("C", "it does not differ under C");
+  const ranCommands = under("N").some(({ steps }) => steps.some((step) => step?.command));
+  if (unasked && ranCommands) return derived("N", "it ran shell commands, whose clock and draws no tape reaches");
   return unasked && !hasFreeInputs(trace, under("N")) ? derived("N", "it drew nothing and read no clock") : undefined;
 }

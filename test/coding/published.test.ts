@@ -42,7 +42,8 @@ describe.skipIf(!isReady)("published mini-swe-agent runs (needs SAMERUN_ARCHIVES
   }, 300_000);
 
   it("are not repeatable where they print and store what varies", async () => {
-    const audit = await auditJson([join(coding, "mini-swe-agent-2/volatile.traj.json"), "--control", "N"]);
+    const audit = await auditJson([join(coding, "mini-swe-agent-2/volatile.traj.json")]);
+    expect(casesOf(audit).volatile.controls).toEqual(["C", "N"]);
     expect(casesOf(audit).volatile.checks).toMatchObject({ patch: "match", repeatable: "difference" });
   });
 });

@@ -60,6 +60,8 @@ export interface Case {
   steps: string[];
   assumed: string;
   endedBy?: string;
+  /** Those under which attempts were made. */
+  controls: string[];
 }
 
 /** The cases under N, by the last part of their ids. */
@@ -73,6 +75,7 @@ export function casesOf(result: AuditJson & { out: string }): Record<string, Cas
       checks: result.cases.find(({ id }) => id === trace.id).controls.N.checks,
       steps: outputs.map((each) => (each.outcome === "unknown" ? each.reason : each.outcome)),
       assumed: (trace.assumptions ?? []).map(({ text }) => text).join("\n"),
+      controls: [...new Set(attempts.map(({ control }) => control))].sort(),
       endedBy: attempts[0].evidence.reason,
     };
     return [trace.id.split("/").at(-1), found];
