@@ -25,6 +25,7 @@ _SIGNS = [
     ("not found", r"(?m)(?<=: )[^\s:/]{1,200}: (?:command )?not found$", _PACKAGE),
     ("NotFound", r"(?:PackageNotFoundError|DistributionNotFound): .{0,200}", _PACKAGE),
     ("cannot import name", r"cannot import name '\w+' from '[\w.]+' \((?!TOP/)(?=/)", _VERSION),
+    ("has no attribute", r"module '(?:collections|inspect|asyncio|ast|time)' has no attribute '\w+'", _VERSION),
     ("Read-only", r"Read-only file system", _WRITE),
     (CUT, re.escape(CUT), f"the step printed more than the {MOST_OUTPUT_MIB} MiB that are kept"),
 ]
