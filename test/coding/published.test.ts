@@ -1,10 +1,13 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { auditJson } from "../helpers/cli.js";
 import { shared, tempFolder } from "../helpers/files.js";
 import { hasPython, hasSandbox } from "../helpers/machine.js";
 import { auditRuns, casesOf, coding, ONCE, publishedTrees } from "./support.js";
+
+/** As in the reference, the system's own Python, which has none of the runs' packages. */
+const BARE = existsSync("/usr/bin/python3") ? ["--python", "/usr/bin/python3"] : [];
 
 const isReady = shared && hasPython && hasSandbox;
 
@@ -19,7 +22,7 @@ describe.skipIf(!isReady)("published mini-swe-agent runs (needs SAMERUN_ARCHIVES
     const names = Object.keys(trees.commits);
     const tasks = Object.fromEntries(names.map((name) => [name, { commit: trees.commits[name] }]));
     const tasksFile = join(tempFolder({ "tasks.json": JSON.stringify(tasks) }), "tasks.json");
-    const selected = names.flatMap((name) => ["--case", name]);
+    const selected = [...names.flatMap((name) => ["--case", name]), ...BARE];
     const cases = casesOf(await auditJson([folder, ...selected, "--repo", trees.repo, "--tasks", tasksFile, ...ONCE]));
     const { runs } = JSON.parse(readFileSync(join(shared, "reference/coding.json"), "utf8"));
     expect(Object.keys(cases)).toHaveLength(5);
@@ -37,7 +40,7 @@ describe.skipIf(!isReady)("published mini-swe-agent runs (needs SAMERUN_ARCHIVES
     const isEdit = ({ role, content }) => role === "assistant" && /```bash.*may not be empty.*```/s.test(content);
     shortened.messages.splice(shortened.messages.findIndex(isEdit), 2);
     const runs = { edited: JSON.stringify(edited), shortened: JSON.stringify(shortened) };
-    const cases = await auditRuns(runs, "--repo", trees.repo);
+    const cases = await auditRuns(runs, "--repo", trees.repo, ...BARE);
     expect([cases.edited.checks.patch, cases.shortened.checks.patch]).toEqual(["difference", "difference"]);
   }, 300_000);
 
