@@ -27,16 +27,14 @@ const SIGN = /"object"\s*:\s*"trace(\.span)?"/;
 const STRUCTURED = /^\[?(type='(text|image|file)' |ToolOutput\w+\(|\{'type': '(text|image|file)', )/;
 const IN_DOUBT = "its run ended without a result, so it may have waited for approval";
 
-const time = z.iso.datetime({ offset: true });
-
 const traceItem = z.object({ id: z.string(), group_id: z.string().nullish(), metadata: schemas.object.nullish() });
 
 const spanItem = z.object({
   id: z.string(),
   trace_id: z.string(),
   parent_id: z.string().nullish(),
-  started_at: time,
-  ended_at: time.nullish(),
+  started_at: schemas.clock,
+  ended_at: schemas.clock.nullish(),
   span_data: z.object({
     type: z.string(),
     name: z.string().nullish(),
@@ -69,7 +67,7 @@ function spanOf(item: z.output<typeof spanItem>): Span {
   return {
     id: item.id,
     parent: item.parent_id ?? "",
-    start: Date.parse(item.started_at) + Number(`0.${/\.\d{3}(\d+)/.exec(item.started_at)?.[1] ?? 0}`),
+    start: Date.parse(item.started_at.trim()) + Number(`0.${/\.\d{3}(\d+)/.exec(item.started_at)?.[1] ?? 0}`),
     stamps: loggedBetween(item.started_at, item.ended_at ?? undefined),
     ...(type === "function" && name && { call: { tool: name, input, output, failed: Boolean(item.error) } }),
     isTurn: stringAt(data, "sdk_span_type") === "turn",
