@@ -111,7 +111,8 @@ class LangGraphCaller:
         earlier = cast("list[object]", self._state.get(node.messages_key, []))
         state = {**run.task, **self._state, node.messages_key: [*earlier, asked]}
         # Tools from before LangGraph had a context read the same things from `configurable`.
-        configurable = {**run.task, **(run.context if isinstance(run.context, dict) else {})}
+        given = {**run.task, **(run.context if isinstance(run.context, dict) else {})}
+        configurable = {key: value for key, value in given.items() if not str(key).startswith(("__", "checkpoint_"))}
         options = {"config": {"configurable": configurable, "callbacks": [_Watcher(call)]}, "context": run.context}
 
         async def invoke_async() -> str:
