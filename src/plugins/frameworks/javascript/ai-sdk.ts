@@ -30,7 +30,8 @@ interface Sdk {
   generateText(options: object): Promise<Generated>;
 }
 
-const isTool = (value: unknown) => isObject(value) && ("inputSchema" in value || typeof value.execute === "function");
+const isTool = (value: unknown) =>
+  isObject(value) && ("inputSchema" in value || ("parameters" in value && "execute" in value));
 
 /** The tools of an agent, or of an object or a module that has some. */
 function toolsIn(named: unknown): Tools | undefined {
