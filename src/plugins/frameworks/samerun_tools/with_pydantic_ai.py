@@ -17,6 +17,12 @@ from .caller import Call, Run, cannot_replay, items_of
 _NO_MODEL = "Model requests are not allowed"
 
 
+def _behind(error: BaseException) -> BaseException:
+    """A request to try again only words the exception that it was raised from."""
+    is_retry = type(error).__name__ in ("ToolRetryError", "ModelRetry")
+    return _behind(error.__cause__) if is_retry and error.__cause__ else error
+
+
 class _Watcher(AbstractCapability):  # type: ignore[misc]
     """Sees the tool's exception before the agent's own hooks word it."""
 
@@ -31,8 +37,7 @@ class _Watcher(AbstractCapability):  # type: ignore[misc]
         except Exception as error:
             if _NO_MODEL in str(error):
                 raise cannot_replay(self._call, "asks a model") from None
-            is_wrapper = type(error).__name__ == "ToolRetryError"
-            self._call.raised.append((is_wrapper and error.__cause__) or error)
+            self._call.raised.append(_behind(error))
             raise
 
 
