@@ -31,7 +31,14 @@ const ROLES = new Map(
 export function asChatMessage(message: Json): JsonObject | undefined {
   const isSerialized = stringAt(message, "type") === "constructor";
   const kind = isSerialized ? listAt(message, "id").at(-1) : memberOf(message, "type");
-  const role = typeof kind === "string" && ROLES.get(kind.trim().replace(/Message(Chunk)?$/, "").toLowerCase());
+  const role =
+    typeof kind === "string" &&
+    ROLES.get(
+      kind
+        .trim()
+        .replace(/Message(Chunk)?$/, "")
+        .toLowerCase(),
+    );
   const fields = memberOf(message, isSerialized ? "kwargs" : "data") ?? message;
   return role && isJsonObject(fields) && "content" in fields ? { role, ...fields } : undefined;
 }
