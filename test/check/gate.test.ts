@@ -2,7 +2,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { jsonLines } from "../helpers/files.js";
+import { edits, files } from "../ordinary/corpus.js";
 import { chat, Project, RUNS, SHOP } from "./shop.js";
+import { misjudged } from "./sweep.js";
 
 let baseline: string;
 const shop = () => new Project().write("samerun-baseline.json", baseline);
@@ -126,35 +128,15 @@ describe("--against", () => {
     const { code, stdout } = await project.check("--against", "main");
     expect(stdout).toContain("not checked\n  - shop.py: 25\n  - other.py: no run imports it\n");
     expect(code).toBe(0);
+    expect(project.git("status", "--porcelain", "--ignored")).toBe(" M other.py\n M shop.py\n");
   });
+});
 
-  it("does the same for TypeScript", async () => {
-    const source = `interface Order {
-  order: number;
-}
-
-export class Environment {
-  call(tool: string, { order }: Order) {
-    if (order > 100) {
-      return "too large";
-    }
-    return 2 * order;
-  }
-}`;
-    const project = new Project(source, RUNS.slice(0, 1), "shop.ts").committed();
-    const { stdout } = await project.edit("too large", "no").edit("2 *", "3 *").check("--against", "HEAD", "--json");
-    expect(JSON.parse(stdout)).toMatchObject({ outcome: "changed", unrun: [{ file: "shop.ts", lines: [8] }] });
-  });
-
-  it("needs no file, and leaves the working tree alone", async () => {
-    const project = new Project(SHOP, RUNS.slice(0, 1)).committed().edit('"fee": 5', '"fee": 50');
-    const { code, stdout } = await project.check("--against", "main");
-    expect(stdout).toContain("ship: fee is 50, was 5 (1 run)");
-    expect(code).toBe(1);
-    expect(project.git("status", "--porcelain", "--ignored")).toBe(" M shop.py\n");
-    expect(await project.check("--against", "nowhere")).toMatchObject({
-      code: 2,
-      stderr: expect.stringContaining("no such commit"),
-    });
-  });
+it("judges a sample of the edits to ordinary tools, whose later calls name the ids that earlier ones made", async () => {
+  const file = files.find(({ name }) => name === "library_loans.py");
+  const sample = edits.filter(
+    (edit) => edit.file === file.name && /^(lone-date|wrong-row|extra-clock-read)-1/.test(edit.name),
+  );
+  expect(sample).toHaveLength(3);
+  expect(await misjudged(file, sample)).toEqual([]);
 });

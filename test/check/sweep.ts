@@ -4,7 +4,7 @@ import { check } from "../../dist/index.js";
 import { tempFolder } from "../helpers/files.js";
 import { type Edit, python, type ToolFile, writeEdited } from "../ordinary/corpus.js";
 
-export async function gateFor(file: ToolFile) {
+async function gateFor(file: ToolFile) {
   const options = {
     baseline: join(tempFolder(), "baseline.json"),
     jobs: 1,
@@ -12,7 +12,7 @@ export async function gateFor(file: ToolFile) {
   };
   const written = await check(file.log, { ...options, env: file.path, update: true });
   const run = (edit?: Edit) => check(file.log, { ...options, env: edit ? writeEdited(edit, tempFolder()) : file.path });
-  return { written, run, baseline: options.baseline };
+  return { written, run };
 }
 
 /** What the gate got wrong about these edits of one file. */

@@ -1,7 +1,7 @@
 // The gate in whole projects: other kinds of environment, other machines, and a command that is killed.
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, it } from "vitest";
@@ -132,4 +132,82 @@ it("checks the sample runs, which have requests, state and a verdict", async () 
   const path = join(tempFolder({ "edited.json": JSON.stringify(baseline) }), "edited.json");
   const { cases } = JSON.parse((await samerun([...command, "--baseline", path, "--json"])).stdout);
   expect(cases.map(({ changes }) => changes?.[0].kind).slice(0, 3)).toEqual(["request", "verdict", undefined]);
+});
+
+it("names the changed TypeScript lines that no log ran", async () => {
+  const source = `interface Order {
+  order: number;
+}
+
+export class Environment {
+  call(tool: string, { order }: Order) {
+    if (order > 100) {
+      return "too large";
+    }
+    return 2 * order;
+  }
+}`;
+  const project = new Project(source, RUNS.slice(0, 1), "shop.ts").committed();
+  const { stdout } = await project.edit("too large", "no").edit("2 *", "3 *").check("--against", "HEAD", "--json");
+  expect(JSON.parse(stdout)).toMatchObject({ outcome: "changed", unrun: [{ file: "shop.ts", lines: [8] }] });
+});
+
+it("needs no file with --against, and leaves the working tree alone", async () => {
+  const project = new Project(SHOP, RUNS.slice(0, 1)).committed().edit('"fee": 5', '"fee": 50');
+  const { code, stdout } = await project.check("--against", "main");
+  expect(stdout).toContain("ship: fee is 50, was 5 (1 run)");
+  expect(code).toBe(1);
+  expect(project.git("status", "--porcelain", "--ignored")).toBe(" M shop.py\n");
+  expect(await project.check("--against", "nowhere")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("no such commit"),
+  });
+});
+
+it("follows an id that nothing pins into later calls, and fails a step that gives the wrong one", async () => {
+  const source = `class Environment:
+    def __init__(self, task):
+        self.ids = []
+
+    def call(self, tool, arguments):
+        if tool == "open":
+            self.ids.append(open("/dev/urandom", "rb").read(8).hex())
+            return {"id": self.ids[-1]}
+        return {"closed": self.ids.pop(self.ids.index(arguments["id"]))}
+`;
+  const [first, second] = ["9f2c41d07be3a568", "c07e5b1a94d2f386"];
+  const calls = [
+    ["open", {}, `{"id": "${first}"}`],
+    ["open", {}, `{"id": "${second}"}`],
+    ["close", { id: first }, `{"closed": "${first}"}`],
+  ];
+  const project = await new Project(source, [chat("run", calls)]).withBaseline();
+  expect(await project.check()).toMatchObject({ code: 0 });
+  const { code, stdout } = await project.edit('self.ids.index(arguments["id"])', "").check();
+  expect(stdout).toContain(`close: closed is "${second}", was "${first}"`);
+  expect(code).toBe(1);
+});
+
+it("keeps a run's times when a change is accepted, so that the baseline shows the date move", async () => {
+  const shipped = '{"label": "3f2b8c1e-7a4d-4e9b-b1c6-5d0e9f8a7b21", "fee": 5, "due": "2026-03-23"}';
+  const project = await new Project(SHOP, [chat("run", [["ship", { order: 1 }, shipped]])]).withBaseline();
+  expect(project.read()).toContain("2026-03-23");
+  await project
+    .edit("days=21", "days=14")
+    .edit("uuid4()", "UUID(int=random.getrandbits(128), version=4)")
+    .withBaseline();
+  expect(project.read()).toContain(JSON.stringify(shipped.replace("03-23", "03-16")));
+});
+
+it("gives the manual's Vitest test a case for each run", async () => {
+  const [, code] = /```ts\n(.*?)```/s.exec(readFileSync(join(projectRoot, "docs/ci.md"), "utf8"));
+  const project = (await new Project().withBaseline()).edit('"fee": 5', '"fee": 5 * order').write("gate.test.ts", code);
+  mkdirSync(join(project.folder, "node_modules"));
+  symlinkSync(projectRoot, join(project.folder, "node_modules/samerun"));
+  symlinkSync(join(projectRoot, "node_modules/vitest"), join(project.folder, "node_modules/vitest"));
+  const vitest = [join(projectRoot, "node_modules/vitest/vitest.mjs"), "run", "--reporter=json"];
+  const { stdout } = spawnSync(process.execPath, vitest, { cwd: project.folder, encoding: "utf8" });
+  const results = JSON.parse(stdout).testResults[0].assertionResults;
+  expect(results.map(({ status }) => status)).toEqual(["passed", "failed", "passed"]);
+  expect(results[1].failureMessages[0]).toContain("ship: fee is 10, was 5");
 });
