@@ -23,7 +23,19 @@ describe.skipIf(!isReady)("published mini-swe-agent runs (needs SAMERUN_ARCHIVES
     const tasks = Object.fromEntries(names.map((name) => [name, { commit: trees.commits[name] }]));
     const tasksFile = join(tempFolder({ "tasks.json": JSON.stringify(tasks) }), "tasks.json");
     const selected = [...names.flatMap((name) => ["--case", name]), ...BARE];
-    const cases = casesOf(await auditJson([folder, ...selected, "--repo", trees.repo, "--tasks", tasksFile, ...ONCE]));
+    const cases = casesOf(
+      await auditJson([
+        folder,
+        ...selected,
+        "--repo",
+        trees.repo,
+        "--tasks",
+        tasksFile,
+        "--set",
+        "blob_id_length=8",
+        ...ONCE,
+      ]),
+    );
     const { runs } = JSON.parse(readFileSync(join(shared, "reference/coding.json"), "utf8"));
     expect(Object.keys(cases)).toHaveLength(5);
     for (const [name, { checks, steps }] of Object.entries(cases)) {

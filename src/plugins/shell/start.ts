@@ -81,11 +81,14 @@ async function startingTree(trace: Trace, options: ProviderOptions): Promise<Sta
   return { settings: {}, assumptions: [{ text: "the run started in an empty folder; --repo DIR names another" }] };
 }
 
-/** Git makes ids longer in a larger repository, and the original's size is not archived. */
+const USUAL_ID_LENGTH = 7;
+
+/** Git makes ids longer in a larger repository. The archived patch may not set their length, so the user is told. */
 function blobIdLength({ archived, settings }: Trace): Start[] {
-  const length = filesOfPatch(archived.patch ?? "").find(({ ids }) => ids)?.ids?.[0].length;
-  if (!length || length > 20 || settings.blob_id_length !== undefined) return [];
-  return [assumed("blob_id_length", length, `git shortens ids to ${length} characters, as in the archived patch`)];
+  const length = filesOfPatch(archived.patch ?? "").find(({ ids }) => ids)?.ids?.[0].length ?? USUAL_ID_LENGTH;
+  if (length === USUAL_ID_LENGTH || length > 20 || settings.blob_id_length !== undefined) return [];
+  const text = `git chooses the length of its ids; the archived patch has ${length} characters, as --set blob_id_length=${length} gives`;
+  return [{ settings: {}, assumptions: [{ text }] }];
 }
 
 /** The run with its start in its settings. If it has none, the setting `refusal` says why, and `resolve` throws that. */
@@ -100,7 +103,7 @@ export async function withStart(trace: Trace, options: ProviderOptions): Promise
   const { commit: _commit, commit_is_one_of_many: _doubt, refusal: _refusal, ...settings } = trace.settings;
   const added = parts.flatMap(({ assumptions }) => assumptions);
   const stands = ({ text, setting }: Assumption) =>
-    setting?.key !== "commit" && !text.startsWith("the run started in an empty folder");
+    setting?.key !== "commit" && !/^(the run started in an empty folder|git chooses the length)/.test(text);
   return {
     ...trace,
     settings: Object.assign(settings, ...parts.map((part) => part.settings)),
