@@ -2,6 +2,7 @@ import { parse } from "csv-parse/sync";
 import MarkdownIt from "markdown-it";
 import { SaxesParser } from "saxes";
 import { describe, expect, it } from "vitest";
+import { CHECK_NAMES } from "../../src/core/contract/checks.js";
 import { samerun } from "../helpers/cli.js";
 import { evidenceOf, traceOf } from "../helpers/runs.js";
 import { censored, explained, FORMATS, render, renderJson, run, storeAudit } from "./audits.js";
@@ -34,7 +35,7 @@ describe("every format", () => {
       expect(count(listed.map((each) => each.controls.N.contracts.output))).toEqual([3, 2, 1]);
     }
     const rows = parse(await render(folder, "csv"), { columns: true });
-    expect(rows).toHaveLength(6 * 2 * 10);
+    expect(rows).toHaveLength(6 * 2 * CHECK_NAMES.length);
     expect(
       count(rows.filter((row) => row.control === "N" && row.check === "output").map((row) => row.outcome)),
     ).toEqual([3, 2, 1]);
@@ -91,7 +92,7 @@ describe("hostile text stays text", () => {
     const csv = await render(folder, "csv");
     expect(csv).not.toMatch(CONTROL_CHARACTER);
     const rows: string[][] = parse(csv);
-    expect(rows).toHaveLength(41);
+    expect(rows).toHaveLength(1 + 4 * CHECK_NAMES.length);
     expect(rows.flat().filter((field) => /^[=+@-]/.test(field))).toEqual([]);
     expect(rows[1][0]).toMatch(/^'=1\+1 <\/script>/);
   });

@@ -62,11 +62,11 @@ export function stored(out: string) {
     if (!found) throw new Error(`no case ${end}`);
     return found;
   };
-  /** Each check that is no match: `difference`, or the reason why it is unknown. AppWorld has nothing to decode. */
+  /** Each check that applies to AppWorld and is no match: `difference`, or the reason why it is unknown. */
   const failing = (end: string, control: string) =>
     Object.fromEntries(
       Object.entries(caseOf(end).controls[control]?.checks ?? {})
-        .filter(([name, { outcome }]) => name !== "decode" && outcome !== "match")
+        .filter(([name, { outcome }]) => !["decode", "patch", "exit-codes"].includes(name) && outcome !== "match")
         .map(([name, result]) => [name, result.outcome === "unknown" ? result.reason : result.outcome]),
     );
   return { listing, caseOf, failing };
