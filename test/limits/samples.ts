@@ -52,6 +52,18 @@ export const SAMPLES: Record<string, Record<string, string>> = {
     ),
   },
   "tau2-bench": { "results.json": pretty(results([simulation("a"), simulation(TEXT)])) },
+  "mini-swe-agent": {
+    "run.traj.json": pretty({
+      trajectory_format: "mini-swe-agent-1",
+      info: { exit_status: "LimitsExceeded", submission: "", mini_version: "1.15.0" },
+      messages: [
+        { role: "system", content: "Use bash." },
+        { role: "user", content: "Brew." },
+        { role: "assistant", content: "```bash\nbrew 2\n```" },
+        { role: "user", content: `<returncode>0</returncode>\n<output>\n${TEXT}\n</output>` },
+      ],
+    }),
+  },
   inspect: {
     "log.json": pretty({
       version: 2,

@@ -13,7 +13,7 @@ const Database = sqliteDriver();
 const listing = { cases: 1, unselected: 0, skippedFiles: 0, unreadable: [], warnings: [], hints: [] };
 
 function store(folder: string, outputs: string[], repeat = 1): string {
-  const audit = StoredAudit.create(folder, { repeat } as Plan);
+  const audit = StoredAudit.create(folder, { repeat, controls: [] } as Plan);
   audit.addCase(traceOf(outputs));
   audit.freeze(listing);
   audit.addAttempt("run", { control: "N", repetition: 1, evidence: evidenceOf(outputs) });
@@ -58,7 +58,7 @@ describe("the evidence store", () => {
     const folder = tempFolder();
     store(folder, ["a"], 1);
     store(folder, ["b"], 2);
-    StoredAudit.create(folder, { repeat: 3 } as Plan).close();
+    StoredAudit.create(folder, { repeat: 3, controls: [] } as Plan).close();
     expect([folder, `${folder}@1`].map((reference) => opened(reference, ({ plan }) => plan.repeat))).toEqual([2, 1]);
     expect(() => StoredAudit.open(`${folder}@3`)).toThrow(/no audit 3; it has 1, 2/);
   });
@@ -75,7 +75,7 @@ describe("the evidence store", () => {
 
   it("notices a changed byte anywhere in the file, once its last writer has closed it", () => {
     const folder = tempFolder();
-    const writing = StoredAudit.create(folder, {} as Plan);
+    const writing = StoredAudit.create(folder, { controls: [] } as Plan);
     const path = store(folder, ["a"]);
     writing.freeze(listing);
     expect(storeDamage(folder)).toEqual([]);
