@@ -1,5 +1,5 @@
 /**
- * `samerun/plugin`: all that a plug-in may import, shipped or not. docs/plugins.md teaches it. Whatever is exported here
+ * `samerun/plugin`: all that a plug-in may import, shipped or not. docs/guides/plugins.md teaches it. Whatever is exported here
  * keeps working in every later release, so it stays small. The types are enough; the functions are a convenience.
  */
 

@@ -107,6 +107,10 @@ export function checkResult<Op extends Operation>(
   const fault = `${file}: in what ${expected?.method}() gave, ${issue.path.join(".")} is wrong: ${issue.message}`;
   if (issue.code === "custom" && issue.params?.isTooDeep) return { censor: { ending: "resource", reason: fault } };
   return {
-    censor: { ending: "infrastructure", reason: `${fault}. See docs/environments.md for its form.`, setup: true },
+    censor: {
+      ending: "infrastructure",
+      reason: `${fault}. See docs/guides/environments.md for its form.`,
+      setup: true,
+    },
   };
 }

@@ -47,7 +47,7 @@ type Bubblewrap = { path: string } | { problem: string; remedy: string };
 const INSTALL = "Install bubblewrap (on Debian or Ubuntu: apt-get install bubblewrap)";
 const PERMIT =
   "Let it make user namespaces (on Ubuntu 24.04, where AppArmor forbids them: sudo sysctl -w " +
-  "kernel.apparmor_restrict_unprivileged_userns=0; for a container, see docs/isolation.md)";
+  "kernel.apparmor_restrict_unprivileged_userns=0; for a container, see docs/reference/isolation.md)";
 
 let trial: Bubblewrap | undefined;
 

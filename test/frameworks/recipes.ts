@@ -1,4 +1,4 @@
-/** Follows docs/frameworks.md on a copy of its examples, with the really installed frameworks. */
+/** Follows docs/guides/frameworks.md on a copy of its examples, with the really installed frameworks. */
 import { execFile } from "node:child_process";
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -9,7 +9,7 @@ import { projectRoot, tempFolder } from "../helpers/files.js";
 import { sandboxFlags } from "../helpers/machine.js";
 
 const EXAMPLES = join(projectRoot, "examples/frameworks");
-const manual = readFileSync(join(projectRoot, "docs/frameworks.md"), "utf8");
+const manual = readFileSync(join(projectRoot, "docs/guides/frameworks.md"), "utf8");
 
 export const PINS = readFileSync(join(EXAMPLES, "requirements.txt"), "utf8").trim().split("\n");
 export const ONCE = ["--control", "N", "--repeat", "1", "--jobs", "1", ...sandboxFlags];

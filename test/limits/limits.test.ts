@@ -14,7 +14,7 @@ describe("with a limit set low, input past it is refused by name", () => {
 });
 
 it("tests every limit that the manual states, at the value that it states", () => {
-  const manual = readFileSync(join(projectRoot, "docs/limits.md"), "utf8");
+  const manual = readFileSync(join(projectRoot, "docs/reference/limits.md"), "utf8");
   const stated = [...manual.matchAll(/^\| `(\w+)` \| ([\d,]+)( MiB)?/gm)];
   expect(new Set(stated.map(([, name]) => name))).toEqual(new Set(PAST_LIMITS.map(({ limit }) => limit)));
   for (const [, name, value, mib] of stated) {

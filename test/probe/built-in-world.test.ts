@@ -130,7 +130,7 @@ describe("a user's probe", () => {
   });
 
   it("runs as the guide shows it", async () => {
-    const guide = readFileSync(join(projectRoot, "docs/probes.md"), "utf8");
+    const guide = readFileSync(join(projectRoot, "docs/guides/probes.md"), "utf8");
     const file = probeFile(JSON.parse(guide.split("```json")[1]?.split("```")[0] ?? ""));
     const { cases } = await probeJson([file, audited, ...pay]);
     expect(cases[0]?.arms.map(({ diverges }) => diverges)).toEqual([true, false]);

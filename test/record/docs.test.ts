@@ -29,15 +29,15 @@ async function follow(page: string, script: string, adapt: (command: string) => 
 
 const EXAMPLE_URL = "http://127.0.0.1:8080/v1";
 
-test.skipIf(!hasSandbox)("the examples of docs/recording.md work (needs bubblewrap)", async () => {
+test.skipIf(!hasSandbox)("the examples of docs/guides/recording.md work (needs bubblewrap)", async () => {
   const { baseUrl } = await modelServer([calls(["order", '{"item":"cocoa"}']), { content: "Done." }]);
-  const printed = await follow("recording.md", "loop.mjs", (command) => command.replace(EXAMPLE_URL, baseUrl));
+  const printed = await follow("guides/recording.md", "loop.mjs", (command) => command.replace(EXAMPLE_URL, baseUrl));
   expect(printed).toMatch(/Recorded 1 run[\s\S]*Recorded 1 run[\s\S]*"item":"coffee"[\s\S]*success: true/);
 });
 
-test("the examples of docs/binding-study.md work, on fewer workflows", async () => {
+test("the examples of docs/studies/binding.md work, on fewer workflows", async () => {
   const { baseUrl } = await modelServer([{ content: '{"decision": "CLARIFY"}' }]);
-  const printed = await follow("binding-study.md", "guard.mjs", (command) =>
+  const printed = await follow("studies/binding.md", "guard.mjs", (command) =>
     command
       .replace(EXAMPLE_URL, baseUrl)
       .replace("--workflows 5", "--workflows 1")

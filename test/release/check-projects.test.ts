@@ -200,7 +200,7 @@ it("keeps a run's times when a change is accepted, so that the baseline shows th
 });
 
 it("gives the manual's Vitest test a case for each run", async () => {
-  const [, code] = /```ts\n(.*?)```/s.exec(readFileSync(join(projectRoot, "docs/ci.md"), "utf8"));
+  const [, code] = /```ts\n(.*?)```/s.exec(readFileSync(join(projectRoot, "docs/guides/ci.md"), "utf8"));
   const project = (await new Project().withBaseline()).edit('"fee": 5', '"fee": 5 * order').write("gate.test.ts", code);
   mkdirSync(join(project.folder, "node_modules"));
   symlinkSync(projectRoot, join(project.folder, "node_modules/samerun"));

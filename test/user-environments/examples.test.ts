@@ -9,7 +9,7 @@ import { sandboxFlags } from "../helpers/machine.js";
 import { freePort } from "../helpers/processes.js";
 import { pythonWith } from "./support.js";
 
-const guide = readFileSync(join(projectRoot, "docs/environments.md"), "utf8");
+const guide = readFileSync(join(projectRoot, "docs/guides/environments.md"), "utf8");
 const read = (path: string) => readFileSync(join(projectRoot, "examples", path), "utf8");
 
 /** Runs the guide's own command for `environment`, on a copy of its example with a `.venv` that has `requirement`. */

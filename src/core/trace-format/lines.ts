@@ -1,4 +1,4 @@
-/** The five kinds of line in a trace file. docs/trace-format.md describes them. */
+/** The five kinds of line in a trace file. docs/reference/trace-format.md describes them. */
 import { z } from "zod";
 import { anyJson } from "../trace/json-schemas.js";
 import { parseTime } from "../trace/time.js";

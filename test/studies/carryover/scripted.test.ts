@@ -112,7 +112,7 @@ describe("the scripted agents, on two scenarios", () => {
 
 describe("a user's tasks", () => {
   const page = /```json\n(\{\n {2}"version": 1,\n {2}"goals"[^`]*)```/.exec(
-    readFileSync(join(projectRoot, "docs/carryover-study.md"), "utf8"),
+    readFileSync(join(projectRoot, "docs/studies/carryover.md"), "utf8"),
   );
   const example = JSON.parse(page?.[1] ?? "");
   const [scenario] = example.scenarios;
