@@ -15,7 +15,7 @@ import { hasSandbox } from "../helpers/machine.js";
 import { freePort, Running } from "../helpers/processes.js";
 import { hasRedis, startRedis } from "../helpers/redis.js";
 import { oddServer } from "../mcp/helpers.js";
-import { auditRuns, type Call, chatLog, outputsUnder, pythonTools } from "./support.js";
+import { auditRuns, type Call, chatLog, outputsUnder, printedBy, pythonTools } from "./support.js";
 
 const [ID, LINK] = ["e4d2870c-fae2-4bfa-aafc-7a08c89b1d95", "041f56e8301f92b4a30d"];
 const TOOLS = {
@@ -147,6 +147,23 @@ describe("an audit that names no control", async () => {
     const own = await auditJson([log, "--env", tools, "--control", file]);
     expect([outputsUnder(own).drawn, own.cases[0].controls.R.recovered]).toEqual(["difference", undefined]);
   });
+});
+
+it("compares under R with the control that the audit took for it", async () => {
+  const source = pythonTools({ roll: "str(random.randrange(10**9))" });
+  const [[, , rolled]] = printedBy(source.replace("class Env", "random.seed(7)\nclass Env"), ["roll"]);
+  const reseeded = { twice: Array<Call>(2).fill(["roll", {}, rolled]) };
+  const [unsearched, underR] = await Promise.all([
+    auditRuns(source, reseeded, "--set", "seed=7"),
+    auditRuns(source, reseeded, "--set", "seed=7", "--control", "N,C,R"),
+  ]);
+  expect([outputsUnder(unsearched, "N"), outputsUnder(underR)]).toEqual([{ twice: "difference" }, { twice: "match" }]);
+  expect(unsearched.cases[0].controls.R).toBeUndefined();
+  const baseline = join(tempFolder(), "baseline.json");
+  writeFileSync(baseline, (await samerun(["report", unsearched.out, "--format", "baseline"])).stdout);
+  expect((await samerun(["compare", underR.out, baseline])).code).toBe(0);
+  writeFileSync(baseline, readFileSync(baseline, "utf8").replace(',"standInForR":"C"', ""));
+  expect((await samerun(["compare", underR.out, baseline])).code).toBe(1);
 });
 
 it("sends no archived output to the environment", async () => {

@@ -30,6 +30,8 @@ const baselineFile = z.object({
       z.object({
         id: z.string(),
         controls: z.record(z.string(), judged),
+        /** The control whose result the audit took for R without a search, if that is not N. */
+        standInForR: z.string().optional(),
       }),
     )
     .min(1, "a baseline without cases would pass anything")

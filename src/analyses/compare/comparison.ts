@@ -133,16 +133,12 @@ function controlsToCompare(before: Baseline, after: Baseline, wanted: string[] =
   );
 }
 
-const differs = ({ checks }: Judged) =>
-  Object.entries(checks).some(([name, outcome]) => name !== "repeatable" && outcome === "difference");
-const nearerOf = (underN = NOTHING, underC = underN) => (differs(underN) && !differs(underC) ? underC : underN);
-
 /** An audit that found no run to search has its results under R from N or C, so R can be compared all the same. */
 function withR(side: Side, other: Side): Side {
   if (!side.goesOnToR || controlsOf(side).includes("R") || !controlsOf(other).includes("R")) return side;
-  const cases = side.cases.map(({ id, controls }) => ({
+  const cases = side.cases.map(({ id, controls, standInForR = "N" }) => ({
     id,
-    controls: { ...controls, R: nearerOf(controls.N, controls.C) },
+    controls: { ...controls, R: own(controls, standInForR) ?? NOTHING },
   }));
   return { ...side, cases };
 }

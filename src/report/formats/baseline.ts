@@ -39,20 +39,21 @@ function provenanceOf({ plan, runtimes, inputs, attempts, contracts }: Report): 
   return Object.fromEntries(sorted.map(([name, values]) => [name, distinct(values)]));
 }
 
-function baselineCase(each: CaseInFull, repeat: number): Baseline["cases"][number] {
+function baselineCase(each: CaseInFull, audit: StoredAudit): Baseline["cases"][number] {
   const controls = mapValues(each.summary.controls, ({ checks, contracts, faithfulSteps, recovered }, control) => {
     const judged = { checks: outcomesOf(checks), contracts: outcomesOf(contracts), faithfulSteps, recovered };
     if (checks.output.outcome === "match") return judged;
-    const later = judgeSteps(each, repeat).slice(faithfulSteps);
+    const later = judgeSteps(each, audit.plan.repeat).slice(faithfulSteps);
     const matching = later.filter(({ results }) => results[control]?.outcome === "match");
     return { ...judged, laterMatches: matching.map(({ number }) => number) };
   });
-  return { id: each.trace.id, controls };
+  const standInForR = audit.derivations(each.trace.id).findLast(({ control }) => control === "R")?.from;
+  return { id: each.trace.id, controls, ...(standInForR !== "N" && { standInForR }) };
 }
 
 export function baselineOf(audit: StoredAudit, options: ReportOptions): Baseline {
   const cases: Baseline["cases"] = [];
-  const report = buildReport(audit, options, (each) => cases.push(baselineCase(each, audit.plan.repeat)));
+  const report = buildReport(audit, options, (each) => cases.push(baselineCase(each, audit)));
   cases.sort((left, right) => compareText(left.id, right.id));
   return {
     version: 1,
