@@ -109,7 +109,7 @@ export function checkResult<Op extends Operation>(
   return {
     censor: {
       ending: "infrastructure",
-      reason: `${fault}. See docs/guides/environments.md for its form.`,
+      reason: `${fault}. See docs/reference/environment.md for its form.`,
       setup: true,
     },
   };

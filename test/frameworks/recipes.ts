@@ -7,9 +7,10 @@ import { expect } from "vitest";
 import { auditJson, samerun } from "../helpers/cli.js";
 import { projectRoot, tempFolder } from "../helpers/files.js";
 import { sandboxFlags } from "../helpers/machine.js";
+import { pageText } from "../helpers/manual.js";
 
 const EXAMPLES = join(projectRoot, "examples/frameworks");
-const manual = readFileSync(join(projectRoot, "docs/guides/frameworks.md"), "utf8");
+const manual = pageText("docs/guides/frameworks.md");
 
 export const PINS = readFileSync(join(EXAMPLES, "requirements.txt"), "utf8").trim().split("\n");
 export const ONCE = ["--control", "N", "--repeat", "1", "--jobs", "1", ...sandboxFlags];
@@ -42,11 +43,11 @@ export function edit(cwd: string, file: string, from: string, to: string): void 
 export const runProgram = (cwd: string, [program, ...args]: string[]) =>
   promisify(execFile)(program, args, { cwd, env: { ...process.env, ...env } });
 
-/** A recipe's three commands: the one that saves logs, and the arguments of `samerun` for the baseline and the gate. */
+/** A recipe's commands: the one that saves logs, and the arguments of `samerun` for the baseline and the gate. */
 function recipeOf(heading: string) {
   const block = /```sh\n([^`]+)\n```/.exec(manual.slice(manual.indexOf(`### ${heading}\n`)))[1];
-  const [save, update, gate] = block.split("\n").map((line) => line.split(" "));
-  return { save, update: update.slice(1), gate: gate.slice(1) };
+  const [save, update] = block.split("\n").map((line) => line.split(" "));
+  return { save, update: update.slice(1), gate: update.slice(1, -1) };
 }
 
 /** Saves the logs and replays every form. Then the gate must catch three breaks, of which two show in no output. */

@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, it } from "vitest";
 import type { ArmResult } from "../../src/analyses/probe/result.js";
 import { StoredAudit } from "../../src/core/store/stored-audit.js";
 import { auditJson, samerun } from "../helpers/cli.js";
-import { projectRoot } from "../helpers/files.js";
+import { filesOf } from "../helpers/manual.js";
 import { only, probeFile, probeJson, row, traces } from "./probe.js";
 
 const CASES = ["copy-playlist-1", "pay-1", "recover-music-1", "timed-playlist-3"];
@@ -130,8 +130,7 @@ describe("a user's probe", () => {
   });
 
   it("runs as the guide shows it", async () => {
-    const guide = readFileSync(join(projectRoot, "docs/guides/probes.md"), "utf8");
-    const file = probeFile(JSON.parse(guide.split("```json")[1]?.split("```")[0] ?? ""));
+    const file = probeFile(JSON.parse(filesOf("docs/guides/probes.md")["second-login.json"]));
     const { cases } = await probeJson([file, audited, ...pay]);
     expect(cases[0]?.arms.map(({ diverges }) => diverges)).toEqual([true, false]);
   });

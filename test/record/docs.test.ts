@@ -5,8 +5,7 @@ import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { samerun } from "../helpers/cli.js";
 import { projectRoot, tempFolder } from "../helpers/files.js";
-import { hasSandbox } from "../helpers/machine.js";
-import { calls, modelServer } from "./model-server.js";
+import { modelServer } from "./model-server.js";
 
 /** Writes a page's titled examples into a folder, and runs its commands and then `script` there. */
 async function follow(page: string, script: string, adapt: (command: string) => string) {
@@ -28,12 +27,6 @@ async function follow(page: string, script: string, adapt: (command: string) => 
 }
 
 const EXAMPLE_URL = "http://127.0.0.1:8080/v1";
-
-test.skipIf(!hasSandbox)("the examples of docs/guides/recording.md work (needs bubblewrap)", async () => {
-  const { baseUrl } = await modelServer([calls(["order", '{"item":"cocoa"}']), { content: "Done." }]);
-  const printed = await follow("guides/recording.md", "loop.mjs", (command) => command.replace(EXAMPLE_URL, baseUrl));
-  expect(printed).toMatch(/Recorded 1 run[\s\S]*Recorded 1 run[\s\S]*"item":"coffee"[\s\S]*success: true/);
-});
 
 test("the examples of docs/studies/binding.md work, on fewer workflows", async () => {
   const { baseUrl } = await modelServer([{ content: '{"decision": "CLARIFY"}' }]);

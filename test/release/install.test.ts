@@ -106,8 +106,8 @@ describe.skipIf(!hasMicromamba).each(Object.keys(MACHINES))("on %s (needs microm
       await expectCheckoutsLadder(JSON.parse(await shell(cwd, "npx --no samerun report audit --format json")));
     });
 
-    it.each(readmeCommands("## Going on"))("%s", async (command) => {
-      expect(await shell(cwd, command, command.includes("exits 1") ? 1 : 0)).not.toBe("");
+    it("the README's gate catches its edit", async () => {
+      expect(await shell(cwd, readmeCommands("## Check a change").join("\n"), 1)).toContain("price is 40, was 4");
     });
 
     it("passes the tests of the store and of SQLite worlds", async () => {

@@ -5,7 +5,7 @@ import { jsonLines, tempFolder } from "../helpers/files.js";
 import { checksOf, QUICK } from "../mcp/helpers.js";
 import { pythonWith } from "../user-environments/support.js";
 
-describe("the manual's commands for the official servers, which download them", () => {
+describe("the official servers, started by npx and uvx", () => {
   it.for([
     ["npx -y @modelcontextprotocol/server-filesystem {folder}", "read_text_file", { path: "a.txt" }, "one"],
     [

@@ -6,7 +6,7 @@ import { auditJson } from "../helpers/cli.js";
 import { jsonLines, projectRoot, tempFolder } from "../helpers/files.js";
 import { hasPython, sandboxFlags } from "../helpers/machine.js";
 
-const guide = readFileSync(join(projectRoot, "docs/guides/sqlite-worlds.md"), "utf8");
+const guide = readFileSync(join(projectRoot, "docs/reference/sqlite-worlds.md"), "utf8");
 
 it.for([
   ["JavaScript", "js", "shop.mjs"],

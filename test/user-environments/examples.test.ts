@@ -6,10 +6,11 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { auditJson } from "../helpers/cli.js";
 import { projectRoot, tempFolder } from "../helpers/files.js";
 import { sandboxFlags } from "../helpers/machine.js";
+import { pageText } from "../helpers/manual.js";
 import { freePort } from "../helpers/processes.js";
 import { pythonWith } from "./support.js";
 
-const guide = readFileSync(join(projectRoot, "docs/guides/environments.md"), "utf8");
+const guide = pageText("docs/guides/environments.md") + pageText("examples/README.md");
 const read = (path: string) => readFileSync(join(projectRoot, "examples", path), "utf8");
 
 /** Runs the guide's own command for `environment`, on a copy of its example with a `.venv` that has `requirement`. */
@@ -38,7 +39,6 @@ test("the guide's Python shop is shown whole, in under 30 lines, and finds the c
 });
 
 test("the TypeScript shop is repeatable only when it is seeded", async () => {
-  expect(guide).toContain(read("shop/shop.ts"));
   const results = await follow("shop/shop.ts");
   expect([results("repeatable"), results("repeatable", "U")]).toEqual([
     { "two-orders": "match" },
