@@ -87,7 +87,9 @@ describe.skipIf(!hasPython || !hasSandbox)("runs of the real mini-swe-agent 2 (n
     expect(casesOf(found).text.checks).toMatchObject({ output: "match", patch: "match" });
     expect(casesOf(found).text.assumed).toContain(`the starting commit is ${start.slice(0, 12)}`);
     const report = readFileSync(join(found.out, "AUDIT.md"), "utf8");
-    expect(report).toContain("By the contract `patch`");
+    expect(report).toMatch(
+      /match(es)?: same patch.*Their outputs, counted apart: \d+ the same.*use the contract `patch`/s,
+    );
     expect(report).toContain("An equal patch proves nothing about the tests");
   });
 

@@ -72,11 +72,12 @@ describe("an error flag", () => {
 });
 
 describe("the first witness", () => {
-  it("is an output's, unless the state differed earlier, and else the most telling check's", () => {
+  it("is the earliest from the archive, and at one step the most telling check's", () => {
     const first = (steps) =>
       firstWitness((check) => (check in steps ? { check, step: steps[check] } : undefined))?.check;
     expect(first({ output: 2, state: 2 })).toBe("output");
     expect(first({ output: 2, state: 1 })).toBe("state");
+    expect(first({ output: 4, state: 5, requests: 2, verdict: undefined })).toBe("requests");
     expect(first({ repeatable: 1, verdict: undefined })).toBe("verdict");
     expect(first({ "output-json": 1 })).toBeUndefined();
   });

@@ -84,6 +84,6 @@ it("replays against a server that runs, with its token, and says that its state 
     "SAMERUN_MCP_TOKEN",
   ];
   const { stdout } = await samerun(args, { env: { SAMERUN_MCP_TOKEN: "letmein" } });
-  expect(stdout).toMatch(/output, 1 of 1 run match.*attempts shared its state/s);
+  expect(stdout).toMatch(/1 +replays exactly: same outputs.*attempts shared its state/s);
   expect(String(await closed)).toContain("closed");
 });

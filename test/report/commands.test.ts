@@ -22,10 +22,10 @@ describe("the audit of traces/", () => {
     expect(stdout).not.toContain(process.versions.node);
   });
 
-  it("ends in one screen, with a command that works", async () => {
+  it("opens with the answer in one screen, and a command that works", async () => {
     expect(audit.code).toBe(0);
-    expect(audit.stdout.split("\n").length).toBeLessThanOrEqual(40);
-    expect(audit.stdout).toMatch(/ complete +\d.*\n +primary /);
+    expect(audit.stdout.split("\n").indexOf("Ladder")).toBeLessThanOrEqual(25);
+    expect(audit.stdout).toMatch(/^69 synthetic runs.* 44 +replay exactly.* complete +\d.*\n +primary /s);
     const [, next] = /samerun (show .*)/.exec(audit.stdout);
     expect(await samerun(next.split(" "))).toMatchObject({ code: 0, stdout: expect.stringContaining("difference") });
   });

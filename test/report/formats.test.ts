@@ -49,9 +49,9 @@ describe("every format", () => {
       skipped: "0",
     });
     expect(tags.filter(({ tag }) => tag === "failure")).toHaveLength(2 * 2);
-    expect(await render(folder, "md")).toContain("| **output** | 3 / 2 / 1 | 3 / 2 / 1 |");
+    expect(await render(folder, "md")).toContain("| **output** | 3 / 2 / 1 | same outputs |");
     expect(await render(folder, "latex")).toContain("output & 3/2/1 & 3/2/1");
-    expect((await render(folder, "html")).replace(/<[^<>]*>/g, "")).toContain("output3 / 2 / 13 / 2 / 1");
+    expect((await render(folder, "html")).replace(/<[^<>]*>/g, "")).toContain("output3 / 2 / 1same outputs");
   });
 
   it.each(FORMATS)("gives the same bytes twice: %s", async (format) => {
@@ -171,7 +171,7 @@ describe("a report's notes", () => {
 
   it("say that nothing drew only where that was seen", async () => {
     const said = async (evidence) =>
-      /Nothing drew/.test(await render(storeAudit([{ trace: traceOf(["a"]), replay: () => evidence }]), "md"));
+      /No replay drew/.test(await render(storeAudit([{ trace: traceOf(["a"]), replay: () => evidence }]), "md"));
     expect(await said(drawing(["a"]))).toBe(true);
     expect(await said(drawing(["a"], [{ source: "rng", api: "random", where: "a.py:1", count: 1 }]))).toBe(false);
     expect(await said(evidenceOf(["a"]))).toBe(false);
@@ -192,10 +192,10 @@ describe("a report's notes", () => {
       { ...run("late", ["a"]), replay: () => undefined },
     ];
     const markdown = await render(storeAudit(runs), "md");
-    expect(markdown).toContain("1 run made no call");
-    expect(markdown).toContain("**Incomplete trace:** killed (`cut`)");
+    expect(markdown).toContain("**1** made no call");
+    expect(markdown).toContain("**Incomplete log:** killed (`cut`)");
     expect(markdown).toContain("4 attempts were never made");
-    expect(markdown).toContain("**2 of 3 runs** match under N and C (1 is unknown)");
+    expect(markdown).toMatch(/\*\*1\*\* replays exactly.*\*\*1\*\* is unknown/s);
   });
 
   it("list masks and how often they fired, and lead with the user's contract", async () => {
@@ -207,7 +207,7 @@ describe("a report's notes", () => {
     const markdown = await render(storeAudit([run("a", ["at 1:00"], ["at 2:00"])], { controls: ["N"] }), "md", {
       contracts,
     });
-    expect(markdown).toContain("By the contract `mine`, **1 of 1 run** matches under N.");
+    expect(markdown).toContain("**1** replays: same outputs; masked: time and constructor");
     expect(markdown).toContain("time of mine, `\\d+:\\d+`, fired 4 times");
     expect(markdown).toContain("constructor of mine, `a/b`, fired 0 times");
   });
@@ -219,9 +219,9 @@ describe("a report's notes", () => {
     };
     const markdown = await render(storeAudit([graded, run("b", ["a"]), run("c", ["a"])]), "md");
     expect(markdown).toContain("| observable | 1 / 0 / 2 |");
-    expect(markdown).toContain("By the contract `output`");
+    expect(markdown).toContain("use the contract `output`");
     expect(markdown).not.toContain("| primary |");
-    expect(markdown).toMatch(/cannot support complete, .*primary.*delta.* not archived/);
+    expect(markdown).toMatch(/6 contracts are left out: the archive holds no .*database writes/);
   });
 
   it("label a fitted cause, and show probe matrices", async () => {

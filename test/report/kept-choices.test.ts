@@ -12,7 +12,7 @@ it("keeps an audit's contract and redaction when it is resumed, and when it is m
   await samerun(["merge", "audit", "--out", "merged"], { cwd });
   for (const folder of ["audit", "merged"]) {
     const report = readFileSync(join(cwd, folder, "AUDIT.md"), "utf8");
-    expect(report).toMatch(/By the contract `mine`.*Redacted/s);
+    expect(report).toMatch(/use the contract `mine`.*Redacted/s);
     expect(report).not.toContain("sold out");
   }
 });

@@ -52,10 +52,10 @@ describe.skipIf(!executablePath)("report.html (needs Chromium)", () => {
 
   it("opens on the answer and the ladder, with unknowns hatched, and saves the chart", async () => {
     const page = await open(usual);
-    expect(await page.locator("h1 + p").textContent()).toContain(
-      "1 of 4 runs matches under N (2 differ, 1 is unknown)",
+    expect(await page.locator(".counts").first().textContent()).toMatch(
+      /1 replays exactly.*1 more replays when.*1 differs.*1 is unknown/,
     );
-    expect(await page.locator('#summary [aria-label="bar"] [fill="url(#hatch)"]').count()).toBe(4);
+    expect(await page.locator('#ladder [aria-label="bar"] [fill="url(#hatch)"]').count()).toBe(4);
     const [download] = await Promise.all([
       page.waitForEvent("download"),
       page.getByText("Save as SVG").first().click(),
@@ -101,7 +101,7 @@ describe.skipIf(!executablePath)("report.html (needs Chromium)", () => {
     const page = await open(`${usual}#case=mail%2F2&step=1`);
     await page.locator("#step-1[open]").waitFor();
     await page.getByRole("link", { name: "Summary" }).click();
-    await page.locator("#summary svg").waitFor();
+    await page.locator("#ladder svg").waitFor();
     await (await open(`${usual}#case=constructor`)).getByText("no such case").waitFor();
   });
 

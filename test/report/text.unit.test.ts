@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { briefDiff } from "../../src/report/text/brief-diff.js";
 import { Redactor } from "../../src/report/text/redactor.js";
-import { excerpts, wordDiff } from "../../src/report/text/word-diff.js";
+import { wordDiff } from "../../src/report/text/word-diff.js";
 
 const plainText = (spans: { text: string }[]) => spans.map(({ text }) => text).join("");
 
@@ -78,6 +79,44 @@ describe("a word diff", () => {
     ]);
   });
 
+  it.each([
+    ["2024-05-15T10:11:12.5+02:00", "2024-05-16T10:11:13.5+02:00", "time"],
+    ["2024-05-15 10:11:12", "2024-06-15 10:41:12", "time"],
+    ["Wed, 15 May 2024 10:11:12", "Thu, 16 May 2024 10:11:12", "time"],
+    ["datetime.datetime(2024, 5, 15, 10, 11)", "datetime.datetime(2025, 5, 15, 10, 12)", "time"],
+    ["9:30", "9:45", "time"],
+    ["3f2b8c1e-9d4a-4e6b-8a7c-0123456789ab", "3f2b8c1e-0000-4e6b-b111-0123456789ab", "id"],
+    ["ORD-7f3a", "ORD-91c2", "id"],
+    ["12.50", "12.75", "number"],
+    ["open", "closed", undefined],
+  ])("marks %s as one word", (left, right, look) => {
+    const texts = [left, right].map((word) => `{"well-known": "${word}", "n": 1}`);
+    expect(wordDiff(texts[0], texts[1]).map(marks)).toEqual([[left], [right]]);
+    expect(briefDiff(texts[0], texts[1]).look).toBe(look);
+  });
+
+  it.each([
+    ["a, b", "b, a", "order"],
+    ["a b", "a\nb", "spacing"],
+    ["a.", "a. More.", "added"],
+    ["a. More.", "a.", "missing"],
+  ])("says how %j and %j differ", (left, right, look) => expect(briefDiff(left, right).look).toBe(look));
+
+  it("marks nothing in an excerpt but what changed, wherever the texts are cut", () => {
+    const words = (letter: string) =>
+      fc.nat(60).map((length) => Array.from({ length }, (_, at) => `${letter.repeat(1 + (at % 7))}${at} `).join(""));
+    fc.assert(
+      fc.property(words("s"), words("l"), words("r"), words("m"), words("e"), (start, left, right, middle, end) => {
+        const brief = briefDiff(`${start}${left}${middle}L ${end}`, `${start}${right}${middle}R ${end}`);
+        expect(wordDiff(brief.left, brief.right).flatMap(marks).join("")).not.toMatch(/[se]/);
+      }),
+      { numRuns: 200, seed: 1 },
+    );
+    const [left, right] = ["", "\n  "].map((gap) => `${"start ".repeat(30)}${gap}${"and so on ".repeat(30)}!${gap}`);
+    const brief = briefDiff(left, right);
+    expect(wordDiff(brief.left, brief.right).flatMap(marks).join("").trim()).toBe("");
+  });
+
   it("holds each text whole, with the same unmarked part and no broken character", () => {
     const text = fc.string({ unit: fc.constantFrom("a", "b", " ", "\n", "😀", "😁", "x".repeat(49)) });
     fc.assert(
@@ -102,7 +141,7 @@ describe("a word diff", () => {
     expect(plainText(spans).length).toBeLessThan(400);
     const lengths = spans.map(({ text, style }) => (style === "gap" ? Number(text.replace(/\D/g, "")) : text.length));
     expect(lengths.reduce((sum, length) => sum + length)).toBe(left.length);
-    expect(excerpts(left, right)[1]).toMatch(/^….*before new after.*…$/);
+    expect(briefDiff(left, right).right).toMatch(/^….*before new after.*…$/);
   });
 
   it.each([4000, 300_000])("gives up on words between unrelated texts of %i of them", (words) => {

@@ -24,11 +24,14 @@ export class Ladder {
   }
 }
 
-export interface CensusCase {
+export interface CensusCase extends Measures {
   family: string;
   /** Under one contract, by control. */
   outcomes: Record<string, Outcome>;
-  /** Each is absent where the archive cannot say. */
+}
+
+/** Each is absent where the archive cannot say. */
+export interface Measures {
   steps?: number;
   apps?: number;
   /** By the name of a tool. */
@@ -141,17 +144,31 @@ function bandNames(least: number[]): string[] {
   });
 }
 
+const CALLS_OF = "calls of ";
+const NOT_KNOWN = "not known";
+
+/** The bands of a stratum, and a case's value in it. */
+function scaleOf(stratum: string, { steps, apps, calls }: Measures = {}): [least: number[], value?: number] {
+  if (stratum.startsWith(CALLS_OF)) return [BANDS.calls, calls?.get(stratum.slice(CALLS_OF.length))];
+  return stratum === "steps" ? [BANDS.steps, steps] : [BANDS.apps, apps];
+}
+
+/** The name of the group in which a stratum counts a case. */
+export function bandOf(stratum: string, measures: Measures): string {
+  const [least, value = -1] = scaleOf(stratum, measures);
+  return bandNames(least)[least.findLastIndex((from) => from <= value)] ?? NOT_KNOWN;
+}
+
 /** `tools` name the tools whose calls make a stratum each. A stratum that no case can be placed in is left out. */
 export function census(cases: readonly CensusCase[], controls: readonly string[], tools: string[] = []): Census {
   const byFamily = groupsOf(cases, controls, ({ family }) => family);
   const families = [...byFamily.values()].sort((left, right) => compareText(left.name, right.name));
 
-  function stratum(name: string, least: number[], measure: (each: CensusCase) => number | undefined) {
-    const names = bandNames(least);
-    const bandOf = (value = -1) => names[least.findLastIndex((from) => from <= value)] ?? "not known";
-    const groups = groupsOf(cases, controls, (each) => bandOf(measure(each)));
+  function stratum(name: string) {
+    const names = bandNames(scaleOf(name)[0]);
+    const groups = groupsOf(cases, controls, (each) => bandOf(name, each));
     if (!names.some((band) => groups.has(band))) return [];
-    return [{ name, groups: [...names, "not known"].flatMap((band) => groups.get(band) ?? []) }];
+    return [{ name, groups: [...names, NOT_KNOWN].flatMap((band) => groups.get(band) ?? []) }];
   }
 
   const [first = "", ...others] = controls;
@@ -159,10 +176,6 @@ export function census(cases: readonly CensusCase[], controls: readonly string[]
     crossTables: others.map((second) => crossTable(cases, families, first, second)),
     admission: controls.map((control) => admissionRate(families, control)),
     families,
-    strata: [
-      ...stratum("steps", BANDS.steps, ({ steps }) => steps),
-      ...stratum("apps used", BANDS.apps, ({ apps }) => apps),
-      ...tools.flatMap((tool) => stratum(`calls of ${tool}`, BANDS.calls, ({ calls }) => calls?.get(tool))),
-    ],
+    strata: ["steps", "apps used", ...tools.map((tool) => CALLS_OF + tool)].flatMap(stratum),
   };
 }

@@ -58,7 +58,7 @@ function replayedSuccess(trace: Trace, repetitions: Evidence[][]): boolean | und
   return outcome === "match" ? success : undefined;
 }
 
-/** Of two differences, the one that is earlier in this list says more. The looser output checks add nothing. */
+/** Of two differences at one step, the one that is earlier in this list says more. The looser output checks add nothing. */
 const MOST_TELLING: CheckName[] = [
   "patch",
   "output",
@@ -69,16 +69,16 @@ const MOST_TELLING: CheckName[] = [
   "verdict",
   "tests",
   "requests",
-  "repeatable",
 ];
 
 /** Where a replay first parted from the archive, or else from itself. `witnessOf` gives a differing check's witness. */
 export function firstWitness<Found extends { step?: number }>(witnessOf: (check: CheckName) => Found | undefined) {
-  const [patch, output, state, ...others] = MOST_TELLING.map(witnessOf);
+  const [patch, ...others] = MOST_TELLING.map(witnessOf);
   // Nearly every coding run has an output that differs, and few have such a patch.
   if (patch) return patch;
-  if (output && state) return (state.step ?? 0) < (output.step ?? 0) ? state : output;
-  return output ?? state ?? others.find(Boolean);
+  const stepOf = (found: Found) => found.step ?? Number.MAX_SAFE_INTEGER;
+  const [earliest] = others.filter((found) => found !== undefined).sort((left, right) => stepOf(left) - stepOf(right));
+  return earliest ?? witnessOf("repeatable");
 }
 
 /** `repetitions` holds the attempts at each planned repetition, oldest first; none if it never ran. */

@@ -11,10 +11,25 @@ export interface Styled {
   style?: Style;
   /** A place in the same page, without the `#`. Only HTML shows it. */
   link?: string;
+  /** The runs that this text counts. In HTML it leads to a list of exactly those. */
+  runs?: Selection;
+}
+
+export interface Selection {
+  /** Says what they have in common. No other selection of a page has this name. */
+  name: string;
+  /** Whether the run at this place in the report is one of them. */
+  has: (index: number) => boolean;
 }
 
 export type Span = string | Styled;
 export type Text = Span | Span[];
+
+export interface Command {
+  /** What it is for. */
+  label: string;
+  line: string;
+}
 
 export interface Table {
   kind: "table";
@@ -25,6 +40,8 @@ export interface Table {
   align?: string;
   /** Its cells are values, not prose. */
   fixedWidth?: boolean;
+  /** Its last column is prose, which a terminal may break into lines. */
+  wraps?: boolean;
 }
 
 export interface OutcomeChart {
@@ -50,6 +67,10 @@ export type Block =
   | { kind: "heading"; level: 1 | 2 | 3; text: string }
   | { kind: "paragraph"; text: Text }
   | { kind: "list"; items: Text[] }
+  /** Figures, each with what it counts. */
+  | { kind: "counts"; rows: { count: Span; text: Text }[] }
+  /** Command lines, each with what it is for. */
+  | { kind: "commands"; commands: Command[] }
   /** Fixed-width text that keeps its line breaks. */
   | { kind: "code"; text: Text }
   /** Fixed-width texts to compare: side by side where there is room. */
@@ -65,6 +86,7 @@ export const heading = (text: string, level: 1 | 2 | 3 = 2): Block => ({ kind: "
 export const paragraph = (...text: Span[]): Block => ({ kind: "paragraph", text });
 export const list = (items: Text[]): Block => ({ kind: "list", items });
 export const codeBlock = (text: Text): Block => ({ kind: "code", text });
+export const command = (label: string, line: string): Block => ({ kind: "commands", commands: [{ label, line }] });
 export const table = (head: string[], rows: Text[][], align = "l"): Table => ({ kind: "table", head, rows, align });
 export const styled = (style: Style, text: string): Styled => ({ text, style });
 export const code = (text: string) => styled("code", text);

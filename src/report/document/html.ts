@@ -33,9 +33,13 @@ export function tag(name: string, attributes: Attributes, content = ""): string 
 
 const ELEMENTS: Partial<Record<Style, string>> = { strong: "strong", code: "code", removed: "del", added: "ins" };
 
-function span({ text, style, link }: Styled): string {
+/** The style sheet draws a sign for it, which is not copied with the text. */
+const LINE_BREAK = '<span class="break"></span>\n';
+
+function span({ text, style, runs, link = runs && String(new URLSearchParams({ runs: runs.name })) }: Styled): string {
   const element = style && ELEMENTS[style];
-  const safe = escapeMarkup(text);
+  const isChange = style === "removed" || style === "added";
+  const safe = isChange ? escapeMarkup(text).replaceAll("\n", LINE_BREAK) : escapeMarkup(text);
   const content = style ? tag(element ?? "span", { class: element ? undefined : style }, safe) : safe;
   return link === undefined ? content : tag("a", { href: `#${link}` }, content);
 }
@@ -67,6 +71,23 @@ function render(block: Block): string {
       return tag("ul", {}, block.items.map((item) => tag("li", {}, inline(item))).join(""));
     case "table":
       return grid(block);
+    case "counts": {
+      const rows = block.rows.map(({ count, text }) =>
+        tag("li", {}, `${tag("b", {}, inline(count))} ${tag("span", {}, inline(text))}`),
+      );
+      return tag("ul", { class: "counts" }, rows.join(""));
+    }
+    case "commands": {
+      const rows = block.commands.map(({ label, line }) => {
+        const copy = tag(
+          "button",
+          { type: "button", class: "copy", "aria-label": `Copy the command: ${label}` },
+          "Copy",
+        );
+        return tag("div", { class: "command" }, tag("span", {}, inline(label)) + verbatim(line) + copy);
+      });
+      return rows.join("");
+    }
     case "code":
       return verbatim(block.text);
     case "sides": {

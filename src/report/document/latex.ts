@@ -66,6 +66,10 @@ function render(block: Block): string[] {
     }
     case "table":
       return [tabular(block)];
+    case "counts":
+      return render({ kind: "list", items: block.rows.map(({ count, text }) => [count, " ", ...spansOf(text)]) });
+    case "commands":
+      return block.commands.map(({ label, line }) => `${inline(label)}: {\\ttfamily ${inline(line)}}`);
     case "code":
       return [`{\\ttfamily ${inline(block.text)}}`];
     case "sides":

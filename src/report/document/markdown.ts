@@ -37,6 +37,11 @@ function render(block: Block): string[] {
       const rows = [block.head.map(inline), rule, ...block.rows.map((cells) => cells.map(inline))];
       return [...(block.caption ? [inline(block.caption)] : []), rows.map(row).join("\n")];
     }
+    case "counts":
+      // Another bullet than a list's, or a list that follows would join it.
+      return [block.rows.map(({ count, text }) => `* **${inline(count)}** ${inline(text)}`).join("\n")];
+    case "commands":
+      return block.commands.flatMap(({ label, line }) => [inline(`${label}:`), fenced(verbatim(line))]);
     case "code":
       return [fenced(verbatim(block.text))];
     case "sides":

@@ -7,6 +7,7 @@ import {
   isRightAligned,
   marked,
   type Style,
+  type Styled,
   spansOf,
   stacked,
   type Table,
@@ -30,7 +31,27 @@ const PAINTS: Record<Style, (text: string) => string> = {
 const BORDERS = "top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid";
 const NO_BORDERS = Object.fromEntries(`${BORDERS} right right-mid`.split(" ").map((name) => [name, ""]));
 
+const SET_APART = new Set<Block["kind"] | undefined>(["table", "counts"]);
+const COLUMN_GAP = "   ";
+/** Fixed, so that the same report has the same bytes in every terminal. */
+const LINE_WIDTH = 110;
+const NARROWEST_PROSE = 36;
+
 const indented = (text: string) => text.replace(/^(?=.)/gm, "  ");
+
+const widthOf = (text: Text) => spansOf(text).reduce((width, span) => width + span.text.length, 0);
+
+/** Colour cannot show on a line break, so one that only one side has gets a sign. */
+const withLineBreaksShown = ({ text, style }: Styled) =>
+  style === "removed" || style === "added" ? text.replaceAll("\n", "↵\n") : text;
+
+/** Leaves the other columns as wide as they are, and gives the last one what remains of a line. */
+function wrapping({ head, rows }: Table) {
+  const widths = head.map((name, column) => Math.max(name.length, ...rows.map((row) => widthOf(row[column] ?? ""))));
+  const others = widths.slice(0, -1);
+  const room = others.reduce((left, width) => left - width - COLUMN_GAP.length, LINE_WIDTH - 2);
+  return { wordWrap: true, colWidths: [...others.map(() => null), Math.max(room, NARROWEST_PROSE)] };
+}
 
 /** Unlike picocolors' own choice, a pipe gets no colour just because CI is set. */
 function stdoutHasColor(): boolean {
@@ -42,7 +63,7 @@ export function toTerminal(blocks: Block[], { color = stdoutHasColor() } = {}): 
   function paint(text: Text, shape = inOneLine): string {
     const painted = spansOf(text).map((span) => {
       if (!color || !span.style) return shape(printable(marked(span)));
-      return shape(printable(span.text)).replace(/.+/g, PAINTS[span.style]);
+      return shape(printable(withLineBreaksShown(span))).replace(/.+/g, PAINTS[span.style]);
     });
     return painted.join("");
   }
@@ -50,7 +71,8 @@ export function toTerminal(blocks: Block[], { color = stdoutHasColor() } = {}): 
 
   function grid(block: Table): string {
     const drawn = new CliTable({
-      chars: { ...NO_BORDERS, middle: "   " },
+      chars: { ...NO_BORDERS, middle: COLUMN_GAP },
+      ...(block.wraps && wrapping(block)),
       style: { border: [], "padding-left": 0, "padding-right": 0 },
       colAligns: block.head.map((_, column) => (isRightAligned(block, column) ? "right" : "left")),
     });
@@ -69,6 +91,20 @@ export function toTerminal(blocks: Block[], { color = stdoutHasColor() } = {}): 
         return block.items.map((item) => `  - ${paint(item)}`);
       case "table":
         return [...(block.caption ? [paint(block.caption)] : []), grid(block)];
+      case "counts": {
+        const digits = block.rows.map(({ count }) => widthOf(count));
+        const padding = (row: number) => " ".repeat(2 + Math.max(...digits) - (digits[row] ?? 0));
+        return block.rows.map(({ count, text }, row) => `${padding(row)}${paint(count)}  ${paint(text)}`);
+      }
+      case "commands":
+        return [
+          indented(
+            stacked(
+              block.commands.map(({ label, line }) => ({ label, text: line })),
+              verbatim,
+            ),
+          ),
+        ];
       case "code":
         return [indented(verbatim(block.text))];
       case "sides":
@@ -85,7 +121,7 @@ export function toTerminal(blocks: Block[], { color = stdoutHasColor() } = {}): 
   const shown = blocks.filter(({ kind }) => kind !== "chart");
   const lines = shown.flatMap((block, index) => {
     const before = shown[index - 1]?.kind;
-    const startsGroup = block.kind === "heading" || block.kind === "table" || before === "table";
+    const startsGroup = block.kind === "heading" || SET_APART.has(block.kind) || SET_APART.has(before);
     return [...(before && before !== "heading" && startsGroup ? [""] : []), ...render(block)];
   });
   return `${lines.join("\n")}\n`;

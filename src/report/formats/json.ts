@@ -14,7 +14,7 @@ export const outcomesOf = <Key extends string>(results: Record<Key, Result>) =>
 function caseJson({ id, source, family, model, steps, controls, archivedVerdict, incomplete, synthetic }: CaseSummary) {
   const judged = mapValues(
     controls,
-    ({ checks, contracts, faithfulSteps, completeRepetitions, success, recovered }) => {
+    ({ checks, contracts, faithfulSteps, completeRepetitions, success, recovered, censored }) => {
       const verdict = success === undefined ? undefined : { success };
       return {
         checks: outcomesOf(checks),
@@ -23,6 +23,7 @@ function caseJson({ id, source, family, model, steps, controls, archivedVerdict,
         completeRepetitions,
         verdict,
         recovered,
+        censored,
       };
     },
   );

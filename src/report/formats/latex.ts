@@ -41,7 +41,7 @@ function methods({ plan, cases, runtimes, attempts, assumptions, masks, listing 
 
 /** The methods in a paragraph, the ladder and the cross-tables. */
 export function latexReport(report: Report): string {
-  const { shown, controls, census, headline, cases } = report;
+  const { shown, controls, census, cases } = report;
   const rows = shown.map(({ name }) => [
     name,
     ...controls.map((control) => Object.values(rungOf(report, name, control)).join("/")),
@@ -50,6 +50,6 @@ export function latexReport(report: Report): string {
   return toLatex([
     paragraph(methods(report)),
     { ...table(["Contract", ...controls], rows, "lr"), caption },
-    ...census.crossTables.map((each) => crossTableGrid(each, headline.name)),
+    ...census.crossTables.map((each) => crossTableGrid(report, each)),
   ]);
 }

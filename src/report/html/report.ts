@@ -3,19 +3,14 @@ import { type Block, heading, list } from "../document/document.js";
 import { escapeMarkup, openingTag, tag, toHtmlFragment } from "../document/html.js";
 import { type CaseSummary, firstDifference } from "../model/case-summary.js";
 import type { Report } from "../model/report.js";
+import { describeDifference, describeUnknown } from "../model/wording.js";
 import { censusSection } from "../sections/census.js";
-import { causesSection, differenceGroups, differencesTable, nameOf } from "../sections/differences.js";
-import {
-  checksTable,
-  faithfulChart,
-  headlineSentence,
-  ladderChart,
-  ladderTable,
-  unsupported,
-} from "../sections/ladder.js";
-import { attemptsSection, notes, unknownsSection } from "../sections/notes.js";
+import { differencesTable, furtherCauses } from "../sections/differences.js";
+import { firstScreen } from "../sections/first-screen.js";
+import { checksTable, faithfulChart, ladderChart, ladderSection } from "../sections/ladder.js";
+import { attemptsSection, furtherCaveats, notes, unknownsSection } from "../sections/notes.js";
 import { probeSection } from "../sections/probes.js";
-import { controlsKey, provenanceSection, titleOf } from "../sections/provenance.js";
+import { provenanceSection, titleOf } from "../sections/provenance.js";
 import { scoresSection } from "../sections/scores.js";
 import { excerpt } from "../text/word-diff.js";
 import type { CasePages } from "./case-pages.js";
@@ -29,36 +24,26 @@ const CASE_VIEW = `<main id="case" hidden><nav aria-label="Cases"><a id="back">A
 <a id="previous" title="Key: k">Previous</a><a id="next" title="Key: j">Next</a></nav>\
 <article id="case-body" tabindex="-1"></article></main>`;
 
-function summary(report: Report): Block[] {
-  const remarks = notes(report, MOST_ROWS, "in AUDIT.md");
+function ladder(report: Report): Block[] {
+  const remarks = [...furtherCaveats(report, MOST_ROWS, "in AUDIT.md"), ...notes(report, MOST_ROWS, "in AUDIT.md")];
   return [
-    heading(titleOf(report), 1),
-    headlineSentence(report),
-    controlsKey(report),
+    ...ladderSection(report),
     ladderChart(report),
-    ...unsupported(report),
-    {
-      kind: "fold",
-      summary: "The ladder and each check, in figures",
-      blocks: [ladderTable(report), checksTable(report)],
-    },
-    ...(remarks.length > 0 ? [list(remarks)] : []),
+    { kind: "fold", summary: "Each check alone", blocks: [checksTable(report)] },
+    ...(remarks.length > 0 ? [heading("Notes", 3), list(remarks)] : []),
   ];
 }
 
 function differences(report: Report): Block[] {
-  const commonest = differencesTable(report, differenceGroups(report), MOST_ROWS, "see the cases");
-  const blocks = [...commonest, ...faithfulChart(report)];
-  return [
-    ...causesSection(report, MOST_ROWS),
-    ...(blocks.length > 0 ? [heading("Where runs diverge"), ...blocks] : []),
-  ];
+  const blocks = [...differencesTable(report, MOST_ROWS), ...faithfulChart(report)];
+  return [...(blocks.length > 0 ? [heading("Differences"), ...blocks] : []), ...furtherCauses(report, MOST_FAMILIES)];
 }
 
 /** `pages` has been given each case of the report. */
 export function htmlReport(report: Report, pages: CasePages): string[] {
   const sections = Object.entries({
-    Summary: toHtmlFragment(summary(report)),
+    Summary: toHtmlFragment([heading(titleOf(report), 1), ...firstScreen(report, { folder: report.folder })]),
+    Ladder: toHtmlFragment(ladder(report)),
     Scores: toHtmlFragment(scoresSection(report, MOST_FAMILIES)),
     Differences: toHtmlFragment(differences(report)),
     Cases: caseListMarkup(report),
@@ -94,8 +79,11 @@ function causesById({ explanations }: Report): Map<string, string[]> {
 function remarkOn({ controls }: CaseSummary, headline: string): string | undefined {
   const remarks = Object.values(controls).flatMap((summary) => {
     const [difference, result] = [firstDifference(summary), summary.contracts[headline]];
-    if (difference) return nameOf(difference) + (difference.step === undefined ? "" : `, step ${difference.step}`);
-    return result?.outcome === "unknown" ? excerpt(`${result.kind}: ${result.reason}`, REMARK_LENGTH) : [];
+    if (difference)
+      return (
+        describeDifference(difference, summary) + (difference.step === undefined ? "" : `, step ${difference.step}`)
+      );
+    return result?.outcome === "unknown" ? excerpt(describeUnknown(result), REMARK_LENGTH) : [];
   });
   return [...new Set(remarks)].join("; ") || undefined;
 }

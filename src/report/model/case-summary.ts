@@ -1,12 +1,16 @@
 import type { JudgedCase } from "../../audit/results.js";
 import { taskKeyOf } from "../../audit/sample-tasks.js";
+import type { Measures } from "../../core/contract/census.js";
 import type { CheckName } from "../../core/contract/checks.js";
 import { firstWitness, type Judgement } from "../../core/contract/judge.js";
 import { type CheckResult, MATCH, type UnknownKind } from "../../core/contract/outcome.js";
+import type { Ending } from "../../core/environment/protocol.js";
+import type { StoredAttempt } from "../../core/store/stored-audit.js";
 import { isJsonObject } from "../../core/trace/json.js";
 import { tryParseJson } from "../../core/trace/parse-json.js";
 import type { Action, Trace, Verdict } from "../../core/trace/trace.js";
 import { mapValues } from "../../support/map-values.js";
+import { type BriefDiff, briefDiff } from "../text/brief-diff.js";
 import { type Redactor, redactedReason } from "../text/redactor.js";
 import { excerpt } from "../text/word-diff.js";
 import { type Difference, inBrief, redactedDifference } from "./witness.js";
@@ -20,6 +24,8 @@ export interface ControlSummary
   extends Pick<Judgement, "faithfulSteps" | "completeRepetitions" | "success" | "recovered"> {
   checks: Record<CheckName, Result>;
   contracts: Record<string, Result>;
+  /** The attempts that did not reach their end, if there are any. `steps` is how many they ran. */
+  censored?: { repetition: number; ending: Ending; steps: number; reason: string }[];
 }
 
 /** The little that a report keeps of each case. Apart from its names and paths, its text is redacted. */
@@ -32,6 +38,8 @@ export interface CaseSummary
   apps?: number;
   calls: Map<string, number>;
   archivedVerdict?: Omit<Verdict, "tests" | "diagnostics">;
+  /** The settings that were assumed for it. */
+  assumed: string[];
   /** Hashes stand for its text. */
   hidesText: boolean;
   controls: Record<string, ControlSummary>;
@@ -40,6 +48,14 @@ export interface CaseSummary
 function redactedVerdict({ success, passed, failed, total, parts }: Verdict, redactor: Redactor) {
   const redacted = parts && mapValues(parts, (part) => (typeof part === "string" ? redactor.quote(part) : part));
   return { success, passed, failed, total, parts: redacted };
+}
+
+function censoredOf(attempts: StoredAttempt[], redactor: Redactor): ControlSummary["censored"] {
+  const censored = attempts.flatMap(({ repetition, evidence: { ending, steps, reason = "" } }) => {
+    if (ending === "complete") return [];
+    return { repetition, ending, steps: steps.length, reason: excerpt(redactor.quote(reason), LONGEST_REASON) };
+  });
+  return censored.length > 0 ? censored.sort((left, right) => left.repetition - right.repetition) : undefined;
 }
 
 /** Gives the first value that it saw in place of each equal one. */
@@ -52,18 +68,32 @@ function interner<Value>(keyOf: (value: Value) => string = JSON.stringify): (val
   };
 }
 
+/** Several checks and controls of a case often have the same two texts, which are then compared once. */
+function comparerOfCase({ hidesText }: Redactor): typeof briefDiff {
+  const known: { left: string; right: string; brief: BriefDiff }[] = [];
+  return (left, right) => {
+    // A hash does not look like the text for which it stands.
+    if (hidesText) return { left, right };
+    const brief = known.find((each) => each.left === left && each.right === right)?.brief ?? briefDiff(left, right);
+    known.push({ left, right, brief });
+    return brief;
+  };
+}
+
 /** Summarizes cases. Equal parts are one object, since most of an audit's results are alike. */
 export function summarizer(tools: readonly string[]): (judged: JudgedCase, redactor: Redactor) => CaseSummary {
   const shared = interner<Result>();
   const sharedSummary = interner<ControlSummary>();
   const sharedCalls = interner<Map<string, number>>((calls) => [...calls.values()].join());
+  const sharedTexts = interner<string[]>();
   const sharedVerdict = interner<CaseSummary["archivedVerdict"]>();
 
-  return ({ trace, controls }, redactor) => {
+  return ({ trace, controls, attempts }, redactor) => {
+    const compare = comparerOfCase(redactor);
     function brief(result: CheckResult, check: CheckName): Result {
       if (result.outcome === "match") return MATCH as Result;
       if (result.outcome === "difference")
-        return shared(inBrief(redactedDifference(check, result.witness, trace, redactor)));
+        return shared(inBrief(redactedDifference(check, result.witness, trace, redactor), compare));
       return shared({
         outcome: "unknown",
         kind: result.kind,
@@ -71,14 +101,18 @@ export function summarizer(tools: readonly string[]): (judged: JudgedCase, redac
       });
     }
 
-    function summarize(judgement: Judgement): ControlSummary {
+    function summarize(judgement: Judgement, control: string): ControlSummary {
       const checks = mapValues(judgement.checks, brief);
       const contracts = mapValues(judgement.contracts, ({ check = "output", ...result }, name) => {
         if (result.outcome === "match" || Object.hasOwn(judgement.masksFired, name)) return brief(result, check);
         return checks[check];
       });
       const { faithfulSteps, completeRepetitions, success, recovered } = judgement;
-      const summary = { checks, contracts, faithfulSteps, completeRepetitions, success, recovered };
+      const censored = censoredOf(
+        attempts.filter((each) => each.control === control),
+        redactor,
+      );
+      const summary = { checks, contracts, faithfulSteps, completeRepetitions, success, recovered, censored };
       // Two cases rarely have the same difference, so interning such a summary would cost more than it saves.
       return Object.values(checks).some(({ outcome }) => outcome === "difference") ? summary : sharedSummary(summary);
     }
@@ -98,15 +132,26 @@ export function summarizer(tools: readonly string[]): (judged: JudgedCase, redac
       apps: trace.apps?.length,
       calls: sharedCalls(new Map(stepsKnown ? tools.map((tool) => [tool, countCalls(trace, tool)]) : [])),
       archivedVerdict: trace.archived.verdict && sharedVerdict(redactedVerdict(trace.archived.verdict, redactor)),
+      assumed: sharedTexts((trace.assumptions ?? []).map(({ text }) => redactor.label(text))),
       hidesText: redactor.hidesText,
       controls: mapValues(controls, summarize),
     };
   };
 }
 
-export function firstDifference({ checks }: ControlSummary): Difference | undefined {
-  return firstWitness((check) => (checks[check].outcome === "difference" ? checks[check] : undefined));
+export function firstDifference(
+  { checks }: ControlSummary,
+  counts: (check: CheckName) => boolean = () => true,
+): Difference | undefined {
+  return firstWitness((check) => (checks[check].outcome === "difference" && counts(check) ? checks[check] : undefined));
 }
+
+/** What the census groups runs by. */
+export const measuresOf = ({ steps, stepsKnown, apps, calls }: CaseSummary): Measures => ({
+  steps: stepsKnown ? steps : undefined,
+  apps,
+  calls,
+});
 
 /** `login` names `login`, and also `music.login`. */
 const isNamed = (name: unknown, tool: string) => typeof name === "string" && `.${name}`.endsWith(`.${tool}`);

@@ -12,7 +12,7 @@ import type { Input, Listing, StoredAudit } from "../../core/store/stored-audit.
 import { mapValues } from "../../support/map-values.js";
 import { isInside } from "../../support/paths.js";
 import { type Disclosure, Redactor, redactorFor } from "../text/redactor.js";
-import { type CaseSummary, summarizer } from "./case-summary.js";
+import { type CaseSummary, measuresOf, summarizer } from "./case-summary.js";
 import { redactedExplanations, redactedProbes } from "./findings.js";
 import { type Leaderboard, leaderboardOf } from "./scores.js";
 import { AttemptTotals, type Tallied, Tally } from "./totals.js";
@@ -118,7 +118,7 @@ export function buildReport(audit: StoredAudit, options: ReportOptions, onCase?:
     explanations.push(...each.explanations);
     ladder.add(each.controls);
     attempts.add(each, each.redactor);
-    for (const { text } of each.trace.assumptions ?? []) assumptions.add(each.redactor.label(text), each.trace.id);
+    for (const text of each.summary.assumed) assumptions.add(text, each.trace.id);
     for (const { masksFired } of Object.values(each.controls)) {
       for (const mask of masks) mask.fired += own(masksFired[mask.contract] ?? {}, mask.name) ?? 0;
     }
@@ -127,9 +127,12 @@ export function buildReport(audit: StoredAudit, options: ReportOptions, onCase?:
 
   const support = supportedRungs(cases, contracts, chosen);
   const tools = options.tools ?? (cases.some(({ calls }) => calls.get(DEFAULT_TOOL)) ? [DEFAULT_TOOL] : []);
-  const population = cases.map(({ family, steps, stepsKnown, apps, calls, controls }) => {
-    const outcomes = mapValues(controls, (each) => each.contracts[support.headline.name]?.outcome ?? "unknown");
-    return { family, outcomes, steps: stepsKnown ? steps : undefined, apps, calls };
+  const population = cases.map((each) => {
+    const outcomes = mapValues(
+      each.controls,
+      ({ contracts }) => contracts[support.headline.name]?.outcome ?? "unknown",
+    );
+    return { family: each.family, outcomes, ...measuresOf(each) };
   });
   return {
     ...support,

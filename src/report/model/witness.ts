@@ -2,8 +2,9 @@ import type { CheckName } from "../../core/contract/checks.js";
 import type { Witness } from "../../core/contract/outcome.js";
 import type { Trace } from "../../core/trace/trace.js";
 import type { Block } from "../document/document.js";
+import { briefDiff, type Look } from "../text/brief-diff.js";
 import type { Redactor } from "../text/redactor.js";
-import { excerpt, excerpts, wordDiff } from "../text/word-diff.js";
+import { excerpt, wordDiff } from "../text/word-diff.js";
 
 const LONGEST_NAME = 80;
 
@@ -13,6 +14,8 @@ export interface Difference extends Witness {
   check: CheckName;
   /** The tool of the step, where the difference is in what a step did. */
   tool?: string;
+  /** What the first change looks like. Only a difference in brief has it. */
+  look?: Look;
 }
 
 export function redactedDifference(check: CheckName, witness: Witness, trace: Trace, redactor: Redactor): Difference {
@@ -33,11 +36,11 @@ export function redactedDifference(check: CheckName, witness: Witness, trace: Tr
   };
 }
 
-/** Cuts both values down to the text around their first differing character. */
-export function inBrief(difference: Difference): Difference {
+/** Cuts both values down to the text around their first change. */
+export function inBrief(difference: Difference, compare = briefDiff): Difference {
   const { archived, replayed } = difference;
-  const [left, right] = excerpts(archived ?? "", replayed ?? "");
-  return { ...difference, archived: archived && left, replayed: replayed && right };
+  const { left, right, look } = compare(archived ?? "", replayed ?? "");
+  return { ...difference, archived: archived && left, replayed: replayed && right, look };
 }
 
 /** Such as `at step 3 (pay), in orders/2/total`. */

@@ -1,37 +1,35 @@
-import { type Cause, groupCauses } from "../../analyses/explain/findings.js";
+import { type Cause, type CauseGroup, groupCauses } from "../../analyses/explain/findings.js";
 import { listed, plural } from "../../support/text.js";
-import { type Block, code, heading, list, paragraph, type Span, styled, table } from "../document/document.js";
-import { type CaseSummary, firstDifference } from "../model/case-summary.js";
+import { type Block, code, heading, paragraph, type Span, styled, table } from "../document/document.js";
+import { type CaseSummary, type ControlSummary, firstDifference } from "../model/case-summary.js";
 import type { Report } from "../model/report.js";
 import { type Difference, placeOf, witnessSides } from "../model/witness.js";
-import { caseSpan, filterLink, leftOut } from "./common.js";
+import { describeDifference } from "../model/wording.js";
+import { caseSpan, countOf, leftOut } from "./common.js";
+import { columnsOf } from "./ladder.js";
 
-export interface DifferenceGroup {
+interface DifferenceGroup {
   name: string;
   /** By control. */
   runs: Map<string, number>;
   total: number;
-  example: { id: string; difference: Difference };
+  example: string;
 }
 
-/** The name by which differences are grouped: the check, and the tool or the table. */
-export function nameOf({ check, tool, path }: Difference): string {
-  if (check === "repeatable") return `${tool ?? path?.split("/")[0] ?? "output"} between repetitions`;
-  if (tool) return `${check} of ${tool}`;
-  if (check === "verdict") return `verdict: ${path}`;
-  if (check === "output") return "output of a cell";
-  return path && check !== "requests" && check !== "decode" ? `${check} in ${path.split("/")[0]}` : check;
+/** Where a run first differs under one control, in the words by which differences are grouped. */
+export function firstDifferenceText(summary: ControlSummary | undefined): string | undefined {
+  const difference = summary && firstDifference(summary);
+  return difference && describeDifference(difference, summary);
 }
 
 /** Each run counts once for each control, where it first differs. Largest first. */
-export function differenceGroups({ cases }: Report): DifferenceGroup[] {
+function differenceGroups({ cases }: Report, controls: string[]): DifferenceGroup[] {
   const groups = new Map<string, DifferenceGroup>();
-  for (const { id, controls } of cases) {
-    for (const [control, summary] of Object.entries(controls)) {
-      const difference = firstDifference(summary);
-      if (!difference) continue;
-      const name = nameOf(difference);
-      const group = groups.get(name) ?? { name, runs: new Map(), total: 0, example: { id, difference } };
+  for (const each of cases) {
+    for (const control of controls) {
+      const name = firstDifferenceText(each.controls[control]);
+      if (name === undefined) continue;
+      const group = groups.get(name) ?? { name, runs: new Map(), total: 0, example: each.id };
       groups.set(name, group);
       group.runs.set(control, (group.runs.get(control) ?? 0) + 1);
       group.total++;
@@ -40,25 +38,34 @@ export function differenceGroups({ cases }: Report): DifferenceGroup[] {
   return [...groups.values()].sort((left, right) => right.total - left.total);
 }
 
-export function differencesTable({ controls }: Report, groups: DifferenceGroup[], most: number, rest: string): Block[] {
+export function differencesTable(report: Report, most: number): Block[] {
+  const columns = columnsOf(report, (summary) => [firstDifferenceText(summary)]);
+  const groups = differenceGroups(
+    report,
+    columns.map(({ control }) => control),
+  );
   if (groups.length === 0) return [];
-  const rows = groups.slice(0, most).map(({ name, runs, example }) => {
-    return [
-      { text: name, link: filterLink({ search: name }) },
-      ...controls.map((control) => String(runs.get(control) ?? 0)),
-      caseSpan(example.id),
-    ];
-  });
-  const others = groups.slice(most);
-  if (others.length > 0) {
-    const sums = controls.map((control) => others.reduce((sum, { runs }) => sum + (runs.get(control) ?? 0), 0));
-    rows.push([styled("dim", plural(others.length, "other")), ...sums.map(String), styled("dim", rest)]);
+  function cells(name: string, some: DifferenceGroup[]): Span[] {
+    const names = new Set<string | undefined>(some.map((group) => group.name));
+    return columns.map(({ control, label }) => {
+      const count = some.reduce((sum, { runs }) => sum + (runs.get(control) ?? 0), 0);
+      const has = (each: CaseSummary) => names.has(firstDifferenceText(each.controls[control]));
+      return countOf(report, { count, has }, `that first differ under ${label} in ${name}`);
+    });
   }
-  return [table(["first difference", ...controls, "for example"], rows, `l${"r".repeat(controls.length)}l`)];
+  const rows = groups
+    .slice(0, most)
+    .map((group) => [group.name, ...cells(group.name, [group]), caseSpan(group.example)]);
+  const others = groups.slice(most);
+  const rest = plural(others.length, "other way");
+  if (others.length > 0) rows.push([styled("dim", rest), ...cells(rest, others), ""]);
+  const head = ["first difference", ...columns.map(({ label }) => label), "for example"];
+  const caption = "Runs by where they first differ under each control, in any check";
+  return [{ ...table(head, rows, `l${"r".repeat(columns.length)}l`), caption }];
 }
 
-export function witnessBlocks(id: string, difference: Difference, controls: string[] = []): Block[] {
-  const under = controls.length > 0 ? ` under ${listed(controls)}` : "";
+function witnessBlocks(id: string, difference: Difference, controls: string[]): Block[] {
+  const under = ` under ${listed(controls)}`;
   const sentence: Span[] = [caseSpan(id), `${under}: ${difference.check} differs ${placeOf(difference)}`.trimEnd()];
   return [paragraph(...sentence), witnessSides(difference)];
 }
@@ -82,11 +89,8 @@ function firstWitness({ id, controls }: CaseSummary): Block[] {
 
 /** Differing cases, each with its first witness. */
 export function differingCases({ cases }: Report, most: number): Block[] {
-  const differing = cases.filter(({ controls }) => Object.values(controls).some(firstDifference));
-  return [
-    ...differing.slice(0, most).flatMap(firstWitness),
-    ...leftOut(differing.length, most, "are in report.html, and in the CSV report"),
-  ];
+  const differing = cases.filter(({ controls }) => Object.values(controls).some((summary) => firstDifference(summary)));
+  return [...differing.slice(0, most).flatMap(firstWitness), ...leftOut(differing.length, most, "are in report.html")];
 }
 
 /** Such as `rng (restores, fitted) at file.py:88`. */
@@ -99,17 +103,40 @@ export function causeName({ cause, grade, fitted, where }: Cause): Span[] {
   ];
 }
 
-export function causesSection({ explanations }: Report, most: number): Block[] {
-  const groups = groupCauses(explanations);
+const COMMONEST_CAUSES = 3;
+
+function causeRows(report: Report, groups: CauseGroup[], from: number): Block {
+  const rows = groups.map((group, index) => {
+    const ids = new Set(group.cases);
+    const name = `with cause ${from + index + 1}, ${group.cause}, under ${group.control}`;
+    return {
+      count: countOf(report, { count: ids.size, has: ({ id }) => ids.has(id) }, name),
+      text: [
+        ...causeName(group),
+        `, under ${group.control}, as in `,
+        caseSpan(group.cases[0] ?? ""),
+        `. ${group.detail} `,
+        styled("dim", group.remedy),
+      ],
+    };
+  });
+  return { kind: "counts", rows };
+}
+
+/** For the first screen. `rest` says where the others are. */
+export function commonestCauses(report: Report, rest: string): Block[] {
+  const groups = groupCauses(report.explanations);
   if (groups.length === 0) return [];
-  const items = groups
-    .slice(0, most)
-    .map((group) => [
-      ...causeName(group),
-      `: ${plural(group.cases.length, "run")} under ${group.control}, such as `,
-      caseSpan(group.cases[0] ?? ""),
-      `. ${group.detail} `,
-      styled("dim", group.remedy),
-    ]);
-  return [heading("Causes"), list(items), ...leftOut(groups.length, most, "are in the JSON report")];
+  const shown = groups.slice(0, COMMONEST_CAUSES);
+  return [heading("Causes"), causeRows(report, shown, 0), ...leftOut(groups.length, shown.length, rest)];
+}
+
+export function furtherCauses(report: Report, most: number): Block[] {
+  const groups = groupCauses(report.explanations).slice(COMMONEST_CAUSES);
+  if (groups.length === 0) return [];
+  return [
+    heading("More causes", 3),
+    causeRows(report, groups.slice(0, most), COMMONEST_CAUSES),
+    ...leftOut(groups.length, most, "are shown by samerun explain"),
+  ];
 }

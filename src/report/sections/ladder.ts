@@ -1,11 +1,16 @@
 import type { Counts } from "../../core/contract/census.js";
 import { noCounts } from "../../core/contract/census.js";
 import { CHECK_NAMES, type CheckName, CODING_CHECKS } from "../../core/contract/checks.js";
+import type { Outcome } from "../../core/contract/outcome.js";
+import { groupBy } from "../../support/group-by.js";
 import { listed, plural } from "../../support/text.js";
-import { type Block, code, paragraph, type Span, styled, type Table, table } from "../document/document.js";
+import { type Block, code, heading, paragraph, styled, type Table, table } from "../document/document.js";
+import type { CaseSummary, ControlSummary } from "../model/case-summary.js";
 import type { Report } from "../model/report.js";
 import { Tally } from "../model/totals.js";
-import { triple } from "./common.js";
+import { COMPARED, meaningOf } from "../model/wording.js";
+import { filterLink, selection, triple } from "./common.js";
+import { controlsKey } from "./provenance.js";
 
 export function rungOf({ ladder }: Report, contract: string, control: string): Counts {
   const { match, difference, unknown } =
@@ -13,48 +18,60 @@ export function rungOf({ ladder }: Report, contract: string, control: string): C
   return { match, difference, unknown };
 }
 
-/** The report's opening sentence: how many runs match under each control. */
-export function headlineSentence(report: Report): Block {
-  const { cases, controls, headline } = report;
-  const runs = plural(
-    cases.length,
-    cases.length > 0 && cases.every((each) => each.synthetic) ? "synthetic run" : "run",
-  );
-  const counts = controls.map((control) => rungOf(report, headline.name, control));
-  const alike = counts.every((each) => JSON.stringify(each) === JSON.stringify(counts[0]));
-  const clauses = (alike ? counts.slice(0, 1) : counts).map(({ match, difference, unknown }, index): Span[] => {
-    const rest = [
-      ...(difference > 0 ? [plural(difference, "differs", "differ")] : []),
-      ...(unknown > 0 ? [plural(unknown, "is unknown", "are unknown")] : []),
-    ];
-    const under = ` under ${alike ? listed(controls) : controls[index]}${rest.length > 0 ? ` (${rest.join(", ")})` : ""}`;
-    if (index > 0) return [index === counts.length - 1 ? " and " : ", ", styled("strong", String(match)), under];
-    return [styled("strong", `${match} of ${runs}`), match === 1 ? " matches" : " match", under];
-  });
-  return paragraph("By the contract ", code(headline.name), ", ", ...clauses.flat(), ".");
+/** Controls under which every run has the same outcomes. The first speaks for all. */
+export interface Column {
+  control: string;
+  label: string;
 }
 
-export function ladderTable(report: Report, { padded = false } = {}): Table {
-  const { shown, controls, cases, plan } = report;
-  const rows = shown.map(({ name, checks, masks = [] }) => [
-    name === report.headline.name ? styled("strong", name) : name,
-    ...controls.map((control) => triple(rungOf(report, name, control), padded ? cases.length : 0)),
-    styled(
-      "dim",
-      name === "repeatable"
-        ? plural(plan.repeat, "repetition")
-        : checks.join(", ") + (masks.length > 0 ? "; masked" : ""),
-    ),
+export function columnsOf({ cases, controls }: Report, outcomesOf: (summary: ControlSummary) => unknown[]): Column[] {
+  const textOf = (summary?: ControlSummary) => summary && outcomesOf(summary).join();
+  const agree = (left: string, right: string) =>
+    left === right || cases.every((each) => textOf(each.controls[left]) === textOf(each.controls[right]));
+  const groups = groupBy(controls, (control) => controls.find((first) => agree(first, control)));
+  return [...groups.values()].map((group) => ({ control: group[0], label: listed(group) }));
+}
+
+const ladderColumns = (report: Report) =>
+  columnsOf(report, ({ contracts }) => report.shown.map(({ name }) => contracts[name]?.outcome));
+
+function ladderTable(report: Report, padded: boolean): Table {
+  const { shown, cases, headline } = report;
+  const columns = ladderColumns(report);
+  const rows = shown.map((contract) => [
+    contract === headline ? styled("strong", contract.name) : contract.name,
+    ...columns.map(({ control }) => {
+      const leadOf = (outcome: Outcome) => ({ link: filterLink({ contract: contract.name, control, outcome }) });
+      return triple(rungOf(report, contract.name, control), leadOf, padded ? cases.length : 0);
+    }),
+    meaningOf(contract) + (contract.checks.includes("repeatable") ? ` (${report.plan.repeat} of each run)` : ""),
   ]);
-  return {
-    ...table(["contract", ...controls, "checks"], rows, `l${"r".repeat(controls.length)}l`),
-    caption: "Runs that match / differ / are unknown, strictest contract first",
-  };
+  const head = ["contract", ...columns.map(({ label }) => label), "a match means"];
+  return { ...table(head, rows, `l${"r".repeat(columns.length)}l`), wraps: true };
+}
+
+/** With `padded`, the figures line up in a fixed-width font. */
+export function ladderSection(report: Report, { padded = false } = {}): Block[] {
+  return [
+    heading("Ladder"),
+    paragraph(
+      "Runs that match / differ / are unknown, by contract (what must be the same) and control (how they were run).",
+    ),
+    paragraph(
+      "The strictest contract comes first. The counts above use the contract ",
+      code(report.headline.name),
+      ".",
+    ),
+    ladderTable(report, padded),
+    controlsKey(report),
+    ...unsupported(report),
+  ];
 }
 
 export function ladderChart(report: Report): Block {
+  const columns = ladderColumns(report);
   const bars = report.shown.flatMap(({ name }) =>
-    report.controls.map((control) => ({ group: name, label: control, ...rungOf(report, name, control) })),
+    columns.map(({ control, label }) => ({ group: name, label, ...rungOf(report, name, control) })),
   );
   return { kind: "chart", chart: { type: "outcomes", title: "Runs by contract and control", bars } };
 }
@@ -81,34 +98,49 @@ export function checksOf({ cases }: Report): CheckName[] {
   return CODING_CHECKS.some(concerns) ? CHECK_NAMES : CHECK_NAMES.filter((check) => !CODING_CHECKS.includes(check));
 }
 
-/** One line that names the contracts for which the archive lacks the data, and why. */
-export function unsupported(report: Report): Block[] {
+/** One line on the contracts that are left out, and what each lacks. */
+function unsupported(report: Report): Block[] {
   const named = checksOf(report);
   const hidden = report.contracts.filter(
     (contract) => !report.shown.includes(contract) && contract.checks.every((check) => named.includes(check)),
   );
   const lacking = report.undecided.filter((check) => hidden.some(({ checks }) => checks.includes(check)));
   if (lacking.length === 0) return [];
-  const kinds = lacking.map((check) => commonestKind(report, check) ?? "not run");
-  const reasons = [...new Set(kinds)].map(
-    (kind) => `${lacking.filter((_, at) => kinds[at] === kind).join(", ")} ${kind}`,
-  );
-  return [
-    paragraph(`This archive cannot support ${hidden.map(({ name }) => name).join(", ")} (${reasons.join("; ")}).`),
-  ];
+  const reasonFor = (check: CheckName) => {
+    if (check === "repeatable" && report.plan.repeat < 2) return "repeat";
+    return commonestKind(report, check) === "not archived" ? "archive" : "replay";
+  };
+  // Outputs that are lacking are lacking in every form.
+  const distinct = lacking.filter((check) => !check.startsWith("output-") || !lacking.includes("output"));
+  const reasons = [...groupBy(distinct, reasonFor)].map(([reason, checks]) => {
+    const what = listed(
+      checks.map((check) => COMPARED[check]),
+      "or",
+    );
+    if (reason === "repeat") return "each run was replayed only once";
+    return reason === "archive" ? `the archive holds no ${what}` : `no replay could be compared in ${what}`;
+  });
+  return [paragraph(`${plural(hidden.length, "contract is", "contracts are")} left out: ${reasons.join("; ")}.`)];
 }
 
 export function checksTable(report: Report): Table {
-  const { cases, controls } = report;
-  const rows = checksOf(report).map((check) => {
-    const cells = controls.map((control) => {
+  const checks = checksOf(report).filter((check) => !report.undecided.includes(check));
+  const columns = columnsOf(report, (summary) => checks.map((check) => summary.checks[check].outcome));
+  const rows = checks.map((check) => {
+    const cells = columns.map(({ control, label }) => {
+      const outcomeOf = (each: CaseSummary) => each.controls[control]?.checks[check].outcome ?? "unknown";
       const counts = noCounts();
-      for (const each of cases) counts[each.controls[control]?.checks[check].outcome ?? "unknown"]++;
-      return triple(counts);
+      for (const each of report.cases) counts[outcomeOf(each)]++;
+      return triple(counts, (outcome) => {
+        const name = `whose check ${check} under ${label} is: ${outcome}`;
+        return { runs: selection(report, name, (each) => outcomeOf(each) === outcome) };
+      });
     });
-    return [check, ...cells];
+    return [check, ...cells, COMPARED[check]];
   });
-  return { ...table(["check", ...controls], rows, "lr"), caption: "Each check alone: match / difference / unknown" };
+  const head = ["check", ...columns.map(({ label }) => label), "compares"];
+  const caption = "Runs that match / differ / are unknown by each check alone";
+  return { ...table(head, rows, `l${"r".repeat(columns.length)}l`), caption };
 }
 
 /** For each number of steps, the runs with no differing or unknown output up to there. Shorter runs stay counted. */

@@ -4,16 +4,25 @@ import type { CheckName } from "../../core/contract/checks.js";
 import { listed, plural } from "../../support/text.js";
 import { type Block, code, heading, type Span, styled, type Text, table } from "../document/document.js";
 import type { CaseSummary, Unknown } from "../model/case-summary.js";
+import { runsOf } from "../model/overview.js";
 import type { Report } from "../model/report.js";
 import { ENDINGS, type Tallied, Tally } from "../model/totals.js";
-import { caseSpan, leftOut } from "./common.js";
+import { describeUnknown } from "../model/wording.js";
+import { excerpt } from "../text/word-diff.js";
+import { caseSpan, countOf, leftOut, listedBy, runsSpan } from "./common.js";
 import { checksOf } from "./ladder.js";
 
 /** A portable report leaves out that this machine has no sandbox, but keeps that the user turned it off. */
 const LACKS_SANDBOX = /^no sandbox: (?!--no-sandbox)/;
 
+const MOST_CAVEATS = 2;
+const LONGEST_MASK = 60;
+
 const runs = (count: number) => plural(count, "run");
 const labelled = (label: string, ...text: Span[]): Text => [styled("strong", `${label}:`), " ", ...text];
+
+const inFile = ({ source, message }: { source: string; message: string }) => [code(source), `: ${message}`];
+const byAttempt = ({ text, count }: Tallied) => [`${text} (${plural(count, "attempt")})`];
 
 function tallied(cases: CaseSummary[], textOf: (each: CaseSummary) => string | undefined): Tallied[] {
   const tally = new Tally();
@@ -24,38 +33,34 @@ function tallied(cases: CaseSummary[], textOf: (each: CaseSummary) => string | u
   return tally.list();
 }
 
-function noCalls({ cases, controls, headline }: Report): Text[] {
-  const idle = cases.filter(({ steps, stepsKnown }) => steps === 0 && stepsKnown);
-  const admitted = controls.map((control) => {
-    const count = idle.filter((each) => each.controls[control]?.contracts[headline.name]?.outcome === "match").length;
-    return `${count} under ${control}`;
-  });
-  if (idle.length === 0) return [];
-  return [`${runs(idle.length)} made no call, so had no output to differ. The matches include ${listed(admitted)}.`];
-}
-
-function onlyWhenSeeded({ cases }: Report): Text[] {
-  const count = cases.filter(({ controls: { N, U } }) => {
+function onlyWhenSeeded(report: Report): Text[] {
+  const found = runsOf(report, ({ controls: { N, U } }) => {
     return N?.checks.repeatable.outcome === "match" && U?.checks.repeatable.outcome === "difference";
-  }).length;
+  });
+  const what = "repeatable under N but not under U";
   const why = "the environment repeats only because samerun seeds it";
-  return count > 0 ? [`${plural(count, "run is", "runs are")} repeatable under N but not under U: ${why}.`] : [];
+  const sentence = [
+    runsSpan(report, found, `that are ${what}`),
+    ` ${found.count === 1 ? "is" : "are"} ${what}: ${why}.`,
+  ];
+  return found.count > 0 ? [sentence] : [];
 }
 
-function hiddenState({ cases, controls }: Report): Text[] {
-  const found = controls.map((control) =>
-    cases.filter((each) => {
-      const { output, repeatable } = each.controls[control]?.checks ?? {};
-      return output?.outcome === "match" && repeatable?.outcome === "difference";
-    }),
-  );
-  const [example] = found.flat();
+function hiddenState(report: Report): Text[] {
+  const hides = (control: string) => (each: CaseSummary) => {
+    const { output, repeatable } = each.controls[control]?.checks ?? {};
+    return output?.outcome === "match" && repeatable?.outcome === "difference";
+  };
+  const has = (each: CaseSummary) => report.controls.some((control) => hides(control)(each));
+  const example = report.cases.find(has);
   if (!example) return [];
-  const counts = listed(
-    controls.flatMap((name, at) => (found[at]?.length ? `${runs(found[at].length)} under ${name}` : [])),
+  const under = listed(
+    report.controls.filter((control) => report.cases.some(hides(control))),
+    "or",
   );
   const what = "every output matches, yet the repetitions end in different states or verdicts";
-  return [[`In ${counts}, ${what}, as in `, caseSpan(example.id), "."]];
+  const count = runsSpan(report, runsOf(report, has), `in which ${what}`);
+  return [["In ", count, ` under ${under}, ${what}, as in `, caseSpan(example.id), "."]];
 }
 
 function unfinished({ attempts }: Report): Text[] {
@@ -83,41 +88,72 @@ function withheld({ cases, disclosure }: Report): Text[] {
   ];
 }
 
-/** `most` is for each kind of note, and `rest` says where the others are. */
-export function notes(report: Report, most: number, rest: string, { portable = false } = {}): Text[] {
-  const { listing, attempts, assumptions, masks, cases } = report;
-  function some<Item>(label: string, items: Item[], textOf: (item: Item) => Span[]): Text[] {
-    // "1 more" would take a line too, so a single extra item is shown.
-    const shown = items.length > most + 1 ? items.slice(0, most) : items;
-    const more = shown.length < items.length ? [labelled(label, `${items.length - most} more ${rest}.`)] : [];
-    return [...shown.map((item) => labelled(label, ...textOf(item))), ...more];
-  }
-  const inFile = ({ source, message }: { source: string; message: string }) => [code(source), `: ${message}`];
-  const withExample = ({ text, count, example }: Tallied) => [
-    `${text} (${count > 1 ? `${runs(count)}, such as ` : ""}`,
-    caseSpan(example),
-    ")",
-  ];
-  const byAttempt = ({ text, count }: Tallied) => [`${text} (${plural(count, "attempt")})`];
+/** Remarks of one kind, under one label. */
+type Remarks = [label: string, items: Span[][]];
+
+/** What the counts cannot be read without. */
+function caveatsByKind(report: Report, portable: boolean): Remarks[] {
+  const { listing, attempts, assumptions, masks } = report;
+  const assumed = ({ text, count }: Tallied) => {
+    const has = (each: CaseSummary) => each.assumed.includes(text);
+    return [`${text} (`, runsSpan(report, { count, has }, `with this assumed: ${text}`), ")"];
+  };
   const deviations = attempts.deviations.list().filter(({ text }) => !portable || !LACKS_SANDBOX.test(text));
-  const noDraws = "Nothing drew from the global generators in any attempt, and only those are seeded by N and C.";
+  return [
+    ["Unreadable, so not counted", listing.unreadable.map(inFile)],
+    ["Assumed", assumptions.map(assumed)],
+    ["Deviation", deviations.map(byAttempt)],
+    ["Hint", listing.hints.map(({ message, cases }) => [`${message} (${runs(cases)})`])],
+    [
+      "Mask",
+      masks.map(({ contract, name, pattern, path, fired }) => {
+        const what = pattern ?? path ?? "";
+        return [`${name} of ${contract}, `, code(excerpt(what, LONGEST_MASK)), `, fired ${plural(fired, "time")}`];
+      }),
+    ],
+  ];
+}
+
+/** "1 more" would take a line too, so a single extra item is shown. */
+const shownOf = <Item>(items: Item[], most: number) => (items.length > most + 1 ? items.slice(0, most) : items);
+
+function linesOf([label, items]: Remarks, most: number, rest: string): Text[] {
+  const shown = shownOf(items, most);
+  const more = shown.length < items.length ? [labelled(label, `${items.length - most} more ${rest}.`)] : [];
+  return [...shown.map((item) => labelled(label, ...item)), ...more];
+}
+
+/** For the first screen. `rest` says where those are that do not fit. */
+export function caveats(report: Report, rest: string, { portable = false } = {}): Text[] {
   return [
     ...unfinished(report),
-    ...some("Unreadable", listing.unreadable, inFile),
-    ...some("Warning", listing.warnings, inFile),
-    ...some(
-      "Incomplete trace",
-      tallied(cases, ({ incomplete }) => incomplete),
-      withExample,
-    ),
-    ...some("Censored", attempts.censored.list(), byAttempt),
-    ...some("Deviation", deviations, byAttempt),
-    ...some("Assumed", assumptions, ({ text, count }) => [`${text} (${runs(count)})`]),
-    ...some("Hint", listing.hints, ({ message, cases: count }) => [`${message} (${runs(count)})`]),
-    ...masks.map(({ contract, name, pattern, path, fired }) =>
-      labelled("Mask", `${name} of ${contract}, `, code(pattern ?? path ?? ""), `, fired ${plural(fired, "time")}`),
-    ),
-    ...noCalls(report),
+    ...caveatsByKind(report, portable).flatMap((kind) => linesOf(kind, MOST_CAVEATS, rest)),
+  ];
+}
+
+/** The caveats for which the first screen had no room. */
+export function furtherCaveats(report: Report, most: number, rest: string, { portable = false } = {}): Text[] {
+  return caveatsByKind(report, portable).flatMap(([label, items]) =>
+    linesOf([label, items.slice(shownOf(items, MOST_CAVEATS).length)], most, rest),
+  );
+}
+
+/** `most` is for each kind of note, and `rest` says where the others are. */
+export function notes(report: Report, most: number, rest: string): Text[] {
+  const { listing, attempts, cases } = report;
+  const incomplete = ({ text, count, example }: Tallied) => {
+    const some = runsSpan(report, { count, has: (each) => each.incomplete === text }, `with this lacking: ${text}`);
+    return [`${text} (`, ...(count > 1 ? [some, ", such as "] : []), caseSpan(example), ")"];
+  };
+  const kinds: Remarks[] = [
+    ["Warning", listing.warnings.map(inFile)],
+    ["Incomplete log", tallied(cases, (each) => each.incomplete).map(incomplete)],
+    ["Cut short", attempts.censored.list().map(byAttempt)],
+  ];
+  const noDraws =
+    "No replay drew from the global random generators, so the seed, which N and C give only to those, did not matter.";
+  return [
+    ...kinds.flatMap((kind) => linesOf(kind, most, rest)),
     ...hiddenState(report),
     ...onlyWhenSeeded(report),
     ...(attempts.drewFromGenerators === false ? [noDraws] : []),
@@ -154,17 +190,22 @@ export function unknownsSection(report: Report, most: number): Block[] {
   const rows = [...reasons]
     .sort(([, left], [, right]) => right.runs - left.runs)
     .slice(0, most)
-    .map(([{ kind, reason }, { runs, checks, example }]) => {
-      return [String(runs), `${kind}: ${reason}`, [...checks].join(", "), caseSpan(example)];
+    .map(([result, { runs: count, checks, example }]) => {
+      const has = (each: CaseSummary) =>
+        Object.values(each.controls).some((summary) => named.some((check) => summary.checks[check] === result));
+      const text = describeUnknown(result);
+      const figure = countOf(report, { count, has }, `with a check that is unknown, ${text}`);
+      return [figure, text, [...checks].join(", "), caseSpan(example)];
     });
   return [
-    heading("Unknowns"),
+    heading("Unknown checks"),
     table(["runs", "reason", "checks", "for example"], rows, "rl"),
-    ...leftOut(reasons.size, most, "reasons are in the CSV report"),
+    ...leftOut(reasons.size, most, `reasons ${listedBy(report, "csv")}`),
   ];
 }
 
-export function attemptsSection({ attempts }: Report, most: number): Block[] {
+export function attemptsSection(report: Report, most: number): Block[] {
+  const { attempts } = report;
   const endings = [...attempts.endings].map(([control, counts]) => [
     control,
     ...ENDINGS.map((end) => `${counts[end]}`),
@@ -173,8 +214,12 @@ export function attemptsSection({ attempts }: Report, most: number): Block[] {
   const rows = censored.slice(0, most).map(({ text, count, example }) => [String(count), text, caseSpan(example)]);
   return [
     heading("Attempts"),
-    { ...table(["control", ...ENDINGS], endings, "lr"), caption: "Attempts by how they ended" },
-    ...(rows.length > 0 ? [table(["attempts", "censored by", "for example"], rows, "rl")] : []),
-    ...leftOut(censored.length, most, "reasons are in the CSV report"),
+    {
+      ...table(["control", ...ENDINGS], endings, "lr"),
+      caption:
+        "How the attempts ended. An attempt is one replay of one run: it is complete, was stopped at its first difference, passed a cap on time or memory (resource), or could not be run (infrastructure)",
+    },
+    ...(rows.length > 0 ? [table(["attempts", "cut short by", "for example"], rows, "rl")] : []),
+    ...leftOut(censored.length, most, `reasons ${listedBy(report, "csv")}`),
   ];
 }

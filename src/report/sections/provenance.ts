@@ -1,19 +1,10 @@
 import { basename, resolve } from "node:path";
+import { own } from "../../core/contract/compare.js";
 import type { Control } from "../../core/control.js";
 import type { Limits, Runtime } from "../../core/environment/spec.js";
 import { describeRecovered, totalRecovered } from "../../core/environment/tape.js";
 import { compareText, listed, plural } from "../../support/text.js";
-import {
-  type Block,
-  code,
-  codeBlock,
-  heading,
-  list,
-  paragraph,
-  styled,
-  type Text,
-  table,
-} from "../document/document.js";
+import { type Block, code, command, heading, list, paragraph, styled, type Text, table } from "../document/document.js";
 import type { Report } from "../model/report.js";
 import { commandWithout, leftOut, samerun } from "./common.js";
 
@@ -34,16 +25,28 @@ export function describeControl(control: Control): string {
   ].join(", ");
 }
 
+const CONDITIONS: Record<string, string> = {
+  C: "when the random seed is reset before every step",
+  H: "when the clock, ids and random values are pinned",
+  U: "when nothing is seeded",
+};
+
+/** What a control changes, to follow "replay". */
+export function conditionOf(control: Control): string {
+  if (control.recovers) return "with ids, random values and times recovered from the log";
+  return own(CONDITIONS, control.name) ?? `with ${describeControl(control)}`;
+}
+
 /** A control, and for R how much it recovered in these runs. */
 export function describeUse(control: Control, { cases }: Pick<Report, "cases">): string {
   const recovered = totalRecovered(cases.map(({ controls }) => controls[control.name]?.recovered));
-  return describeControl(control) + (control.recovers ? ` (${describeRecovered(recovered)})` : "");
+  return describeControl(control) + (control.recovers ? ` (in all, ${describeRecovered(recovered)})` : "");
 }
 
 /** What the controls' letters stand for. */
 export function controlsKey(report: Report): Block {
-  return paragraph(
-    styled("dim", report.plan.controls.map((control) => `${control.name}: ${describeUse(control, report)}.`).join(" ")),
+  return list(
+    report.plan.controls.map((control) => styled("dim", `Control ${control.name}: ${describeUse(control, report)}.`)),
   );
 }
 
@@ -71,7 +74,10 @@ function inputsFold({ inputs }: Report): Block {
   return {
     kind: "fold",
     summary: plural(inputs.length, "input file"),
-    blocks: [table(["file", "SHA-256"], rows), ...leftOut(inputs.length, MOST_INPUTS, "are checked by samerun verify")],
+    blocks: [
+      table(["file", "SHA-256"], rows),
+      ...leftOut(inputs.length, MOST_INPUTS, "are not shown; samerun verify checks them all"),
+    ],
   };
 }
 
@@ -91,8 +97,7 @@ export function provenanceSection(report: Report, portable: boolean): Block[] {
     heading("Provenance"),
     list(facts),
     ...(portable ? [] : [...runtimes.map(runtimeFold), inputsFold(report)]),
-    paragraph("To repeat this audit:"),
-    codeBlock(samerun(...commandWithout(plan, portable ? ["--out", "--jobs"] : []))),
+    command("Repeat this audit", samerun(...commandWithout(plan, portable ? ["--out", "--jobs"] : []))),
   ];
 }
 

@@ -70,9 +70,9 @@ function boardBlocks([controls, { standings, pairs }]: [string, Leaderboard], mo
     scoresTable(controls, standings),
     ...(hasRanges ? [paragraph("A range counts the runs without a verdict first as failed, then as passed.")] : []),
     ...(pairs.length > 0 ? [list(shownPairs.map(pairText))] : []),
-    ...leftOut(pairs.length, most, "in the JSON report"),
+    ...leftOut(pairs.length, most, "pairs are shown by samerun report with --format scores"),
     ...(flips.length > 0 ? [table(["run that flipped", "model", "change"], flips.slice(0, most))] : []),
-    ...leftOut(flips.length, most, "in the JSON report"),
+    ...leftOut(flips.length, most, "runs are shown by samerun report with --format scores"),
   ];
 }
 

@@ -1,10 +1,9 @@
 import { diffArrays } from "diff";
 import { grouped } from "../../support/text.js";
 import { type Styled, styled } from "../document/document.js";
+import { wordsOf } from "./words.js";
 
-/** A placeholder, a word, a run of blanks, or any one character. */
-const WORDS = /‹[^‹›\n]{1,40}›|[\p{L}\p{N}_]+|[ \t]+|./gsu;
-const LINES = /[^\n]*\n|[^\n]+/g;
+const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 /** Bounds on the work of a diff. They are not times, so that the result is the same on every machine. */
 const MOST_COMPARED = 100_000;
 const MOST_EDITS = 200;
@@ -31,8 +30,8 @@ function commonSuffix(left: string, right: string, most: number): number {
 
 /** By words, or else by lines, or else as one whole change. */
 function changes(left: string, right: string): Styled[] {
-  for (const unit of left.length + right.length > MOST_COMPARED ? [] : [WORDS, LINES]) {
-    const parts = diffArrays(left.match(unit) ?? [], right.match(unit) ?? [], { maxEditLength: MOST_EDITS });
+  for (const unitsOf of left.length + right.length > MOST_COMPARED ? [] : [wordsOf, linesOf]) {
+    const parts = diffArrays(unitsOf(left), unitsOf(right), { maxEditLength: MOST_EDITS });
     if (!parts) continue;
     return parts.map(({ value, removed, added }) => {
       return { text: value.join(""), style: removed ? "removed" : added ? "added" : undefined };
@@ -71,15 +70,23 @@ function around(spans: Styled[], limit: number): Styled[] {
   return result.filter(({ text }) => text !== "");
 }
 
-/** Two texts, each with what the other lacks marked. */
-export function wordDiff(left: string, right: string, limit = Number.POSITIVE_INFINITY): [Styled[], Styled[]] {
+/** Both texts as one, in which what only the left has is `removed`, and what only the right has is `added`. */
+export function aligned(left: string, right: string): Styled[] {
   // The common ends are cut off first, but not so closely as to cut into the words that differ.
   const prefix = commonPrefix(left, right);
   const suffix = commonSuffix(left, right, Math.min(left.length, right.length) - prefix);
   const [start, end] = [Math.max(0, prefix - LONGEST_WORD), Math.max(0, suffix - LONGEST_WORD)];
   const middle = (text: string) => slice(text, start, text.length - end);
-  const spans = [{ text: slice(left, 0, start) }, ...changes(middle(left), middle(right))];
-  spans.push({ text: slice(left, left.length - end) });
+  return [
+    { text: slice(left, 0, start) },
+    ...changes(middle(left), middle(right)),
+    { text: slice(left, left.length - end) },
+  ];
+}
+
+/** Two texts, each with what the other lacks marked. */
+export function wordDiff(left: string, right: string, limit = Number.POSITIVE_INFINITY): [Styled[], Styled[]] {
+  const spans = aligned(left, right);
   const without = (other: Styled["style"]) => around(joined(spans.filter(({ style }) => style !== other)), limit);
   return [without("added"), without("removed")];
 }
@@ -94,11 +101,4 @@ export function excerpt(text: string, length: number, from = 0): string {
   const kept = `${from > 0 ? "…" : ""}${slice(text, from, from + length)}${from + length < text.length ? "…" : ""}`;
   // A copy, since a slice would keep the whole of a long text alive.
   return structuredClone(kept);
-}
-
-/** Short parts of two texts, around the first character that differs. */
-export function excerpts(left: string, right: string, length = 100): [string, string] {
-  const short = Math.max(left.length, right.length) <= length;
-  const from = short ? 0 : Math.max(0, commonPrefix(left, right) - Math.round(0.4 * length));
-  return [excerpt(left, length, from), excerpt(right, length, from)];
 }
