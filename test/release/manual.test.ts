@@ -69,7 +69,7 @@ const PAGES: Record<string, (cwd: string) => Setting | Promise<Setting>> = {
     mkdirSync(join(cwd, "runs"));
     writeFileSync(join(cwd, "runs/today.jsonl"), chatLog({ first: [["orders", {}, "200"]] }));
     writeFileSync(join(cwd, "shop.py"), httpShop(api.http));
-    return { variables: { SHOP_API_KEY: "a-key-of-the-test" }, prints: /the same/ };
+    return { variables: { SHOP_API_KEY: "a-key-of-the-test" }, prints: /No change/ };
   },
   "docs/guides/installing.md": () => ({ prints: /ok +SQLite/ }),
   async "docs/guides/mcp.md"(cwd) {
