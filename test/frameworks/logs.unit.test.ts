@@ -121,7 +121,7 @@ describe("a checkpointer's database", () => {
       CREATE TABLE checkpoints (thread_id, checkpoint_ns, checkpoint_id, parent_checkpoint_id, type, checkpoint, metadata);
       CREATE TABLE writes (thread_id, checkpoint_ns, checkpoint_id, channel, type, value)`);
     for (const [thread, id, parent, messages, type = "json"] of rows) {
-      const metadata = '{"step": 1, "member": "ada"}';
+      const metadata = JSON.stringify({ source: thread === "given" ? "input" : "loop", step: 1, member: "ada" });
       database
         .prepare("INSERT INTO checkpoints VALUES (?, '', ?, ?, 'json', '{}', ?)")
         .run(thread, id, parent, metadata);
@@ -147,6 +147,21 @@ describe("a checkpointer's database", () => {
     expect([readdirSync(join(path, "..")), readFileSync(path).equals(before)]).toEqual([["memory.db"], true]);
   });
 
+  it("times a call by the checkpoints around it, unless it came as input", async () => {
+    const ids = [
+      "1f11b9eb-c1d1-6000-8000-000000000000",
+      "1f11b9ed-fe05-6600-8000-000000000000",
+      "1f11b9f0-3a39-6c00-8000-000000000000",
+    ];
+    const thread = (name: string) =>
+      [ai("a"), answer("a"), []].map((written, at) => [name, ids[at], ids[at - 1] ?? null, written] as const);
+    const { traces } = await readPath(checkpoints(...thread("given"), ...thread("ran")));
+    expect(traces.map(({ steps }) => steps[0].loggedAt)).toEqual([
+      undefined,
+      { issued: "2026-03-09T10:00:00.000Z", answered: "2026-03-09T10:02:00.000Z" },
+    ]);
+  });
+
   it("has a gap where a fork left calls behind, and loses only a thread that is pickled", async () => {
     const { traces, unreadable } = await readPath(
       checkpoints(
@@ -164,6 +179,17 @@ describe("a checkpointer's database", () => {
     const cut = readFileSync(checkpoints(["t", "1", null, turn("a")])).subarray(0, 200);
     await expect(read(cut, "memory.db")).rejects.toThrow("the database cannot be read");
   });
+});
+
+it("times a call in the Agents SDK's session by its result's row", async () => {
+  const path = join(tempFolder(), "sessions.db");
+  const database = openDatabase(path);
+  database.exec(`CREATE TABLE "my items" (id, session_id, message_data, created_at); INSERT INTO "my items" VALUES
+    (1, 's', '{"type": "function_call", "call_id": "c", "name": "look", "arguments": "{}"}', '2026-03-09 10:01:00'),
+    (2, 's', '{"type": "function_call_output", "call_id": "c", "output": "ok"}', '2026-03-09 10:02:00')`);
+  database.close();
+  const [trace] = (await readPath(path)).traces;
+  expect([stepsOf(trace), trace.steps[0].loggedAt]).toEqual([["look {} -> ok"], { answered: "2026-03-09 10:02:00" }]);
 });
 
 describe("MessagePack", () => {

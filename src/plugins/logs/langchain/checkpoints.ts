@@ -6,6 +6,7 @@ import {
   checkLimit,
   InputError,
   isJsonObject,
+  isoStamp,
   type Json,
   type JsonObject,
   keysOf,
@@ -26,6 +27,7 @@ import { unpack } from "./msgpack.js";
 
 const MESSAGE_CHANNEL = /messages$|history$/i;
 const LANGGRAPHS_OWN = /^(source|step|parents|writes|thread_id|run_id|(checkpoint|langgraph|ls|lc|counters)_.*)$/;
+const TICKS_BEFORE_1970 = 0x01b21dd213814000n;
 const FORKED = "the thread was forked, and calls were made on a branch that it left";
 
 interface Checkpoint {
@@ -106,6 +108,19 @@ function metadataOf({ metadata }: Checkpoint): JsonObject {
   return isJsonObject(value) ? value : {};
 }
 
+/** A checkpoint's id is a version 6 UUID, which counts tenths of a microsecond from the year 1582. */
+function timeOf({ id }: Checkpoint): string | undefined {
+  const digits = /^([\da-f]{8})-([\da-f]{4})-6([\da-f]{3})-/.exec(id)?.slice(1).join("");
+  return digits && isoStamp((BigInt(`0x${digits}`) - TICKS_BEFORE_1970) * 100n);
+}
+
+/** Gives the messages that a step of the graph wrote their times: a call ran after `start`, and was answered by `end`. */
+function stamped(messages: JsonObject[], start: Checkpoint, end: Checkpoint | undefined): JsonObject[] {
+  // An input or a manual update may bring in calls that ran long before.
+  if (!end || [start, end].some((each) => metadataOf(each).source !== "loop")) return messages;
+  return messages.map((message) => ({ ...message, timestamp: timeOf(message.role === "tool" ? end : start) ?? null }));
+}
+
 function readThread(database: Database, thread: string, builder: RunBuilder): ReadItem {
   const WHERE = "WHERE thread_id = ? AND checkpoint_ns = ? AND checkpoint_id = ?";
   const checkpoints = database.rows<Checkpoint>(
@@ -130,9 +145,11 @@ function readThread(database: Database, thread: string, builder: RunBuilder): Re
   const roots = [...line].filter(({ space }) => space === "");
   const [first, last] = [roots[0], roots.at(-1)];
   if (!first || !last) throw new InputError("it has no checkpoint of its main graph");
+  const successors = new Map([...line].map((each) => [each.parent, each]));
+  const written = [...line].flatMap((each) => stamped(writtenAfter(each), each, successors.get(each.id)));
   // Older checkpoints or their writes may have been pruned, which the two ends make up for.
   const turns = new Turns();
-  for (const message of [...heldBy(first), ...[...line].flatMap(writtenAfter), ...heldBy(last)]) turns.add(message);
+  for (const message of [...heldBy(first), ...written, ...heldBy(last)]) turns.add(message);
   const isForked = checkpoints.some(
     (each) => !line.has(each) && writtenAfter(each).some(({ role }) => role === "tool"),
   );
