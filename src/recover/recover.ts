@@ -21,6 +21,7 @@ import { opaqueIds } from "./opaque-ids.js";
 import { Origins } from "./origins.js";
 import { Round } from "./round.js";
 import { nearest, Sample } from "./samples.js";
+import { guessSecrets } from "./secrets.js";
 import { SeedFinder } from "./set-order.js";
 import { fitShuffles } from "./shuffles.js";
 import { fitSymbols } from "./symbols.js";
@@ -33,6 +34,7 @@ const PATIENCE = 60;
 /** A fingerprint or a verdict never says that an attempt came nearer, so it gets fewer. */
 const PATIENCE_WITHOUT_FIELDS = 20;
 const MOST_CENSORED = 3;
+const MOST_GUESSES = 12;
 
 /** Makes one attempt, which never counts. */
 export type Replay = (conditions: Conditions, renaming: Renaming) => Promise<Evidence>;
@@ -68,16 +70,20 @@ class Search {
   private readonly origins = new Origins();
   private pinned: Conditions;
   private ids: RenamedId[] = [];
-  private attempts = 0;
+
   /** How many turns needed no attempt, and how many had passed when one last came nearer. */
   private skipped = 0;
-  private lastGain = 0;
+  private lastGain: number;
 
   constructor(
     private readonly trace: Trace,
     private readonly replay: Replay,
     private readonly options: RecoverOptions,
+    /** Draws that only an argument shows. An earlier search of this run found them, and they stay as they are. */
+    private readonly secrets: DrawValues = new Map(),
+    private attempts = 0,
   ) {
+    this.lastGain = attempts;
     this.targets = targetsOf(trace);
     this.rules = { steps: trace.steps, stepTimeout: BigInt(Math.round(options.stepTimeout * 1e9)) };
     this.pinned = conditionsFor(CONTROLS.H, trace.settings, 1);
@@ -94,7 +100,7 @@ class Search {
         this.targets,
         bestValues(this.samples, this.targets),
         this.origins,
-        this.isFree,
+        (draw) => this.isFree(draw) && !this.secrets.has(draw.key),
       );
       // While a solver explores, the other experiments wait.
       const move: Move = isSeeking ? { units: "climb" } : moveAt(turn);
@@ -111,12 +117,38 @@ class Search {
         const unsure = [...best.misses].filter(
           (target) => this.samples.filter(isCensored).length >= MOST_CENSORED || !certainty.differs(target),
         );
-        if (isSpent || this.isDone(best, unsure, round)) return this.result(best, unsure);
+        if (isSpent || this.isDone(best, unsure, round)) {
+          const secrets = await this.findSecret(round, best);
+          // With the secret right, later steps take other paths, of which the samples so far say nothing.
+          if (secrets) return new Search(this.trace, this.replay, this.options, secrets, this.attempts).run();
+          return this.result(best, unsure);
+        }
       }
       if (!best && isSpent) return this.result(undefined);
       await this.makeMove(round, move, pace, zone);
       isSeeking = round.isSeeking && holdsFitted(move) && move.units !== "same";
     }
+  }
+
+  /** The secrets so far and one more, if that brings the first step that differs nearer to the archive. */
+  private async findSecret(round: Round, best: Sample): Promise<DrawValues | undefined> {
+    const [first] = best.misses;
+    if (!first) return undefined;
+    const unshown = [...new Set(round.freeUnits().map(({ draw }) => draw))];
+    const drawn = best.draws.filter(this.isFree).map(({ key, value }) => [key, value] as const);
+    for (const guess of guessSecrets(this.trace, first.step, unshown).slice(0, MOST_GUESSES)) {
+      if (this.attempts >= MOST_ATTEMPTS - 1) break;
+      const conditions = { ...best.evidence.conditions, tape: tapeOf(new Map([...drawn, ...guess])) };
+      const evidence = await this.replay(conditions, { ids: this.ids, loosely: true });
+      this.attempts++;
+      const sample = new Sample(evidence, this.targets, best.move, best.pace, new Map());
+      if (
+        sample.score(first) > best.score(first) &&
+        !this.samples.some((each) => each.textAt(first) === sample.textAt(first))
+      )
+        return new Map([...this.secrets, ...guess]);
+    }
+    return undefined;
   }
 
   /** What a run declares is not searched for. */
@@ -126,7 +158,7 @@ class Search {
   /** The first attempt gives each step a time of its own, and draws as under H. */
   private async open(): Promise<void> {
     const pace = tellingPace(0, SECOND);
-    const values: DrawValues = new Map();
+    const values: DrawValues = new Map(this.secrets);
     let time = pace.start;
     for (let phase = 0; phase <= this.trace.steps.length && this.trace.settings.clock === undefined; phase++) {
       time += pace.gapBefore(String(phase), true);
