@@ -86,9 +86,27 @@ async function replayedIdiom(python: string, tools: string, log: string, control
   return cases.map(({ steps, controls }) => [steps, controls[control].checks.output]);
 }
 
-it("replays Inspect's tools", async () => {
-  const python = await pythonForScript(["inspect-ai"], { withDependencies: true });
-  expect(await replayedIdiom(python, "inspect_tools.py", "inspect-logs")).toEqual([[3, "match"]]);
+describe("Inspect", () => {
+  let python: string;
+  beforeAll(async () => {
+    python = await pythonForScript(["inspect-ai"], { withDependencies: true });
+  });
+
+  it("has its tools replayed", async () => {
+    expect(await replayedIdiom(python, "inspect_tools.py", "inspect-logs")).toEqual([[3, "match"]]);
+  });
+
+  it.skipIf(!hasSandbox)("has its own bash replayed with --shell-tool (needs bubblewrap)", async () => {
+    const cwd = tempFolder();
+    const script = join(projectRoot, "test/coding/record_inspect.py");
+    await runProgram(cwd, ["env", `HOME=${tempFolder()}`, python, "-B", script]);
+    const outputWith = async (notes: string) => {
+      const flags = ["--shell-tool", "bash", "--repo", tempFolder({ "notes.txt": notes }), ...ONCE];
+      const { cases } = await auditJson(["inspect-logs", ...flags], { cwd });
+      return cases.map(({ steps, controls }) => [steps, controls.N.checks.output]);
+    };
+    expect([await outputWith("one\n"), await outputWith("other\n")]).toEqual([[[5, "match"]], [[5, "difference"]]]);
+  });
 });
 
 const desks = join(shared, "frameworks");
