@@ -21,13 +21,16 @@ export async function questionAssumptions(
     (setting?.candidates ?? []).map((value) => ({ key: setting?.key ?? "", value })),
   );
   if (others.length === 0 || !verdictDiffers(trace, evidence)) return evidence;
+  let result = evidence;
   for (const { key, value } of others) {
     const tried = await runner.replay({
       ...request,
       trace: { ...trace, settings: { ...trace.settings, [key]: value } },
     });
+    // What these tries show is a part of the evidence, so reseeding must make no difference to them either.
+    if (!tried.generatorsUntouched) result = { ...result, generatorsUntouched: undefined };
     if (tried.verdict && !verdictDiffers(trace, tried))
-      return { ...evidence, otherwise: { key, value, verdict: tried.verdict } };
+      return { ...result, otherwise: { key, value, verdict: tried.verdict } };
   }
-  return evidence;
+  return result;
 }

@@ -3,7 +3,7 @@ import { CONTROLS, type Control, conditionsFor } from "../core/control.js";
 import type { Evidence } from "../core/environment/evidence.js";
 import type { Limits } from "../core/environment/spec.js";
 import { type Execution, plannedControls } from "../core/store/plan.js";
-import type { StoredAttempt, StoredAudit, StoredCase } from "../core/store/stored-audit.js";
+import type { Derivation, StoredAttempt, StoredAudit, StoredCase } from "../core/store/stored-audit.js";
 import type { Trace } from "../core/trace/trace.js";
 import { standInForR } from "../recover/worth-searching.js";
 import { unmadeAttempt } from "../replay/attempt.js";
@@ -13,6 +13,7 @@ import { InputError } from "../support/errors.js";
 import { questionAssumptions } from "./assumed-settings.js";
 import type { Environments } from "./environments.js";
 import { recoveredIn, recoverRun, replayRecovered } from "./recover-case.js";
+import { plainTwinOf, standInForReseeding } from "./reseeding.js";
 
 export interface Watcher {
   /** Called as each case's attempts are all in, which need not be in order. */
@@ -111,13 +112,25 @@ export async function runAttempts(
       };
     }
 
+    async function deriveOrRun(control: Control, derivation: Derivation | undefined): Promise<void> {
+      if (!derivation) return runControl(control);
+      const latest = resuming && audit.derivations(trace.id).findLast((each) => each.control === control.name);
+      if (!isDeepStrictEqual(latest, derivation)) audit.addDerivation(trace.id, derivation);
+    }
+
     const planned = plannedControls(audit.plan);
-    await Promise.all(planned.filter(({ recovers }) => !recovers).map(runControl));
+    const declared = planned.filter(({ recovers }) => !recovers);
+    await Promise.all(
+      declared
+        .filter((control) => !plainTwinOf(control, declared))
+        .map(async (control) => {
+          await runControl(control);
+          const twins = halted() ? [] : declared.filter((other) => plainTwinOf(other, declared) === control);
+          for (const twin of twins) await deriveOrRun(twin, standInForReseeding(twin, control, attempts, audit.plan));
+        }),
+    );
     if (!halted() && (audit.plan.goesOnToR || planned.some(({ recovers }) => recovers))) {
-      const derivation = standInForR(trace, evidenceUnder, audit.plan.goesOnToR ?? false);
-      const isKept = resuming && isDeepStrictEqual(audit.derivations(trace.id).at(-1), derivation);
-      if (!derivation) await runControl(CONTROLS.R);
-      else if (!isKept) audit.addDerivation(trace.id, derivation);
+      await deriveOrRun(CONTROLS.R, standInForR(trace, evidenceUnder, audit.plan.goesOnToR ?? false));
     }
     if (!halted()) watcher.onCase?.({ trace, attempts });
   }

@@ -29,6 +29,8 @@ export class HostSession implements Session {
   readonly started: Promise<Opened>;
   /** What ended it early, if anything did. */
   censor?: Censor;
+  /** As the host said at the end. */
+  generatorsUntouched = false;
   private readonly pending: Pending[] = [];
   private readonly watchdog: Watchdog;
   private readonly finished: Promise<void>;
@@ -102,7 +104,10 @@ export class HostSession implements Session {
 
   end(): Promise<void> {
     if (!this.ending) {
-      this.request("end", {}, ({ sources }) => Object.assign(this.host.runtime.sources, sources));
+      this.request("end", {}, ({ sources, generatorsUntouched }) => {
+        Object.assign(this.host.runtime.sources, sources);
+        this.generatorsUntouched = generatorsUntouched === true;
+      });
       this.endId = this.host.lastRequestId;
       this.ending = this.finished;
     }

@@ -126,14 +126,20 @@ export class Runner {
         script,
         evidence: { ...emptyEvidence(request.conditions), deviations: [...this.deviations] },
       }));
-      await this.runInOneSession(request, attempts, "steps");
+      const sessions = [await this.runInOneSession(request, attempts, "steps")];
       // A separate oracle runs the task's calls itself, so it gets an instance in which no step has run.
       for (const attempt of request.spec.separateOracle ? attempts : []) {
         const isDue = attempt.script.grade && attempt.evidence.ending === "complete";
-        if (isDue) await this.runInOneSession(request, [attempt], "separate oracle");
+        if (isDue) sessions.push(await this.runInOneSession(request, [attempt], "separate oracle"));
       }
       const seconds = Math.round(performance.now() - began) / 1000;
-      return attempts.map(({ evidence }) => ({ ...evidence, seconds }));
+      // A host watches the generators only from the latest constructor on.
+      const generatorsUntouched = scripts.length === 1 && sessions.every((each) => each?.generatorsUntouched);
+      return attempts.map(({ evidence }) => ({
+        ...evidence,
+        ...(generatorsUntouched && { generatorsUntouched }),
+        seconds,
+      }));
     });
   }
 
@@ -180,7 +186,8 @@ export class Runner {
     return { spec: request.spec, session, started: session.started, blameSandbox: (text) => host.blame(text), direct };
   }
 
-  private async runInOneSession(request: AttemptRequest, attempts: Attempt[], part: Part): Promise<void> {
+  /** Gives the session, ended, unless it was cut short. */
+  private async runInOneSession(request: AttemptRequest, attempts: Attempt[], part: Part) {
     const { spec, conditions } = request;
     let opened: Awaited<ReturnType<Runner["open"]>> | undefined;
     let finished = 0;
@@ -202,11 +209,12 @@ export class Runner {
       const { ending, reason, setup } = error.censor;
       const censor = { ending, reason, ...(setup && { setup }) };
       for (const { evidence } of attempts.slice(finished)) Object.assign(evidence, censor);
-      return;
+      return undefined;
     } finally {
       await opened?.session.end();
     }
     const failure = opened?.direct.censor;
     if (failure) attempts.at(-1)?.evidence.deviations.push(`closing failed: ${failure.reason}`);
+    return opened?.direct;
   }
 }

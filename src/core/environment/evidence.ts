@@ -36,6 +36,8 @@ export interface Evidence {
   unavailable?: { verdict?: string; decode?: string };
   /** Which of state, deltas and RNG were not the same after the oracle. Empty if that was checked and none changed. */
   oracleChanged?: string[];
+  /** Every host that took part vouched that nothing used the global generators, so reseeding them changes nothing. */
+  generatorsUntouched?: true;
   /** Under control R: what the search for the tape in `conditions` found. */
   recovery?: Recovery;
   /** Such as running without a sandbox. */

@@ -161,8 +161,12 @@ export interface Operations {
   invoke: { request: { name: string; arguments: JsonText }; result: { value?: JsonText; unknown?: string } };
   /** Looks into the host's own process, for `explain`. */
   inspect: { request: { name: string; arguments: JsonText }; result: { value?: JsonText; unknown?: string } };
-  /** Closes the environment. `sources` are the modules first imported during the attempt. */
-  end: { request: Record<never, never>; result: { sources?: Record<string, string> } };
+  /**
+   * Closes the environment. `sources` are the modules first imported during the attempt. With `generatorsUntouched`
+   * the host vouches that nothing used the global generators after they were seeded, and that it found them as seeded
+   * before every step.
+   */
+  end: { request: Record<never, never>; result: { sources?: Record<string, string>; generatorsUntouched?: boolean } };
 }
 
 export type Operation = keyof Operations;

@@ -31,8 +31,13 @@ export interface Derivation {
   why: string;
 }
 
-function derive(made: StoredAttempt[], { control, from }: Derivation): StoredAttempt[] {
-  return made.filter((each) => each.control === from).map((each) => ({ ...each, control, derivedFrom: from }));
+/** The attempts that stand for those under `control`. They are the same, but for whether they say that it reseeds. */
+function derive(made: StoredAttempt[], from: string, { name, reseedEachStep, recovers }: Control): StoredAttempt[] {
+  const restated = (evidence: Evidence) =>
+    recovers ? evidence : { ...evidence, conditions: { ...evidence.conditions, reseedEachStep } };
+  return made
+    .filter((each) => each.control === from)
+    .map((each) => ({ ...each, control: name, derivedFrom: from, evidence: restated(each.evidence) }));
 }
 
 export interface StoredCase {
@@ -183,12 +188,14 @@ export class StoredAudit {
 
   attempts(id: string): StoredAttempt[] {
     const made = [...this.read<StoredAttempt>("attempt", id)];
-    const lacks = (name: string) =>
-      this.plan.controls.some((control) => control.name === name) && made.every(({ control }) => control !== name);
+    const lacking = this.plan.controls.filter(({ name }) => made.every(({ control }) => control !== name));
     // A resumed audit may have changed its mind, and then the last word counts.
     const latest = new Map(this.derivations(id).map((derivation) => [derivation.control, derivation]));
-    const derived = [...latest.values()].filter(({ control }) => lacks(control));
-    return [...made, ...derived.flatMap((derivation) => derive(made, derivation))];
+    const derived = lacking.flatMap((control) => {
+      const from = latest.get(control.name)?.from;
+      return from === undefined ? [] : derive(made, from, control);
+    });
+    return [...made, ...derived];
   }
 
   /** Lists R among the plan's controls, and gives its name. */

@@ -104,8 +104,9 @@ async function perform(task: Task): Promise<unknown> {
     } satisfies ImportResult;
   }
   if (task.op === "end") {
+    const controls = instance?.controls;
     await close();
-    return { sources: imported?.sources.takeHashes() };
+    return { sources: imported?.sources.takeHashes(), generatorsUntouched: controls?.isGeneratorUntouched };
   }
   if (imported && task.op === "open") {
     await close();

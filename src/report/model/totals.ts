@@ -36,6 +36,8 @@ export const ENDINGS: Ending[] = ["complete", "stopped", "resource", "infrastruc
 export class AttemptTotals {
   /** By control. */
   readonly endings = new Map<string, Record<Ending, number>>();
+  /** Such as `C from N`, by run: a control that only adds reseeding, which could change nothing there. */
+  readonly derived = new Tally();
   /** `ending: reason`, by attempt. */
   readonly censored = new Tally();
   readonly deviations = new Tally();
@@ -56,6 +58,10 @@ export class AttemptTotals {
   add({ trace, attempts }: StoredCase, redactor: Redactor): void {
     const made = new Set(attempts.map(({ control, repetition }) => `${control} ${repetition}`));
     this.missing += this.plan.controls.length * this.plan.repeat - made.size;
+    for (const { name } of this.plan.controls.filter(({ recovers }) => !recovers)) {
+      const from = attempts.find(({ control }) => control === name)?.derivedFrom;
+      if (from) this.derived.add(`${name} from ${from}`, trace.id);
+    }
     for (const { control, limits, stopEarly, evidence } of attempts.filter(({ derivedFrom }) => !derivedFrom)) {
       const { ending, reason = "", start, steps, conditions } = evidence;
       const endings = this.endings.get(control);

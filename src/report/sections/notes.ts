@@ -2,7 +2,7 @@
 
 import type { CheckName } from "../../core/contract/checks.js";
 import { listed, plural } from "../../support/text.js";
-import { type Block, code, heading, type Span, styled, type Text, table } from "../document/document.js";
+import { type Block, code, heading, paragraph, type Span, styled, type Text, table } from "../document/document.js";
 import type { CaseSummary, Unknown } from "../model/case-summary.js";
 import { runsOf } from "../model/overview.js";
 import type { Report } from "../model/report.js";
@@ -219,6 +219,10 @@ export function attemptsSection(report: Report, most: number): Block[] {
       caption:
         "How the attempts ended. An attempt is one replay of one run: it is complete, was stopped at its first difference, passed a cap on time or memory (resource), or could not be run (infrastructure)",
     },
+    ...attempts.derived.list().map(({ text, count }) => {
+      const why = "nothing used the global generators there, so reseeding them changes nothing";
+      return paragraph(`Derived, and not run: ${text} in ${runs(count)}, since ${why}.`);
+    }),
     ...(rows.length > 0 ? [table(["attempts", "cut short by", "for example"], rows, "rl")] : []),
     ...leftOut(censored.length, most, `reasons ${listedBy(report, "csv")}`),
   ];

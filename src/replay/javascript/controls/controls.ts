@@ -23,6 +23,12 @@ function random(): number {
   return active ? active.draw() : nativeRandom();
 }
 
+/** Whether `reclaimRandom` would change nothing. */
+function isInPlace(): boolean {
+  const { value, writable = false } = Object.getOwnPropertyDescriptor(Math, "random") ?? {};
+  return value === random && writable;
+}
+
 function reclaimRandom(): void {
   wasReplaced ||= Math.random !== random;
   Math.random = random;
@@ -57,6 +63,8 @@ export class Controls {
   private times: number[];
   private player: TapePlayer | undefined;
   private readonly log = new ReadLog();
+  /** Copies share this with their original, so that it covers the oracle too. */
+  private generatorUse = { touched: false };
 
   /** Each `phase` has its own entropy, so that a UUID drawn at import does not come again in the constructor. */
   constructor(conditions: ControlledConditions, phase: "import" | "run" = "run") {
@@ -83,6 +91,7 @@ export class Controls {
 
   beforeStep(): void {
     if (this.reseedEachStep) this.reseed();
+    this.generatorUse.touched ||= !isInPlace();
     this.player?.beginStep();
   }
 
@@ -103,6 +112,11 @@ export class Controls {
     return this.generator.position;
   }
 
+  /** Whether nothing has drawn from the seeded generator, seeded it again, or left another in its place. */
+  get isGeneratorUntouched(): boolean {
+    return this.seed !== null && !this.generatorUse.touched && !wasReplaced && isInPlace();
+  }
+
   /** What was drawn and read since the last call, and where the generator stands. Ends the tape's phase. */
   takeUsage(): Usage {
     const reads = this.log.take();
@@ -114,6 +128,7 @@ export class Controls {
   copy(): Controls {
     const copy = new Controls({ seed: null, reseedEachStep: false, clock: null, entropySeed: null });
     copy.generator = this.generator.copy();
+    copy.generatorUse = this.generatorUse;
     copy.entropy = this.entropy?.copy();
     copy.entropyApart = this.entropyApart.copy();
     copy.player = this.player?.stopped();
@@ -126,6 +141,7 @@ export class Controls {
   }
 
   draw(): number {
+    this.generatorUse.touched = true;
     this.note("rng", "Math.random");
     const pinned = this.generator.next();
     return wasReplaced ? pinned : (this.player?.call("rng", "Math.random")?.fraction(pinned) ?? pinned);
@@ -152,6 +168,7 @@ export class Controls {
 
   private reseed(): void {
     if (this.seed === null) return;
+    this.generatorUse.touched = true;
     this.generator = new Stream(String(this.seed));
     reclaimRandom();
   }

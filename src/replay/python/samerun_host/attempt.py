@@ -172,6 +172,8 @@ class Attempt:
         arguments = (action["code"],) if is_cell else (action["tool"], json.loads(action["arguments"]))
         if self._reseed and self._seed is not None:
             generators.seed(self._seed)
+        # This is the moment at which reseeding could make a difference.
+        generators.look()
         reads.take()
         tape.begin_step()
         try:
@@ -198,6 +200,7 @@ class Attempt:
         elif self._has("state"):
             snapshot = {"tables": self._checked(results.tables_of, self._call("state"))}
         # Looking must not change what later steps draw.
+        generators.look()
         saved.restore()
         if "tables" in snapshot:
             tables, before = cast(Mapping[str, object], snapshot["tables"]), self._sent_tables
@@ -225,6 +228,7 @@ class Attempt:
         try:
             return self._grade()
         finally:
+            generators.look()
             saved.restore()
 
     def _decode(self, _: Request) -> Result:
@@ -256,4 +260,7 @@ class Attempt:
     def _end(self, _: Request) -> Result:
         self.close()
         grew = len(sys.modules) > self._module_count
-        return {"sources": provenance.module_sources(list(sys.modules)[self._module_count :])} if grew else {}
+        ended: Result = {"generatorsUntouched": generators.are_untouched()}
+        if grew:
+            ended["sources"] = provenance.module_sources(list(sys.modules)[self._module_count :])
+        return ended

@@ -41,7 +41,7 @@ def apply(conditions: Conditions, phase: str) -> None:
     clock.set_times([] if conditions["clock"] is None else [conditions["clock"]])
     entropy.pin(conditions["entropySeed"], phase)
     if conditions["seed"] is not None:
-        generators.seed(conditions["seed"])
+        generators.start(conditions["seed"])
     reads.take()
     tape.start(cast("tape.Tape | None", conditions.get("tape")), at_import=phase == "import")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+import os
 import random
 import sys
 import zlib
@@ -12,7 +13,7 @@ from types import ModuleType
 
 from . import reads
 
-_NOT_DRAWS = {"getstate", "setstate", "get_state", "set_state"}
+_NOT_DRAWS = ("getstate", "setstate", "get_state", "set_state")
 
 _python: random.Random = random._inst
 # Bound now, so that a tape does not take our own seeding for the environment's.
@@ -20,10 +21,37 @@ _seed_python, _restore_python = _python.seed, _python.setstate
 _numpy: ModuleType | None = None
 _on_numpy: list[Callable[[ModuleType], None]] = []
 _seed: int | None = None
+# Where `start` left the generators, for as long as nothing has touched them.
+_as_started: str | None = None
+
+
+def touch() -> None:
+    global _as_started
+    _as_started = None
+
+
+def start(value: int) -> None:
+    """Seeds them for a constructor, and watches them from there on."""
+    global _as_started
+    seed(value)
+    _as_started = position()
+
+
+def look() -> None:
+    """The position also shows a draw that went past our stand-ins, as one in native code does."""
+    if _as_started is not None and position() != _as_started:
+        touch()
+
+
+def are_untouched() -> bool:
+    """Whether nothing has drawn, saved, restored, seeded or forked since `start`, and no look found them moved."""
+    look()
+    return _as_started is not None
 
 
 def seed(value: int) -> None:
     global _seed
+    touch()
     _seed = value
     _seed_python(value)
     if _numpy is not None:
@@ -34,7 +62,7 @@ def position() -> str:
     _, words, spare = _python.getstate()
     mark = hash((words, spare or 0.0))
     if _numpy is not None:
-        state = _numpy.get_state(legacy=False)
+        state = _numpy.mtrand._rand.get_state(legacy=False)
         key = state["state"].pop("key", None)
         mark ^= zlib.crc32(repr(state).encode() + (b"" if key is None else key.tobytes()))
     return f"{mark & 0xFFFFFFFFFFFFFFFF:016x}"
@@ -45,7 +73,13 @@ class Saved:
 
     def __init__(self) -> None:
         self._python = _python.getstate()
-        self._numpy = _numpy and _numpy.get_state(legacy=False)
+        self._numpy = _numpy and _numpy.mtrand._rand.get_state(legacy=False)
+        self._as_started = _as_started
+
+    def forget_fork(self) -> None:
+        """Takes back the touch of a fork that is our own."""
+        global _as_started
+        _as_started = self._as_started
 
     def restore(self) -> None:
         _restore_python(self._python)
@@ -53,18 +87,29 @@ class Saved:
             _numpy.mtrand._rand.set_state(self._numpy)
 
 
+def _stand_in(module: ModuleType, name: str, target: reads.Function) -> None:
+    api = f"{module.__name__}.{name}"
+
+    def watched(*args: object, **kwargs: object) -> object:
+        touch()
+        if name not in _NOT_DRAWS:
+            reads.note("rng", api)
+        return target(*args, **kwargs)
+
+    reads.StandIn(module, name, watched)
+
+
 def _watch(module: ModuleType, generator: object) -> None:
     for name in module.__all__:
-        if name in _NOT_DRAWS:
-            continue
         if getattr(getattr(module, name), "__self__", None) is generator:
-            reads.count_calls(module, name, "rng", getattr(generator, name))
-        elif name in ("seed", "sample", "ranf"):
-            reads.count_calls(module, name, "rng", getattr(module, name))
+            _stand_in(module, name, getattr(generator, name))
+        elif name in ("seed", "sample", "ranf", *_NOT_DRAWS):
+            _stand_in(module, name, getattr(module, name))
 
 
 def _adopt_numpy(module: ModuleType) -> None:
     global _numpy
+    touch()
     _numpy = module
     _watch(module, module.mtrand._rand)
     for adopt in _on_numpy:
@@ -99,6 +144,8 @@ def on_numpy(adopt: Callable[[ModuleType], None]) -> None:
 
 def install() -> None:
     _watch(random, _python)
+    # A fork takes the generators along, and what it does with them is not seen here.
+    os.register_at_fork(before=touch)
     if "numpy.random" in sys.modules:
         _adopt_numpy(sys.modules["numpy.random"])
     else:

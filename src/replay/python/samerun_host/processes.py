@@ -133,8 +133,9 @@ def in_a_copy(work: Callable[[], dict[str, object]]) -> dict[str, object]:
 
     def answer() -> bytes:
         saved.restore()
+        saved.forget_fork()
         try:
-            return json.dumps({"result": work()}).encode()
+            return json.dumps({"result": work(), "untouched": generators.are_untouched()}).encode()
         except Censor as censor:
             return json.dumps({"censor": censor.message()}).encode()
 
@@ -146,4 +147,6 @@ def in_a_copy(work: Callable[[], dict[str, object]]) -> dict[str, object]:
         passed_on = Censor(reply["censor"]["reason"])
         passed_on.ending, passed_on.setup = reply["censor"]["ending"], reply["censor"]["setup"]
         raise passed_on
+    if reply["untouched"]:
+        saved.forget_fork()
     return cast(dict[str, object], reply["result"])

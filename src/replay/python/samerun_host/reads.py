@@ -103,13 +103,3 @@ class StandIn:
 
     def __reduce__(self) -> str:
         return self.__name__
-
-
-def count_calls(module: object, name: str, source: str, target: Function) -> None:
-    api = f"{getattr(module, '__name__', '')}.{name}"
-
-    def counted(*args: object, **kwargs: object) -> object:
-        note(source, api)
-        return target(*args, **kwargs)
-
-    StandIn(module, name, counted)
