@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import pLimit from "p-limit";
 import { CONTROLS, type Control, conditionsFor } from "../core/control.js";
 import type { Evidence } from "../core/environment/evidence.js";
 import type { Limits } from "../core/environment/spec.js";
@@ -48,6 +49,10 @@ export async function runAttempts(
   const earlier = audit.runtimes();
   const stored = new Map(earlier.map(({ hash, sources }) => [hash, Object.keys(sources).length]));
 
+  // Repetitions share no host, so each keeps to its part of the jobs. Otherwise each would start a host for every job.
+  const { repeat } = audit.plan;
+  const shares = Array.from({ length: repeat }, () => pLimit(Math.ceil(runner.jobs / repeat)));
+
   function keepRuntime({ runtime: used }: Evidence): void {
     const runtime = used && runner.runtimes.get(used.hash);
     if (!runtime) return;
@@ -71,15 +76,16 @@ export async function runAttempts(
       attempts.filter(({ control }) => control === name).map((each) => each.evidence);
 
     async function runControl(control: Control): Promise<void> {
-      const due = Array.from({ length: audit.plan.repeat }, (_, index) => index + 1).filter((repetition) => {
+      const repetitions = shares.map((inTurn, index) => ({ inTurn, repetition: index + 1 }));
+      const due = repetitions.filter(({ repetition }) => {
         const tries = attempts.filter((each) => each.control === control.name && each.repetition === repetition);
         return worthTrying(tries, limits, stopEarly);
       });
       if (due.length === 0) return;
       const attempt = await attemptMaker(control);
       await Promise.all(
-        due.map(async (repetition) => {
-          const evidence = await attempt(repetition);
+        due.map(async ({ inTurn, repetition }) => {
+          const evidence = await inTurn(attempt, repetition);
           // An attempt that was interrupted is not stored, so that --resume makes it again.
           if (halted()) return;
           keepRuntime(evidence);

@@ -8,7 +8,8 @@ import { censorOf, describeWithPlace } from "./faults.js";
 import type { Notice, Outcome, Task } from "./worker.js";
 
 const { Piscina } = createRequire(import.meta.url)("piscina") as { Piscina: typeof Pool };
-const WORKER = fileURLToPath(new URL("worker.js", import.meta.url));
+/** The build bundles worker.ts into this file. */
+const WORKER = fileURLToPath(new URL("worker.cjs", import.meta.url));
 
 const FOLDER = process.cwd();
 const VARIABLES = { ...process.env };

@@ -1,4 +1,4 @@
-/** The script of every page. scripts/bundle-page.ts bundles it, and the tsconfig.json beside it checks it. */
+/** The script of every page. scripts/bundle/page.ts bundles it, and the tsconfig.json beside it checks it. */
 import type { PageData } from "../html/page-data.js";
 import { CaseList, showCase } from "./cases.js";
 import { drawCharts } from "./charts.js";

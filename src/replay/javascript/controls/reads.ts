@@ -3,7 +3,8 @@ import type { Read } from "../../../core/environment/protocol.js";
 import { fileURLToPath, Module } from "../builtins.js";
 import { isTypeScript } from "../typescript/is-typescript.js";
 
-const HOST_FOLDER = new URL("..", import.meta.url).href;
+const HOST_URL = new URL("..", import.meta.url).href;
+const HOST_FOLDER = fileURLToPath(HOST_URL);
 const FRAMES = 14;
 /** A tape must tell a package's import from a call by the environment, however deep the package goes. */
 const FRAMES_UNDER_A_TAPE = 100;
@@ -19,6 +20,9 @@ let sourceFolder: string | undefined;
 export function namePlacesFrom(folder: string): void {
   sourceFolder = folder;
 }
+
+/** A stack names an ES module by its URL, and a CommonJS one by its path. */
+const isNodeOrHost = (name: string) => ["node:", HOST_URL, HOST_FOLDER].some((start) => name.startsWith(start));
 
 function shortName(path: string): string {
   const installed = /^.*\/node_modules\/(.+)/.exec(path)?.[1];
@@ -52,7 +56,7 @@ function caller(): string {
   let installed: string | undefined;
   for (const site of callSites(FRAMES)) {
     const name = site.getFileName();
-    if (!name || name.startsWith("node:") || name.startsWith(HOST_FOLDER)) continue;
+    if (!name || isNodeOrHost(name)) continue;
     if (!name.includes("/node_modules/")) return placeOf(site, name);
     installed ??= placeOf(site, name);
   }
@@ -65,7 +69,7 @@ export function tapedCaller(): string | undefined {
   for (const site of callSites(FRAMES_UNDER_A_TAPE)) {
     const name = site.getFileName();
     if (name?.startsWith("node:internal/modules/") && !site.isAsync()) return undefined;
-    if (!name || name.startsWith("node:") || name.startsWith(HOST_FOLDER)) continue;
+    if (!name || isNodeOrHost(name)) continue;
     if (!name.includes("/node_modules/")) return placeOf(site, name);
     installed ??= placeOf(site, name);
   }

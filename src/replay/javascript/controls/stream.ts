@@ -1,8 +1,6 @@
 import type seedrandom from "seedrandom";
-import { require } from "../builtins.js";
-
 // The package's index would load six more generators.
-const createGenerator = require("seedrandom/seedrandom.js") as typeof seedrandom;
+import createGenerator from "seedrandom/seedrandom.js";
 
 /** A seeded stream of numbers that knows its position. */
 export class Stream {
