@@ -35,8 +35,9 @@ function ownModules(folder: string): Plugin {
         importer.startsWith(SRC) && !BUNDLED.has(path.split("/")[0] ?? "") ? { external: true } : undefined,
       );
       esbuild.onLoad({ filter: /\.ts$/ }, async ({ path }) => {
-        const source = readFileSync(path, "utf8");
-        if (!source.includes("import.meta.url")) return undefined;
+        // esbuild leaves out the unused four fifths of zod only if it is imported in this form.
+        const source = readFileSync(path, "utf8").replace('import { z } from "zod"', 'import * as z from "zod"');
+        if (!source.includes("import.meta.url")) return { contents: source, loader: "ts" };
         const { code } = await transform(source, { loader: "ts", define: { "import.meta.url": "moduleUrl" } });
         const built = relative(folder, join(DIST, relative(SRC, path))).replace(/ts$/, "js");
         return { contents: `const moduleUrl = new URL(${JSON.stringify(built)}, import.meta.url).href;\n${code}` };

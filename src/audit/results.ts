@@ -25,8 +25,13 @@ export function judgeCase(
   plan: Pick<Plan, "controls" | "repeat">,
   contracts: readonly Contract[],
 ): JudgedCase {
+  const known = new Map<string, Judgement>();
   const judgements = plan.controls.map(({ name, recovers }) => {
-    const judgement = judge(stored.trace, repetitionsOf(stored.attempts, name, plan.repeat), contracts);
+    // Derived attempts show what their originals show.
+    const source = stored.attempts.find(({ control }) => control === name)?.derivedFrom ?? name;
+    const judgement =
+      known.get(source) ?? judge(stored.trace, repetitionsOf(stored.attempts, name, plan.repeat), contracts);
+    known.set(source, judgement);
     return [name, recovers ? { recovered: NOTHING_RECOVERED, ...judgement } : judgement];
   });
   return { ...stored, controls: Object.fromEntries(judgements) };

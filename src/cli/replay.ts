@@ -4,6 +4,7 @@ import type { StoredAudit } from "../core/store/stored-audit.js";
 import type { Disclosure } from "../report/text/redactor.js";
 import { InputError, StoreError } from "../support/errors.js";
 import { plural, shellCommand, withoutPassword } from "../support/text.js";
+import { optimizeLater } from "../support/v8.js";
 import { abortOnInterrupt, EXIT } from "../terminal/exit.js";
 import { Progress, tell } from "../terminal/output.js";
 import { earlyWarning } from "./early-warning.js";
@@ -23,6 +24,7 @@ export async function replayWithProgress(
 ): Promise<Replayed> {
   // Left alone, V8 lets the heap grow to four times what is in use, and a large audit would keep all of that.
   setFlagsFromString("--heap-growing-percent=25");
+  optimizeLater();
   const warn = earlyWarning(disclosure);
   const faults = new Map<string, boolean>();
   const command = process.argv

@@ -2,9 +2,22 @@
 import { z } from "zod";
 import type { Censor, Operation, Operations } from "../core/environment/protocol.js";
 import { JsonSyntaxError, NestingError, parseJson } from "../core/trace/parse-json.js";
+import { limitOf } from "../support/input-limits.js";
+
+/** The built-in parser is several times faster than ours, but knows neither NaN nor the limit on nesting. */
+function isPlainlyValid(text: string): boolean {
+  if ((text.match(/[[{]/g)?.length ?? 0) > limitOf("nesting")) return false;
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 /** The error of a text that is not JSON, or is nested too deeply. */
 function faultIn(text: string): JsonSyntaxError | undefined {
+  if (isPlainlyValid(text)) return undefined;
   try {
     parseJson(text);
     return undefined;

@@ -42,13 +42,32 @@ function* resultsOf(mismatches: Iterable<Mismatch>): Generator<CheckResult> {
 
 /** One check under one control. `repetitions` holds the attempts at each planned repetition, none if it never ran. */
 export function runCheck(name: CheckName, trace: Trace, repetitions: Evidence[][], masking: Masking): CheckResult {
-  if (name === "repeatable") return repeatable(trace, repetitions, masking);
-  const [channel, outputs] = ARCHIVE_CHECKS[name];
+  return checksOn(trace, repetitions)(name, masking);
+}
+
+/** For several checks of one control, which then share their observations. */
+export function checksOn(trace: Trace, repetitions: Evidence[][]): (name: CheckName, masking: Masking) => CheckResult {
   const archive = observeArchive(trace);
-  function check(evidence: Evidence) {
-    const attempt = observeAttempt(evidence, trace.steps.length);
+  const observed = repetitions.map((tries) =>
+    tries.map((evidence) => ({ otherwise: evidence.otherwise, attempt: observeAttempt(evidence, trace.steps.length) })),
+  );
+  return (name, masking) =>
+    name === "repeatable" ? repeatable(trace, repetitions, masking) : againstArchive(name, archive, observed, masking);
+}
+
+interface Observed extends Pick<Evidence, "otherwise"> {
+  attempt: Observation;
+}
+
+function againstArchive(
+  name: keyof typeof ARCHIVE_CHECKS,
+  archive: Observation,
+  repetitions: Observed[][],
+  masking: Masking,
+): CheckResult {
+  const [channel, outputs] = ARCHIVE_CHECKS[name];
+  function check({ attempt, otherwise }: Observed) {
     const result = all(resultsOf(compareObservations(archive, attempt, [channel], { masking, outputs })));
-    const { otherwise } = evidence;
     if (result.outcome !== "difference" || !otherwise || (channel !== "verdict" && channel !== "tests")) return result;
     const declaration = `${otherwise.key}=${otherwise.value}`;
     return unknown(

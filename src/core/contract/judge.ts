@@ -1,7 +1,7 @@
 import type { Evidence } from "../environment/evidence.js";
 import type { Recovered } from "../environment/tape.js";
 import type { Trace } from "../trace/trace.js";
-import { CHECK_NAMES, type CheckName, runCheck } from "./checks.js";
+import { CHECK_NAMES, type CheckName, checksOn, runCheck } from "./checks.js";
 import { compareObservations } from "./compare-observations.js";
 import { type Mask, Masking } from "./masks.js";
 import { observeArchive, observeAttempt } from "./observation.js";
@@ -83,14 +83,15 @@ export function firstWitness<Found extends { step?: number }>(witnessOf: (check:
 
 /** `repetitions` holds the attempts at each planned repetition, oldest first; none if it never ran. */
 export function judge(trace: Trace, repetitions: Evidence[][], contracts: readonly Contract[]): Judgement {
-  const unmasked = CHECK_NAMES.map((name) => [name, runCheck(name, trace, repetitions, new Masking())]);
+  const run = checksOn(trace, repetitions);
+  const unmasked = CHECK_NAMES.map((name) => [name, run(name, new Masking())]);
   const checks = Object.fromEntries(unmasked) as Judgement["checks"];
   const recovery = repetitions.flat().findLast((evidence) => evidence.recovery)?.recovery;
   const judgement: Judgement = {
     checks,
     contracts: {},
     masksFired: {},
-    faithfulSteps: faithfulSteps(trace, repetitions),
+    faithfulSteps: checks.output.outcome === "match" ? trace.steps.length : faithfulSteps(trace, repetitions),
     completeRepetitions: repetitions.filter((tries) => tries.some(({ ending }) => ending === "complete")).length,
     success: replayedSuccess(trace, repetitions),
     ...(recovery && { recovered: { values: recovery.values, renamed: recovery.ids.length } }),
@@ -99,7 +100,7 @@ export function judge(trace: Trace, repetitions: Evidence[][], contracts: readon
     const masking = new Masking(contract.masks);
     const results = contract.checks.map((check) => {
       const needsMasks = !masking.isEmpty && checks[check].outcome === "difference";
-      return { ...(needsMasks ? runCheck(check, trace, repetitions, masking) : checks[check]), check };
+      return { ...(needsMasks ? run(check, masking) : checks[check]), check };
     });
     judgement.contracts[contract.name] = all(results);
     if (!masking.isEmpty) judgement.masksFired[contract.name] = Object.fromEntries(masking.fired);

@@ -16,6 +16,8 @@ export interface JsonObject {
 /** JSON source text. Values cross module and process borders in this form, which nothing can round. */
 export type JsonText = string;
 
+const PLAIN_DEPTH = 8;
+
 const keyOrders = new WeakMap<JsonObject, string[]>();
 
 export function isJsonObject(value: unknown): value is JsonObject {
@@ -51,8 +53,21 @@ export function setMember(object: JsonObject, key: string, value: Json): void {
   }
 }
 
+/** Whether the built-in writer, which is many times faster, gives the same text as ours. */
+function isPlain(value: Json | undefined, depth = 0): boolean {
+  if (typeof value === "string" || typeof value === "boolean" || value === null) return true;
+  if (typeof value !== "object") return Number.isFinite(value);
+  // Every level above an odd value looks at it again, so the search must not go deep.
+  if (depth > PLAIN_DEPTH) return false;
+  if (Array.isArray(value)) return value.every((item) => isPlain(item, depth + 1));
+  if (Object.getPrototypeOf(value) !== Object.prototype || keyOrders.has(value as JsonObject)) return false;
+  for (const key in value) if (!isPlain((value as JsonObject)[key], depth + 1)) return false;
+  return true;
+}
+
 /** Compact text that keeps number spellings and key order. */
 export function stringifyJson(value: Json): JsonText {
+  if (isPlain(value)) return JSON.stringify(value);
   if (isJsonNumber(value)) return spellingOf(value);
   if (Array.isArray(value)) return `[${value.map(stringifyJson).join(",")}]`;
   if (!isJsonObject(value)) return JSON.stringify(value);

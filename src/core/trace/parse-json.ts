@@ -77,11 +77,15 @@ class Parser {
   private object(depth: number): JsonObject {
     const object: JsonObject = {};
     if (this.take("}")) return object;
+    let isPlain = true;
     do {
       if (this.peek() !== '"') this.fail("a quoted key");
       const key = this.string();
       if (!this.take(":")) this.fail('":"');
-      setMember(object, key, this.value(depth));
+      // Only a digit can start a key that JavaScript would reorder.
+      isPlain &&= key.charCodeAt(0) > 0x39 && key !== "__proto__";
+      if (isPlain) object[key] = this.value(depth);
+      else setMember(object, key, this.value(depth));
     } while (this.take(","));
     return this.take("}") ? object : this.fail('"," or "}"');
   }

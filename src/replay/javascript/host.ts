@@ -11,6 +11,7 @@ import {
   type Reply,
   type Request,
 } from "../../core/environment/protocol.js";
+import { optimizeLater } from "../../support/v8.js";
 import { Channel } from "./channel.js";
 import { contextFileOf } from "./context-file.js";
 import { censorOf, setupFault } from "./faults.js";
@@ -154,7 +155,10 @@ class Attempts {
 const CLOSE_WAIT_MS = 2000;
 
 const channel = new Channel();
-const attempts = new Attempts((reply) => channel.send(reply), process.argv.includes("--reuse-thread"));
+const reuseThread = process.argv.includes("--reuse-thread");
+// A changed flag makes each new thread slower to start.
+if (reuseThread) optimizeLater();
+const attempts = new Attempts((reply) => channel.send(reply), reuseThread);
 
 /** Gives the environment a moment to close. `exit` would wait for a thread that is inside native code. */
 async function shutDown(): Promise<void> {

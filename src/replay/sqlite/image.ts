@@ -34,10 +34,12 @@ export function openReader(path: string): Database {
 export function imageOf(database: Database): Buffer {
   const size = Number(database.pragma("page_count", { simple: true })) * pageSize(database);
   if (size > LARGEST_MIB * 2 ** 20) throw new InputError(`the database is larger than ${LARGEST_MIB} MiB`);
-  const image = size === 0 ? Buffer.alloc(0) : database.serialize();
-  // These two bytes mark write-ahead logging, with which an image cannot be opened in memory.
-  if (image.length > 0) image.fill(1, 18, 20);
-  return image;
+  return withoutLogMark(size === 0 ? Buffer.alloc(0) : database.serialize());
+}
+
+/** Clears, in place, the two bytes that mark write-ahead logging, with which an image cannot be opened in memory. */
+export function withoutLogMark(image: Buffer): Buffer {
+  return image.length >= 20 ? image.fill(1, 18, 20) : image;
 }
 
 export function openImage(image: Buffer): Database {

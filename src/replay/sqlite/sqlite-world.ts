@@ -10,19 +10,46 @@ import { type Deltas, fingerprintOf, type Tables } from "../../core/trace/state.
 import { InputError } from "../../support/errors.js";
 import { openDatabase } from "../../support/sqlite.js";
 import { controlFunctions } from "./controlled-functions.js";
-import { type DatabaseSource, databaseImage, openImage, openReader } from "./image.js";
+import { closing, type DatabaseSource, databaseImage, openImage, openReader, withoutLogMark } from "./image.js";
 import { snapshotOf, Tracker } from "./tracker.js";
 
 /** Opens a private copy of a database, as it is now or as it was before the first step. */
 export type OpenCopy = (name: string, when?: "now" | "start") => Database;
 
-interface Member {
+interface Connections {
   writer: Database;
   /** A second connection, because the writer also sees what it has not committed. */
   reader: Database;
   /** Gives another value after each commit. */
   dataVersion: Statement;
+}
+
+interface Member {
+  path: string;
+  /** Of its source. It never advances. */
+  pristine: Tracker;
+  /** Most runs use few of their databases, so each is opened at its first use. */
+  connections?: Connections;
   watch?: { tracker: Tracker; start: Buffer; version: unknown };
+}
+
+/** What a source holds depends on its bytes alone, so worlds that are made from the same ones read them once. */
+const pristines = new WeakMap<DatabaseSource, Tracker>();
+
+function pristineOf(source: DatabaseSource): Tracker {
+  const [image, known] = [databaseImage(source), pristines.get(source)];
+  if (known?.image.equals(image)) return known;
+  const pristine = closing(openImage(withoutLogMark(Buffer.from(image))), (database) => new Tracker(database));
+  pristines.set(source, pristine);
+  return pristine;
+}
+
+function connect({ path, pristine }: Member): Connections {
+  writeFileSync(path, pristine.image);
+  const writer = controlFunctions(openDatabase(path));
+  writer.exec("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY; PRAGMA cache_spill = OFF");
+  const reader = openReader(path);
+  return { writer, reader, dataVersion: reader.prepare("PRAGMA data_version").pluck() };
 }
 
 /**
@@ -38,11 +65,7 @@ export class SqliteWorld {
     try {
       for (const [name, source] of Object.entries(sources)) {
         const path = join(this.#folder, `${this.#members.size}.db`);
-        writeFileSync(path, databaseImage(source));
-        const writer = controlFunctions(openDatabase(path));
-        writer.exec("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY; PRAGMA cache_spill = OFF");
-        const reader = openReader(path);
-        this.#members.set(name, { writer, reader, dataVersion: reader.prepare("PRAGMA data_version").pluck() });
+        this.#members.set(name, { path, pristine: pristineOf(source) });
       }
     } catch (error) {
       this.close();
@@ -51,7 +74,9 @@ export class SqliteWorld {
   }
 
   database(name: string): Database {
-    return this.#member(name).writer;
+    const member = this.#member(name);
+    member.connections ??= connect(member);
+    return member.connections.writer;
   }
 
   /** Runs one action, which may be async or throw, and adds what it committed to the change streams. */
@@ -106,9 +131,9 @@ export class SqliteWorld {
   }
 
   close(): void {
-    for (const { reader, writer } of this.#members.values()) {
-      reader.close();
-      writer.close();
+    for (const { connections } of this.#members.values()) {
+      connections?.reader.close();
+      connections?.writer.close();
     }
     rmSync(this.#folder, { recursive: true, force: true });
   }
@@ -125,12 +150,13 @@ export class SqliteWorld {
 
   /** Brings a database's tracker up to date. */
   #watch(member: Member): NonNullable<Member["watch"]> {
-    const version = member.dataVersion.get();
+    const { reader, dataVersion } = member.connections ?? {};
+    const version = dataVersion?.get();
     if (!member.watch) {
-      const tracker = new Tracker(member.reader);
+      const tracker = new Tracker(reader, member.pristine);
       member.watch = { tracker, start: tracker.image, version };
-    } else if (member.watch.version !== version) {
-      member.watch.tracker.advance(member.reader, this.#steps);
+    } else if (reader && member.watch.version !== version) {
+      member.watch.tracker.advance(reader, this.#steps);
       member.watch.version = version;
     }
     return member.watch;

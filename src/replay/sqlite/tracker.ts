@@ -22,8 +22,10 @@ export class Tracker {
   #tracked = new Map<string, Tracked>();
   #schemaPages: number[] | undefined;
 
-  constructor(reader: Database) {
-    this.#look(reader);
+  /** Starts at what `reader` sees now. It reads only the tables that `like` has not read already, or none without a reader. */
+  constructor(reader: Database | undefined, like?: Tracker) {
+    if (like) [this.image, this.#tracked, this.#schemaPages] = [like.image, like.#tracked, like.#schemaPages];
+    if (reader) this.#look(reader);
   }
 
   /** Adds to the stream what was committed since the last look. */

@@ -117,6 +117,11 @@ export function summarizer(tools: readonly string[]): (judged: JudgedCase, redac
       return Object.values(checks).some(({ outcome }) => outcome === "difference") ? summary : sharedSummary(summary);
     }
 
+    // A derived control has the very judgement of its original.
+    const summaries = new Map<Judgement, ControlSummary>();
+    for (const [control, judgement] of Object.entries(controls)) {
+      if (!summaries.has(judgement)) summaries.set(judgement, summarize(judgement, control));
+    }
     const stepsKnown = trace.stepsUnknown === undefined;
     return {
       id: trace.id,
@@ -134,7 +139,7 @@ export function summarizer(tools: readonly string[]): (judged: JudgedCase, redac
       archivedVerdict: trace.archived.verdict && sharedVerdict(redactedVerdict(trace.archived.verdict, redactor)),
       assumed: sharedTexts((trace.assumptions ?? []).map(({ text }) => redactor.label(text))),
       hidesText: redactor.hidesText,
-      controls: mapValues(controls, summarize),
+      controls: mapValues(controls, (judgement) => summaries.get(judgement) as ControlSummary),
     };
   };
 }

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 Result = dict[str, object]
 
+_PLAIN = (str, dict, list, bool, int, float, type(None))
+
 
 class Blueprint:
     """What the parent works out once about the environment's class."""
@@ -43,7 +45,7 @@ class Preparation:
     """Runs `prepare` for an `open` that is still to be performed, and keeps what came of it."""
 
     def __init__(self, blueprint: Blueprint, request: Request) -> None:
-        self.module_count = len(sys.modules)
+        modules_before = len(sys.modules)
         self._state: object = None
         self._error: BaseException | None = None
         before = processes.Footprint()
@@ -53,6 +55,8 @@ class Preparation:
         except BaseException as error:
             self._error = error
         self.reads = reads.take()
+        self.module_count = len(sys.modules)
+        self.sources = provenance.module_sources(list(sys.modules)[modules_before:])
         self.drew = bool(self.reads) or tape.has_drawn()
         # A state that depends on a draw or the clock belongs to this one attempt.
         self.can_be_shared = self._error is None and not self.drew and not before.has_grown()
@@ -78,9 +82,11 @@ class Attempt:
         self._python_booleans = False
         self._sent_tables: Mapping[str, object] = {}
         self._module_count = len(sys.modules)
+        self._sources: dict[str, str] = {}
 
     def start_from(self, preparation: Preparation) -> Attempt:
         self._preparation, self._module_count = preparation, preparation.module_count
+        self._sources = preparation.sources
         return self
 
     def perform(self, request: Request) -> Result:
@@ -104,7 +110,9 @@ class Attempt:
         return self._loop
 
     def _finish(self, value: object) -> object:
-        return self._event_loop().finish(value) if inspect.isawaitable(value) else value
+        # Asking whether a type is awaitable fills caches, which each fork would do anew.
+        is_plain = type(value) in _PLAIN
+        return value if is_plain or not inspect.isawaitable(value) else self._event_loop().finish(value)
 
     def _construct(self, task: object, extras: Result) -> object:
         environment = self._blueprint.environment
@@ -260,7 +268,6 @@ class Attempt:
     def _end(self, _: Request) -> Result:
         self.close()
         grew = len(sys.modules) > self._module_count
-        ended: Result = {"generatorsUntouched": generators.are_untouched()}
-        if grew:
-            ended["sources"] = provenance.module_sources(list(sys.modules)[self._module_count :])
-        return ended
+        later = provenance.module_sources(list(sys.modules)[self._module_count :]) if grew else {}
+        sources = self._sources | later
+        return {"generatorsUntouched": generators.are_untouched(), **({"sources": sources} if sources else {})}

@@ -20,7 +20,11 @@ fork, leave, wait = os.fork, os._exit, os.waitpid
 
 # The runner starts a host in a folder of its scratch folder.
 _SCRATCH = os.path.dirname(os.getcwd())
-_IS_SANDBOXED = "SAMERUN_SANDBOX" in os.environ
+_IPC_TABLES = [
+    path
+    for path in ("/proc/sysvipc/shm", "/proc/sysvipc/sem", "/proc/sysvipc/msg")
+    if "SAMERUN_SANDBOX" in os.environ and os.access(path, os.R_OK)
+]
 
 
 def open_files() -> dict[int, int]:
@@ -52,13 +56,13 @@ def has_threads() -> bool:
     return threading.active_count() > 1
 
 
-def ipc_objects() -> list[bytes]:
+def has_ipc_objects() -> bool:
     """System V's shared memory, semaphores and queues. Outside the sandbox they are the machine's, and not ours."""
-    lines: list[bytes] = []
-    for kind in ("shm", "sem", "msg") if _IS_SANDBOXED else ():
-        with contextlib.suppress(OSError), open(f"/proc/sysvipc/{kind}", "rb") as table:
-            lines += table.readlines()[1:]
-    return lines
+    for path in _IPC_TABLES:
+        with open(path, "rb", buffering=0) as table:
+            if table.readall().count(b"\n") > 1:
+                return True
+    return False
 
 
 def scratch_paths() -> list[str]:
@@ -87,7 +91,7 @@ class Footprint:
             or has_children()
             or not open_files().keys() <= self._files.keys()
             or not shared_memory() <= self._memory
-            or bool(ipc_objects())
+            or has_ipc_objects()
             or (on_disk and set(scratch_paths()) != self._paths)
         )
 

@@ -183,7 +183,7 @@ class _Parent:
 
     def _idle_message(self, ended: str) -> dict[str, object]:
         """The host is spent if the attempt left something that the runner can neither see nor wipe."""
-        is_spent = processes.ipc_objects() or processes.extended_attributes(self._folders) != self._attributes
+        is_spent = processes.has_ipc_objects() or processes.extended_attributes(self._folders) != self._attributes
         return {"idle": ended, "spent": True} if is_spent else {"idle": ended}
 
     def _say_idle(self, ended: str) -> None:

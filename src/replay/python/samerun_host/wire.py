@@ -13,7 +13,7 @@ REQUESTS = 3
 REPLIES = 4
 
 # Bound now, because an environment may replace these while it runs.
-_read, _write, _dumps, _loads = os.read, os.write, json.dumps, json.loads
+_read, _write, _dumps, _loads = os.read, os.write, json.JSONEncoder(separators=(",", ":")).encode, json.loads
 
 
 class Conditions(TypedDict):
@@ -76,7 +76,7 @@ def write_all(descriptor: int, data: bytes) -> None:
 
 
 def line_of(message: Mapping[str, object]) -> bytes:
-    text = _dumps(message, separators=(",", ":")).encode()
+    text = _dumps(message).encode()
     return b'["%08x",%s]\n' % (zlib.crc32(text), text)
 
 
