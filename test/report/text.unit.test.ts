@@ -88,7 +88,8 @@ describe("a word diff", () => {
     ["3f2b8c1e-9d4a-4e6b-8a7c-0123456789ab", "3f2b8c1e-0000-4e6b-b111-0123456789ab", "id"],
     ["ORD-7f3a", "ORD-91c2", "id"],
     ["12.50", "12.75", "number"],
-    ["open", "closed", undefined],
+    ["open", "closed", "word"],
+    ["open", "404", undefined],
   ])("marks %s as one word", (left, right, look) => {
     const texts = [left, right].map((word) => `{"well-known": "${word}", "n": 1}`);
     expect(wordDiff(texts[0], texts[1]).map(marks)).toEqual([[left], [right]]);

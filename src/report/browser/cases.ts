@@ -19,35 +19,49 @@ export class CaseList {
       this.update();
     };
     byId("more").onclick = () => {
+      const firstNew = this.rows;
       this.rows += MORE_ROWS;
       this.draw();
+      this.focusRow(firstNew);
     };
     this.update();
   }
 
   /** Leads to the list as it is filtered now. */
   get link(): string {
-    return linkTo(this.filters);
+    return Object.keys(this.filters).length > 0 ? linkTo(this.filters) : "#runs";
   }
 
-  /** Sets the filters that a link names, and clears the others. */
+  /** Leads to a case. It carries the filters, so that Next and Back are the same after a reload. */
+  linkToCase(id: string, step?: string | null): string {
+    return linkTo({ case: id, ...(step ? { step } : {}), ...this.filters });
+  }
+
+  /** Sets the filters that an address names, and clears the others. A value that this page lacks is left out. */
   follow(parameters: URLSearchParams): void {
     const before = this.link;
-    this.form.reset();
     for (const field of this.form.querySelectorAll<HTMLInputElement | HTMLSelectElement>("[name]")) {
-      field.value = parameters.get(field.name) ?? field.value;
+      field.value = parameters.get(field.name) ?? "";
+      if (field instanceof HTMLSelectElement && field.selectedIndex < 0) field.selectedIndex = 0;
+      if (field.name === "runs" && !this.data.selections.includes(field.value)) field.value = "";
     }
     if (this.link !== before) this.update();
   }
 
   focusSearch(): void {
-    this.form.querySelector("input")?.focus();
+    this.form.querySelector<HTMLElement>("[type=search]")?.focus();
   }
 
+  /** Moves the keyboard's focus to a case's row, if that is shown. */
+  focusRow(index: number): void {
+    byId("case-table").querySelectorAll("a")[index]?.focus();
+  }
+
+  /** Those that are not at their default. */
   private get filters(): Record<string, string> {
-    return Object.fromEntries(
-      [...new FormData(this.form)].flatMap(([name, value]) => (value ? [[name, String(value)]] : [])),
-    );
+    const isSet = (name: string, value: string) => value && !(name === "contract" && value === this.data.contracts[0]);
+    const all = [...new FormData(this.form)].map(([name, value]): [string, string] => [name, String(value)]);
+    return Object.fromEntries(all.filter(([name, value]) => isSet(name, value)));
   }
 
   /** For each distinct set of outcomes, those under the chosen contract. */
@@ -57,12 +71,15 @@ export class CaseList {
   }
 
   private update(): void {
-    const { search = "", control, outcome, cause, family } = this.filters;
+    const { search = "", control, outcome, cause, family, runs } = this.filters;
+    const selection = this.data.selections.indexOf(runs ?? "");
+    const selected = this.data.memberships.map((member) => !runs || member.includes(selection));
     const words = search.toLowerCase().split(/\s+/);
     const seen = this.outcomes().map((all) => all.filter((_, at) => !control || this.data.controls[at] === control));
     const gravity = seen.map((outcomes) => Math.max(...outcomes.map((each) => GRAVITY[each])));
     this.passing = this.data.cases
       .filter((each) => {
+        if (!selected[each.membership]) return false;
         if (outcome && !seen[each.outcomes]?.includes(outcome as Outcome)) return false;
         if ((family && each.family !== family) || (cause && !each.causes?.includes(cause))) return false;
         const text = [each.id, each.family, each.remark, each.causes].join(" ").toLowerCase();
@@ -78,7 +95,7 @@ export class CaseList {
     const outcomes = this.outcomes();
     const rows = this.passing.slice(0, this.rows).map((each) => {
       const cells = [
-        element("a", { href: linkTo({ case: each.id }) }, element("code", {}, each.id)),
+        element("a", { href: this.linkToCase(each.id) }, element("code", {}, each.id)),
         ...(outcomes[each.outcomes] ?? []).map((outcome, at) =>
           element("span", { className: `pill ${outcome}`, title: controls[at] ?? "" }, outcome),
         ),
@@ -87,11 +104,14 @@ export class CaseList {
       ];
       return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
     });
-    const head = ["case", ...controls, "steps", "first difference"].map((name) => element("th", {}, name));
+    const head = ["run", ...controls, "steps", "first difference"].map((name) => element("th", {}, name));
     byId("case-table").replaceChildren(element("thead", {}, element("tr", {}, ...head)), element("tbody", {}, ...rows));
     const cut = rows.length < this.passing.length;
+    const { runs } = this.filters;
+    const which = runs ? `: the runs ${runs}` : " runs";
     byId("case-count").textContent =
-      `${this.passing.length} of ${cases.length} cases${cut ? `, the first ${rows.length} shown` : ""}`;
+      `${this.passing.length} of ${cases.length}${which}.${cut ? ` The first ${rows.length} are shown.` : ""}`;
+    byId("every-run").hidden = this.link === "#runs";
     byId("more").hidden = !cut;
   }
 }
@@ -107,8 +127,8 @@ async function markupOf({ details: [chunk, item] }: ListedCase): Promise<string>
   return (JSON.parse(type === "application/json" ? text : await unpacked()) as string[])[item] ?? "";
 }
 
-function pointAt(id: string, neighbour: ListedCase | undefined): void {
-  if (neighbour) byId(id).setAttribute("href", linkTo({ case: neighbour.id }));
+function pointAt(id: string, neighbour: ListedCase | undefined, list: CaseList): void {
+  if (neighbour) byId(id).setAttribute("href", list.linkToCase(neighbour.id));
   else byId(id).removeAttribute("href");
 }
 
@@ -118,15 +138,19 @@ export async function showCase(wanted: ListedCase | undefined, step: string | nu
   const position = wanted ? list.passing.indexOf(wanted) : -1;
   byId<HTMLAnchorElement>("back").href = list.link;
   byId("position").textContent = position < 0 ? "" : `${position + 1} of ${list.passing.length}`;
-  pointAt("previous", list.passing[position - 1]);
-  pointAt("next", list.passing[position + 1]);
+  pointAt("previous", list.passing[position - 1], list);
+  pointAt("next", list.passing[position + 1], list);
   if (!wanted || wanted !== shown) {
     shown = wanted;
-    body.replaceChildren(wanted ? "" : element("p", {}, "This report has no such case."));
+    body.replaceChildren(wanted ? "" : element("h1", {}, "This report has no such run."));
     const markup = wanted && (await markupOf(wanted));
     if (!markup || wanted !== shown) return;
     // The renderer that wrote this markup escaped all of the archive's text.
     body.innerHTML = markup;
+  }
+  for (const link of body.querySelectorAll("a")) {
+    const parameters = new URLSearchParams(link.hash.slice(1));
+    link.href = list.linkToCase(parameters.get("case") ?? "", parameters.get("step"));
   }
   const fold = document.getElementById(`step-${step}`);
   if (fold instanceof HTMLDetailsElement) {

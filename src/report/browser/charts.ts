@@ -142,12 +142,35 @@ function plotOutcomes({ bars, title }: OutcomeChart, width: number) {
 }
 
 const SAVED_WIDTH = 720;
+const MARGIN = 12;
 
-const plot = (chart: Chart, width: number) =>
-  chart.type === "lines" ? plotLines(chart, width) : plotOutcomes(chart, width);
+function plot(chart: Chart, width: number) {
+  const drawn = chart.type === "lines" ? plotLines(chart, width) : plotOutcomes(chart, width);
+  // To a screen reader it is one picture. Plot's labels for its parts, such as "bar", would be noise.
+  drawn.setAttribute("role", "img");
+  for (const part of drawn.querySelectorAll("[aria-label]")) part.removeAttribute("aria-label");
+  return drawn;
+}
+
+/** On the page a chart's title is its caption. A saved chart must hold its own, on a ground that suits its ink. */
+function titled(chart: Chart): SVGElement {
+  const drawn = plot(chart, SAVED_WIDTH);
+  const lines = chart.title.match(/\S.{0,75}(?=\s|$)|\S+/g) ?? [];
+  const top = LEGEND_ROW * lines.length + MARGIN;
+  const [width, height] = [SAVED_WIDTH + 2 * MARGIN, Number(drawn.getAttribute("height")) + top + 2 * MARGIN];
+  const font = { "font-family": STYLE.fontFamily, "font-size": 15, "font-weight": 600 };
+  return svgElement(
+    "svg",
+    { width, height, viewBox: `0 0 ${width} ${height}`, color: "#1b1f24", fill: "currentColor" },
+    svgElement("title", {}, chart.title),
+    svgElement("rect", { width, height, fill: "#fff" }),
+    ...lines.map((line, at) => svgElement("text", { x: MARGIN, y: LEGEND_ROW * (at + 1), ...font }, line)),
+    svgElement("g", { transform: `translate(${MARGIN},${top + MARGIN})` }, drawn),
+  );
+}
 
 function save(chart: Chart): void {
-  const svg = new XMLSerializer().serializeToString(plot(chart, SAVED_WIDTH));
+  const svg = new XMLSerializer().serializeToString(titled(chart));
   const href = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
   element("a", { href, download: `${chart.title.toLowerCase().replace(/\W+/g, "-")}.svg` }).click();
 }

@@ -3,27 +3,32 @@ import { repetitionsOf } from "../../audit/results.js";
 import { CHECK_NAMES, type CheckName, CODING_CHECKS } from "../../core/contract/checks.js";
 import { describeRecovered } from "../../core/environment/tape.js";
 import type { Plan } from "../../core/store/plan.js";
+import { groupBy } from "../../support/group-by.js";
 import { listed, plural } from "../../support/text.js";
 import {
   type Block,
   code,
-  codeBlock,
+  command,
   heading,
   list,
   paragraph,
+  type Span,
   styled,
   type Text,
   table,
 } from "../document/document.js";
-import { type CaseSummary, firstDifference, type Result } from "../model/case-summary.js";
+import { type CaseSummary, type ControlSummary, firstDifference, type Result } from "../model/case-summary.js";
 import type { CaseInFull } from "../model/report.js";
 import { redactedDeviation } from "../model/totals.js";
 import { type Difference, placeOf, redactedDifference, witnessSides } from "../model/witness.js";
+import { COMPARED, describeUnknown } from "../model/wording.js";
 import { linkTo, outcomeSpan, repeatCase } from "../sections/common.js";
 import { causeName } from "../sections/differences.js";
 import { rowDiffs } from "./rows.js";
 import { type Detail, judgeSteps, stepFolds, timeline } from "./steps.js";
 import { writtenFiles } from "./written-files.js";
+
+const STEP_KEY = "Each step's output, by control: = as archived, ≠ different, ? unknown.";
 
 function verdictText(verdict: CaseSummary["archivedVerdict"]): string {
   const { success, passed, total, parts = {} } = verdict ?? {};
@@ -38,14 +43,14 @@ function facts({ trace, summary, redactor, attempts }: CaseInFull): Block[] {
   const verdict = verdictText(summary.archivedVerdict);
   const deviations = new Set(attempts.flatMap(({ evidence }) => evidence.deviations));
   const remarks = [
-    ...(summary.incomplete ? [`Incomplete trace: ${summary.incomplete}`] : []),
+    ...(summary.incomplete ? [`Incomplete log: ${summary.incomplete}`] : []),
     ...(trace.assumptions ?? []).map(({ text }) => `Assumed: ${redactor.label(text)}`),
     ...Object.entries(summary.controls).flatMap(([control, { recovered }]) =>
       recovered ? `Under ${control}: ${describeRecovered(recovered)}.` : [],
     ),
     ...attempts.flatMap(({ control, repetition, evidence: { ending, reason = "", steps } }) => {
-      const when = `${control}#${repetition} ended after ${plural(steps.length, "step")}`;
-      return ending === "complete" ? [] : `Attempt ${when}, ${ending}: ${redactor.quote(reason)}`;
+      const when = `${repetition} under ${control} ended after ${plural(steps.length, "step")}`;
+      return ending === "complete" ? [] : `Replay ${when} (${ending}): ${redactor.quote(reason)}`;
     }),
     ...[...deviations].map((deviation) => `Deviation: ${redactedDeviation(deviation, redactor)}`),
   ];
@@ -59,24 +64,54 @@ function facts({ trace, summary, redactor, attempts }: CaseInFull): Block[] {
   ];
 }
 
-function lead({ id, controls }: CaseSummary): Block[] {
-  for (const [control, summary] of Object.entries(controls)) {
-    const difference = firstDifference(summary);
-    if (!difference) continue;
-    const place = {
-      text: placeOf(difference),
-      link: difference.check === "output" ? linkTo(id, difference.step) : undefined,
-    };
+/** What became of the run under one control, in a sentence without its subject. */
+function answerUnder(id: string, summary: ControlSummary): Span[] {
+  const difference = firstDifference(summary);
+  if (difference) {
+    const { check, step } = difference;
+    const place = placeOf(difference);
+    const what =
+      check === "repeatable"
+        ? "its replays differ from each other"
+        : `it ${check === "patch" ? "" : "first "}differs in its ${COMPARED[check]}`;
     return [
-      paragraph(styled("strong", `Under ${control}, ${difference.check} first differs `), place),
-      witnessSides(difference),
+      styled("difference", what),
+      ...(place ? [", ", { text: place, link: step ? linkTo(id, step) : undefined }] : []),
     ];
   }
-  return [];
+  const { checks } = summary;
+  const same = CHECK_NAMES.filter((check) => checks[check].outcome === "match" && !check.startsWith("output-"));
+  const archived = same.filter((check) => check !== "repeatable");
+  const matching =
+    archived.length > 0 ? `it has the archive's ${listed(archived.map((check) => COMPARED[check]))}` : "";
+  const open = CHECK_NAMES.flatMap((check) => {
+    const result = checks[check];
+    if (result.outcome !== "unknown") return [];
+    return check === "output" || (result.kind !== "not archived" && check !== "repeatable") ? { check, result } : [];
+  })[0];
+  if (!open) return [matching];
+  const unknown = styled("unknown", `the check of its ${COMPARED[open.check]} is unknown`);
+  return [matching && `${matching}, but `, unknown, ` (${describeUnknown(open.result)})`];
+}
+
+function answers({ id, controls }: CaseSummary): Block[] {
+  const all = Object.entries(controls).map(([control, summary]) => ({ control, answer: answerUnder(id, summary) }));
+  return [...groupBy(all, ({ answer }) => JSON.stringify(answer)).values()].map((alike) => {
+    const names = listed(alike.map(({ control }) => control));
+    return paragraph(`Under ${alike.length > 1 ? "controls" : "control"} ${names}, `, ...alike[0].answer, ".");
+  });
+}
+
+/** Both sides of the earliest difference under any control. */
+function lead({ controls }: CaseSummary): Block[] {
+  const stepOf = ({ step }: Difference) => step ?? Number.MAX_SAFE_INTEGER;
+  const differences = Object.values(controls).flatMap((summary) => firstDifference(summary) ?? []);
+  const [earliest] = differences.sort((left, right) => stepOf(left) - stepOf(right));
+  return earliest ? [witnessSides(earliest)] : [];
 }
 
 const remarkOn = (result: Result) =>
-  result.outcome === "match" ? "" : result.outcome === "unknown" ? `${result.kind}: ${result.reason}` : placeOf(result);
+  result.outcome === "match" ? "" : result.outcome === "unknown" ? describeUnknown(result) : placeOf(result);
 
 function checksTable({ controls }: CaseSummary): Block[] {
   const judged = Object.values(controls);
@@ -87,14 +122,26 @@ function checksTable({ controls }: CaseSummary): Block[] {
   const rows = CHECK_NAMES.filter((check) => !absent.includes(check)).map((check): Text[] => {
     const results = judged.map(({ checks }) => checks[check]);
     const remarks = [...new Set(results.map(remarkOn))].filter(Boolean);
-    return [check, ...results.map(({ outcome }) => outcomeSpan(outcome)), remarks.join("; ")];
+    const name = check === "delta" ? `${check} (${COMPARED[check]})` : check;
+    return [name, ...results.map(({ outcome }) => outcomeSpan(outcome)), remarks.join("; ")];
   });
-  const admitting = Object.entries(controls).map(([control, { contracts }]) => {
-    const names = Object.keys(contracts).filter((name) => contracts[name]?.outcome === "match");
-    return `Under ${control}, admitted by ${listed(names) || "no contract"}.`;
-  });
-  const named = absent.filter((check) => !CODING_CHECKS.includes(check));
-  const lacking = named.length > 0 ? [`Unknown because not archived: ${named.join(", ")}.`] : [];
+  const matched = (control: string) =>
+    Object.entries(controls[control]?.contracts ?? {}).flatMap(([name, { outcome }]) =>
+      outcome === "match" ? name : [],
+    );
+  const admitting = [...groupBy(Object.keys(controls), (control) => listed(matched(control)))].map(
+    ([names, alike]) => `Contracts that it matches under ${listed(alike)}: ${names || "none"}.`,
+  );
+  const named = absent.filter((check) => !CODING_CHECKS.includes(check) && !check.startsWith("output-"));
+  const lacking =
+    named.length > 0
+      ? [
+          `The archive holds no ${listed(
+            named.map((check) => COMPARED[check]),
+            "or",
+          )} to compare.`,
+        ]
+      : [];
   return [
     table(["check", ...Object.keys(controls), "where or why"], rows),
     list([...lacking, ...admitting].map((text) => styled("dim", text))),
@@ -108,7 +155,7 @@ function causes({ explanations }: CaseInFull): Block[] {
       return [...causeName(cause), `: ${site}, under ${control}. ${cause.detail} `, styled("dim", cause.remedy)];
     }),
   );
-  return items.length > 0 ? [heading("Causes", 3), list(items)] : [];
+  return items.length > 0 ? [heading("Causes"), list(items)] : [];
 }
 
 /** The differences that no step's output shows. One that several controls share is given once. */
@@ -131,7 +178,7 @@ function otherDifferences(each: CaseInFull, repeat: number, detail: Detail): Blo
       groups.set(key, { ...found, under: [...(groups.get(key)?.under ?? []), control] });
     }
     return [...groups.values()].flatMap(({ place, blocks, under }) => {
-      return [heading(`${check} differs under ${listed(under)}${place ? `, ${place}` : ""}`, 3), ...blocks];
+      return [heading(`The check ${check} differs under ${listed(under)}${place ? `, ${place}` : ""}`), ...blocks];
     });
   });
 }
@@ -140,18 +187,21 @@ function otherDifferences(each: CaseInFull, repeat: number, detail: Detail): Blo
 export function caseDocument(each: CaseInFull, plan: Plan, detail: Detail, only?: number): Block[] {
   const { id } = each.trace;
   const steps = judgeSteps(each, plan.repeat);
-  if (only !== undefined) return [heading(id), ...stepFolds(each, steps.slice(only - 1, only), detail)];
+  if (only !== undefined) return [heading(id, 1), ...stepFolds(each, steps.slice(only - 1, only), detail)];
   return [
-    heading(id),
-    ...facts(each),
+    heading(id, 1),
+    ...answers(each.summary),
     ...(detail.lead ? lead(each.summary) : []),
+    ...facts(each),
     ...checksTable(each.summary),
     ...causes(each),
-    ...(steps.length > 0 ? [heading("Steps", 3), timeline(id, steps, Object.keys(each.controls), detail)] : []),
+    ...(steps.length > 0
+      ? [heading("Steps"), paragraph(styled("dim", STEP_KEY)), timeline(id, steps, Object.keys(each.controls), detail)]
+      : []),
     ...stepFolds(each, steps, detail),
     ...writtenFiles(each, detail),
     ...otherDifferences(each, plan.repeat, detail),
-    heading("To repeat it", 3),
-    codeBlock(repeatCase(plan, id)),
+    heading("Next"),
+    command("Replay only this run", repeatCase(plan, id)),
   ];
 }

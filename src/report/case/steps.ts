@@ -9,6 +9,7 @@ import { plural } from "../../support/text.js";
 import { type Block, code, codeBlock, paragraph, type Span, styled } from "../document/document.js";
 import type { CaseInFull } from "../model/report.js";
 import { sidesOf } from "../model/witness.js";
+import { describeUnknown } from "../model/wording.js";
 import { leftOut, linkTo, SIGNS } from "../sections/common.js";
 import { redactedReason } from "../text/redactor.js";
 import { excerpt, shortened } from "../text/word-diff.js";
@@ -128,7 +129,9 @@ function stepFold(each: CaseInFull, step: JudgedStep, detail: Detail): Block {
     " ",
   ]);
   const reasons = Object.values(results).flatMap((result) => {
-    return result.outcome === "unknown" ? `Unknown, ${result.kind}: ${redactedReason(result, redactor)}` : [];
+    return result.outcome === "unknown"
+      ? `Unknown: ${describeUnknown({ ...result, reason: redactedReason(result, redactor) })}`
+      : [];
   });
   const blocks = () => [
     ...(line === did ? [] : [codeBlock(shortened(did, limit))]),

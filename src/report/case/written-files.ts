@@ -32,7 +32,7 @@ export function writtenFiles({ attempts, redactor }: CaseInFull, { most, rest }:
   if (!attempt || files.length === 0) return [];
   const rows = files.slice(0, most).map(([path, steps]) => [code(redactor.quote(path)), steps.join(", ")]);
   return [
-    heading(`Files written in ${attempt.control}#${attempt.repetition}`, 3),
+    heading(`Files written in replay ${attempt.repetition} under ${attempt.control}`),
     table(["file", "by step"], rows),
     ...leftOut(files.length, rows.length, `of its ${plural(files.length, "file")} ${rest}`),
   ];

@@ -95,6 +95,20 @@ export function spansOf(text: Text): Styled[] {
   return (Array.isArray(text) ? text : [text]).map((span) => (typeof span === "string" ? { text: span } : span));
 }
 
+function textsOf(block: Block): Text[] {
+  if (block.kind === "paragraph") return [block.text];
+  if (block.kind === "list") return block.items;
+  if (block.kind === "table") return block.rows.flat();
+  if (block.kind === "counts") return block.rows.flatMap(({ count, text }) => [count, text]);
+  return block.kind === "fold" ? block.blocks.flatMap(textsOf) : [];
+}
+
+/** The groups of runs that these blocks count. */
+export function selectionsOf(blocks: Block[]): Selection[] {
+  const found = blocks.flatMap(textsOf).flatMap((text) => spansOf(text).flatMap(({ runs }) => runs ?? []));
+  return [...new Map(found.map((each) => [each.name, each])).values()];
+}
+
 /** For media without colour: changes are marked as `git diff --word-diff` does. */
 export function marked({ text, style }: Styled): string {
   return style === "removed" ? `[-${text}-]` : style === "added" ? `{+${text}+}` : text;

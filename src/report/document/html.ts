@@ -49,16 +49,18 @@ const inline = (text: Text) => spansOf(text).map(span).join("");
 const verbatim = (text: Text) => tag("pre", {}, `\n${inline(text)}`);
 
 function grid(block: Table): string {
-  const row = (element: string, cells: Text[]) => {
-    const aligned = (column: number) => ({ class: isRightAligned(block, column) && "number" });
-    return tag("tr", {}, cells.map((cell, column) => tag(element, aligned(column), inline(cell))).join(""));
-  };
+  const kindOf = (column: number) => isRightAligned(block, column) && "number";
+  const head = block.head.map((name, column) => tag(name ? "th" : "td", { class: kindOf(column) }, inline(name)));
+  // A narrow screen has no room for columns, and shows each cell behind its label.
+  const cell = (text: Text, column: number) =>
+    tag("td", { class: kindOf(column), "data-label": block.head[column] || undefined }, inline(text));
   const parts = [
     block.caption ? tag("caption", {}, inline(block.caption)) : "",
-    tag("thead", {}, row("th", block.head)),
-    tag("tbody", {}, block.rows.map((cells) => row("td", cells)).join("")),
+    tag("thead", {}, tag("tr", {}, head.join(""))),
+    tag("tbody", {}, block.rows.map((cells) => tag("tr", {}, cells.map(cell).join(""))).join("")),
   ];
-  return tag("div", { class: "scrolls" }, tag("table", { class: block.fixedWidth && "values" }, parts.join("")));
+  const whole = tag("table", { class: block.fixedWidth && "values" }, parts.join(""));
+  return tag("div", { class: "scrolls" }, whole);
 }
 
 function render(block: Block): string {
@@ -84,7 +86,8 @@ function render(block: Block): string {
           { type: "button", class: "copy", "aria-label": `Copy the command: ${label}` },
           "Copy",
         );
-        return tag("div", { class: "command" }, tag("span", {}, inline(label)) + verbatim(line) + copy);
+        const text = tag("pre", { tabindex: 0 }, inline(line));
+        return tag("div", { class: "command" }, tag("span", {}, inline(label)) + text + copy);
       });
       return rows.join("");
     }

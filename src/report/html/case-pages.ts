@@ -3,7 +3,7 @@ import type { Plan } from "../../core/store/plan.js";
 import type { StoredAudit } from "../../core/store/stored-audit.js";
 import { caseDocument } from "../case/case-document.js";
 import type { Detail } from "../case/steps.js";
-import { codeBlock } from "../document/document.js";
+import { command } from "../document/document.js";
 import { tag, toHtmlFragment } from "../document/html.js";
 import { type CaseInFull, folderOf, redactedPlan } from "../model/report.js";
 import { showCase } from "../sections/common.js";
@@ -46,7 +46,10 @@ export class CasePages {
 
   add(each: CaseInFull): void {
     const blocks = caseDocument(each, this.plan, DETAILS[this.level] as Detail);
-    const html = toHtmlFragment([...blocks, codeBlock(showCase(this.folder, each.trace.id, "--full"))]);
+    const html = toHtmlFragment([
+      ...blocks,
+      command("Show it in full", showCase(this.folder, each.trace.id, "--full")),
+    ]);
     this.places.push([this.chunks.length, this.waiting.length]);
     this.waiting.push(html);
     this.waitingCharacters += html.length;

@@ -7,6 +7,8 @@ export interface ListedCase {
   steps: number;
   /** An index into `PageData.outcomes`, since most cases have the same. */
   outcomes: number;
+  /** An index into `PageData.memberships`. */
+  membership: number;
   /** Its first differences, or else why it is unknown. */
   remark?: string;
   causes?: string[];
@@ -20,5 +22,9 @@ export interface PageData {
   contracts: string[];
   /** By contract and then by control, in the order of those lists. */
   outcomes: Outcome[][][];
+  /** The names of the groups of runs that the page counts. */
+  selections: string[];
+  /** Each holds the indices of the selections to which some cases belong. */
+  memberships: number[][];
   cases: ListedCase[];
 }

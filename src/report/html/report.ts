@@ -1,5 +1,6 @@
-import { OUTCOMES } from "../../core/contract/outcome.js";
-import { type Block, heading, list } from "../document/document.js";
+import { OUTCOMES, type Outcome } from "../../core/contract/outcome.js";
+import { mapValues } from "../../support/map-values.js";
+import { type Block, heading, list, type Selection, selectionsOf } from "../document/document.js";
 import { escapeMarkup, openingTag, tag, toHtmlFragment } from "../document/html.js";
 import { type CaseSummary, firstDifference } from "../model/case-summary.js";
 import type { Report } from "../model/report.js";
@@ -20,8 +21,8 @@ import type { ListedCase, PageData } from "./page-data.js";
 const MOST_ROWS = 12;
 const MOST_FAMILIES = 500;
 
-const CASE_VIEW = `<main id="case" hidden><nav aria-label="Cases"><a id="back">All cases</a><span id="position"></span>\
-<a id="previous" title="Key: k">Previous</a><a id="next" title="Key: j">Next</a></nav>\
+const CASE_VIEW = `<main id="case" hidden><nav aria-label="Runs"><a id="back" title="Key: Esc">Back to the list</a>\
+<span id="position"></span><a id="previous" title="Key: k">Previous</a><a id="next" title="Key: j">Next</a></nav>\
 <article id="case-body" tabindex="-1"></article></main>`;
 
 function ladder(report: Report): Block[] {
@@ -41,23 +42,30 @@ function differences(report: Report): Block[] {
 
 /** `pages` has been given each case of the report. */
 export function htmlReport(report: Report, pages: CasePages): string[] {
+  const before = {
+    Summary: [heading(titleOf(report), 1), ...firstScreen(report, { folder: report.folder })],
+    Ladder: ladder(report),
+    Scores: scoresSection(report, MOST_FAMILIES),
+    Differences: differences(report),
+  };
+  const after = {
+    Census: censusSection(report, MOST_FAMILIES),
+    Probes: report.probes.flatMap(probeSection),
+    Attempts: [...attemptsSection(report, MOST_ROWS), ...unknownsSection(report, MOST_ROWS)],
+    Provenance: provenanceSection(report, false),
+  };
+  const selections = selectionsOf(Object.values({ ...before, ...after }).flat());
   const sections = Object.entries({
-    Summary: toHtmlFragment([heading(titleOf(report), 1), ...firstScreen(report, { folder: report.folder })]),
-    Ladder: toHtmlFragment(ladder(report)),
-    Scores: toHtmlFragment(scoresSection(report, MOST_FAMILIES)),
-    Differences: toHtmlFragment(differences(report)),
-    Cases: caseListMarkup(report),
-    Census: toHtmlFragment(censusSection(report, MOST_FAMILIES)),
-    Probes: toHtmlFragment(report.probes.flatMap(probeSection)),
-    Attempts: toHtmlFragment([...attemptsSection(report, MOST_ROWS), ...unknownsSection(report, MOST_ROWS)]),
-    Provenance: toHtmlFragment(provenanceSection(report, false)),
+    ...mapValues(before, (blocks) => toHtmlFragment(blocks)),
+    Runs: caseListMarkup(report),
+    ...mapValues(after, (blocks) => toHtmlFragment(blocks)),
   }).filter(([, markup]) => markup !== "");
   const links = sections.map(([name]) => tag("a", { href: `#${name.toLowerCase()}` }, name));
-  const overview = sections.map(([name, markup]) => tag("section", { id: name.toLowerCase() }, markup));
+  const overview = sections.map(([name, markup]) => tag("section", { id: name.toLowerCase(), tabindex: -1 }, markup));
   const body = [
     tag("main", { id: "overview" }, overview.join("\n")),
     CASE_VIEW,
-    jsonScript("data", pageData(report, pages.places)),
+    jsonScript("data", pageData(report, pages.places, selections)),
     ...pages.scripts(),
   ];
   return pageAround(titleOf(report), body, tag("nav", { "aria-label": "Sections" }, links.join("")));
@@ -88,22 +96,41 @@ function remarkOn({ controls }: CaseSummary, headline: string): string | undefin
   return [...new Set(remarks)].join("; ") || undefined;
 }
 
+/** Numbers distinct values, so that the many cases that are alike share one. */
+class Distinct<Value> {
+  private readonly places = new Map<string, number>();
+  readonly values: Value[] = [];
+
+  placeOf(value: Value): number {
+    const key = JSON.stringify(value);
+    const place = this.places.get(key) ?? this.values.push(value) - 1;
+    this.places.set(key, place);
+    return place;
+  }
+}
+
 /** `places` are in the order of the report's cases. */
-function pageData(report: Report, places: ListedCase["details"][]): PageData {
+function pageData(report: Report, places: ListedCase["details"][], selections: Selection[]): PageData {
   const { controls, headline } = report;
   const [contracts, causes] = [contractsOf(report), causesById(report)];
-  const distinct = new Map<string, number>();
+  const [outcomes, memberships] = [new Distinct<Outcome[][]>(), new Distinct<number[]>()];
   const cases = report.cases.map((each, index): ListedCase => {
-    const outcomes = JSON.stringify(
-      contracts.map((name) => controls.map((control) => each.controls[control]?.contracts[name]?.outcome)),
-    );
-    if (!distinct.has(outcomes)) distinct.set(outcomes, distinct.size);
-    const { id, family, steps } = each;
-    const remark = remarkOn(each, headline.name);
-    const details = places[index] ?? [0, 0];
-    return { id, family, steps, outcomes: distinct.get(outcomes) ?? 0, remark, causes: causes.get(id), details };
+    const outcomeOf = (name: string, control: string) => each.controls[control]?.contracts[name]?.outcome ?? "unknown";
+    const member: number[] = [];
+    for (const [at, { has }] of selections.entries()) if (has(index)) member.push(at);
+    return {
+      id: each.id,
+      family: each.family,
+      steps: each.steps,
+      outcomes: outcomes.placeOf(contracts.map((name) => controls.map((control) => outcomeOf(name, control)))),
+      membership: memberships.placeOf(member),
+      remark: remarkOn(each, headline.name),
+      causes: causes.get(each.id),
+      details: places[index] ?? [0, 0],
+    };
   });
-  return { controls, contracts, outcomes: [...distinct.keys()].map((text) => JSON.parse(text)), cases };
+  const names = selections.map(({ name }) => name);
+  return { controls, contracts, outcomes: outcomes.values, selections: names, memberships: memberships.values, cases };
 }
 
 /** The filters and the empty table, which the script fills. */
@@ -116,6 +143,7 @@ function caseListMarkup(report: Report): string {
   }
   const search = openingTag("input", { name: "search", type: "search", placeholder: "id, family or tool; press /" });
   const filters = [
+    openingTag("input", { name: "runs", type: "hidden" }),
     tag("label", { class: "wide" }, caption("search") + search),
     select("contract", contractsOf(report), false),
     select("control", report.controls),
@@ -126,11 +154,13 @@ function caseListMarkup(report: Report): string {
       report.census.families.map(({ name }) => name),
     ),
   ];
+  const noScript = tag("noscript", {}, "The list needs JavaScript.");
+  const everyRun = tag("a", { id: "every-run", href: "#runs", hidden: true }, "Show all runs");
   return [
-    tag("h2", {}, "Cases"),
-    tag("form", { id: "filters", role: "search" }, filters.join("")),
-    tag("p", { id: "case-count", class: "dim", role: "status" }, tag("noscript", {}, "The list needs JavaScript.")),
-    tag("div", { class: "scrolls" }, tag("table", { id: "case-table" })),
+    tag("h2", {}, "Runs"),
+    tag("form", { id: "filters", role: "search", autocomplete: "off" }, filters.join("")),
+    tag("p", {}, `${tag("span", { id: "case-count", role: "status", tabindex: -1 }, noScript)} ${everyRun}`),
+    tag("table", { id: "case-table" }),
     tag("button", { id: "more", type: "button", hidden: true }, "Show more"),
   ].join("\n");
 }

@@ -4,7 +4,7 @@ import type { Control } from "../../core/control.js";
 import { NOTHING_RECOVERED, type Recovered, totalRecovered } from "../../core/environment/tape.js";
 import { type CaseSummary, firstDifference } from "./case-summary.js";
 import type { Report } from "./report.js";
-import { byStrength, type Standing, standingOf } from "./standing.js";
+import { byStrength, type RunResult, runResultOf } from "./run-result.js";
 import { describeDifference, describeUnknown } from "./wording.js";
 
 export type RunTest = (each: CaseSummary) => boolean;
@@ -26,7 +26,7 @@ export interface Matching extends Runs {
 /** Runs that differ in the same way, or are unknown for the same reason. */
 export interface Group extends Runs {
   text: string;
-  example: { id: string; standing: Standing };
+  example: { id: string; result: RunResult };
 }
 
 export interface Overview {
@@ -52,11 +52,11 @@ export function runsOf({ cases }: Pick<Report, "cases">, has: RunTest): Runs {
 export function overviewOf(report: Report): Overview {
   const { cases, headline, plan } = report;
   const controls = byStrength(plan.controls);
-  const standing = (each: CaseSummary) => standingOf(each, headline, controls);
+  const resultOf = (each: CaseSummary) => runResultOf(each, headline, controls);
 
   function matchingUnder(control: Control): Matching {
     const has: RunTest = (each) => {
-      const { outcome, control: under } = standing(each);
+      const { outcome, control: under } = resultOf(each);
       return outcome === "match" && under === control.name && !madeNoCall(each);
     };
     // What a mask or a looser comparison of outputs lets pass is no news.
@@ -76,13 +76,13 @@ export function overviewOf(report: Report): Overview {
     return { ...runsOf(report, has), control, recovered, otherwiseDifferent: { ...others, checks: [...checks] } };
   }
 
-  function groupsBy(textOf: (each: CaseSummary, standing: Standing) => string | undefined): Group[] {
+  function groupsBy(textOf: (each: CaseSummary, result: RunResult) => string | undefined): Group[] {
     const groups = new Map<string, Group>();
     for (const each of cases) {
-      const example = { id: each.id, standing: standing(each) };
-      const text = textOf(each, example.standing);
+      const example = { id: each.id, result: resultOf(each) };
+      const text = textOf(each, example.result);
       if (text === undefined) continue;
-      const has: RunTest = (other) => textOf(other, standing(other)) === text;
+      const has: RunTest = (other) => textOf(other, resultOf(other)) === text;
       const group = groups.get(text) ?? { text, count: 0, has, example };
       groups.set(text, group);
       group.count++;
@@ -90,7 +90,7 @@ export function overviewOf(report: Report): Overview {
     return [...groups.values()].sort((left, right) => right.count - left.count);
   }
 
-  const stands = (outcome: Standing["outcome"]) => (each: CaseSummary) => standing(each).outcome === outcome;
+  const stands = (outcome: RunResult["outcome"]) => (each: CaseSummary) => resultOf(each).outcome === outcome;
   const gaveUp: RunTest = (each) =>
     Object.values(each.controls).some(({ contracts: { [headline.name]: result } }) => {
       return result?.outcome === "unknown" && result.kind === "not recovered";

@@ -16,6 +16,8 @@ export interface Score {
 }
 
 export interface Standing extends Score {
+  /** Whether a run is of this evaluation. */
+  has: (each: CaseSummary) => boolean;
   /** Runs without an archived verdict. */
   ungraded: number;
   /** The ids of runs that failed in the archive and pass now, and the reverse. */
@@ -40,9 +42,14 @@ function distinctPart(path: string, others: string[]): string {
   return fromEnd(path).find((part, depth) => rest.every((other) => other[depth] !== part)) ?? path;
 }
 
+const modelOf = ({ model, archive }: CaseSummary) => model ?? (archive ? basename(archive) : NO_MODEL);
+
+const sameEvaluationAs = (one?: CaseSummary) => (other: CaseSummary) =>
+  one !== undefined && modelOf(one) === modelOf(other) && (one.archive ?? "") === (other.archive ?? "");
+
 /** The cases of each evaluation, under its model's name. Two of one model are told apart by their paths. */
 function evaluations(cases: readonly CaseSummary[]): [string, CaseSummary[]][] {
-  const byModel = groupBy(cases, ({ model, archive }) => model ?? (archive ? basename(archive) : NO_MODEL));
+  const byModel = groupBy(cases, modelOf);
   return [...byModel].flatMap(([model, all]) => {
     const byArchive = groupBy(all, ({ archive = "" }) => archive);
     return [...byArchive].map(([path, some]): [string, CaseSummary[]] => {
@@ -62,6 +69,7 @@ function standingOf(model: string, control: string, cases: CaseSummary[]): [Stan
     model,
     control,
     runs: runs.length,
+    has: sameEvaluationAs(cases[0]),
     archived: having(({ archived }) => archived).length,
     replayed: having(({ replayed }) => replayed).length,
     unknown: having(({ replayed }) => replayed === undefined).length,

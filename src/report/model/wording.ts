@@ -37,6 +37,7 @@ const LOOKS: Record<Look, string> = {
   time: "a date or time differs",
   id: "an id differs",
   number: "a number differs",
+  word: "a word differs",
   secret: "a token or password differs",
   spacing: "spaces or line breaks differ",
   order: "the same words come in another order",

@@ -51,9 +51,11 @@ export function triple(counts: Counts, leadOf: (outcome: Outcome) => Pick<Styled
   });
 }
 
-/** A line that counts the items cut from a list, if any were. */
+/** A line that counts the items cut from a list, if any were. `where` is in the plural, as `rows are in X`. */
 export function leftOut(total: number, shown: number, where: string): Block[] {
-  return total > shown ? [paragraph(styled("dim", `${total - shown} more ${where}.`))] : [];
+  const rest =
+    total - shown === 1 ? where.replace(/^(?:(\w+)s )?are\b/, (_, noun) => (noun ? `${noun} is` : "is")) : where;
+  return total > shown ? [paragraph(styled("dim", `${total - shown} more ${rest}.`))] : [];
 }
 
 /** The plan's arguments without these options, each of which takes a value, and without `--json`. */
@@ -69,7 +71,7 @@ export const samerun = (...words: string[]) => shellCommand(["samerun", ...words
 
 /** Where the rest of a list is, to follow "12 more". */
 export const listedBy = ({ folder }: Report, format: string) =>
-  `are listed by: ${samerun("report", folder, "--format", format)}`;
+  `are in the output of "${samerun("report", folder, "--format", format)}"`;
 
 /** Replays one case, into a folder of its own so that this audit stays the latest in its folder. */
 export function repeatCase(plan: Plan, id: string): string {

@@ -134,15 +134,15 @@ function groupRows(report: Report, whole: Runs, groups: Group[], others: (count:
 }
 
 function whereTheyDiffer(report: Report, { differing, differences }: Overview): Block[] {
-  const { id = "", standing } = differences[0]?.example ?? {};
-  if (standing?.outcome !== "difference") return [];
-  const under = report.controls.length > 1 ? ` under control ${standing.control}` : "";
-  const place = placeOf(standing.difference);
+  const { id = "", result } = differences[0]?.example ?? {};
+  if (result?.outcome !== "difference") return [];
+  const under = report.controls.length > 1 ? ` under control ${result.control}` : "";
+  const place = placeOf(result.difference);
   return [
     heading(differing.count === 1 ? "Where it first differs" : `Where the ${differing.count} first differ`),
     groupRows(report, differing, differences, (count) => `differ in ${count} other ways`),
     paragraph("For example, ", caseSpan(id), `${under}${place && `, ${place}`}:`),
-    witnessSides(standing.difference),
+    witnessSides(result.difference),
   ];
 }
 
@@ -160,9 +160,12 @@ function nextCommands(report: Report, overview: Overview, folder: string): Comma
     return [{ label: "Finish the audit", line: samerun(...commandWithout(plan, []), "--resume") }];
   const [strongest, ...weaker] = overview.matching;
   const [differing, unknown] = [overview.differences[0], overview.reasons[0]];
-  const hasCauses = differing !== undefined || weaker.some(({ count }) => count > 0);
+  const explained = new Set(explanations.map(({ id }) => id));
+  const lacksCause = report.cases.some(
+    (each) => !explained.has(each.id) && [overview.differing, ...weaker].some(({ has }) => has(each)),
+  );
   const commands = [
-    hasCauses && explanations.length === 0 && { label: "Find the causes", line: samerun("explain", folder) },
+    lacksCause && { label: "Find the causes", line: samerun("explain", folder) },
     differing && { label: "Look at one that differs", line: showCase(folder, differing.example.id) },
     !differing && unknown && { label: "Look at an unknown one", line: showCase(folder, unknown.example.id) },
   ].filter((each) => typeof each === "object");

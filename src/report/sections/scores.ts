@@ -1,9 +1,11 @@
-import { plural } from "../../support/text.js";
+import { listed, plural } from "../../support/text.js";
 import { type Block, heading, list, paragraph, styled, type Text, table } from "../document/document.js";
+import type { CaseSummary } from "../model/case-summary.js";
+import type { RunTest } from "../model/overview.js";
 import type { Bounds } from "../model/ranking.js";
 import type { Report } from "../model/report.js";
 import type { Leaderboard, Standing } from "../model/scores.js";
-import { caseSpan, leftOut } from "./common.js";
+import { caseSpan, countOf, leftOut } from "./common.js";
 
 const figure = (value: number) => String(Number(value.toFixed(2)));
 const range = ([least, most]: Bounds) => (least === most ? figure(least) : `${figure(least)} to ${figure(most)}`);
@@ -16,26 +18,41 @@ function rankText({ rank }: Standing): string {
 
 /** Controls that give the same scores are shown once. */
 function distinctBoards({ leaderboard, controls }: Report): [string, Leaderboard][] {
-  const boards = new Map<string, [string, Leaderboard]>();
+  const boards = new Map<string, [string[], Leaderboard]>();
   for (const name of controls) {
     const of = <Item extends { control: string }>(items: Item[]) => items.filter(({ control }) => control === name);
     const board = { standings: of(leaderboard.standings), pairs: of(leaderboard.pairs) };
     const key = JSON.stringify(board, (member, value) => (member === "control" ? undefined : value));
-    const earlier = boards.get(key)?.[0];
-    if (board.standings.length > 0) boards.set(key, [earlier ? `${earlier} and ${name}` : name, board]);
+    const earlier = boards.get(key)?.[0] ?? [];
+    if (board.standings.length > 0) boards.set(key, [[...earlier, name], board]);
   }
-  return [...boards.values()];
+  return [...boards.values()].map(([names, board]) => [listed(names), board]);
 }
 
-function scoresTable(controls: string, standings: Standing[]): Block {
+function scoreCells(report: Report, controls: string, standing: Standing): Text[] {
+  const { model, control, runs, archived, ungraded, replayed, unknown, gained, lost } = standing;
+  const counted = (count: number, name: string, test: RunTest) =>
+    countOf(report, { count, has: (each) => standing.has(each) && test(each) }, `of ${model}${name}`);
+  const before = (each: CaseSummary) => each.archivedVerdict?.success;
+  const now = (each: CaseSummary) => each.controls[control]?.success;
+  const passes = (count: number, open: number, where: string, passed: typeof now): Text => [
+    counted(count, ` that pass ${where}`, (each) => passed(each) === true),
+    ...(open > 0 ? [" to ", counted(count + open, ` that may pass ${where}`, (each) => passed(each) !== false)] : []),
+  ];
+  return [
+    counted(runs, "", () => true),
+    passes(archived, ungraded, "in the archive", before),
+    passes(replayed, unknown, `under ${controls}`, now),
+    counted(gained.length, ` that now pass under ${controls}`, (each) => before(each) === false && now(each) === true),
+    counted(lost.length, ` that now fail under ${controls}`, (each) => before(each) === true && now(each) === false),
+  ];
+}
+
+function scoresTable(report: Report, controls: string, standings: Standing[]): Block {
   const isRanked = standings.some(({ rank }) => rank);
   const rows = standings.map((each) => [
     each.model,
-    String(each.runs),
-    range([each.archived, each.archived + each.ungraded]),
-    range([each.replayed, each.replayed + each.unknown]),
-    String(each.gained.length),
-    String(each.lost.length),
+    ...scoreCells(report, controls, each),
     ...(isRanked ? [rankText(each)] : []),
   ]);
   const head = ["model", "runs", "archived", "replayed", "gained", "lost", ...(isRanked ? ["rank"] : [])];
@@ -59,7 +76,7 @@ function pairText(pair: Leaderboard["pairs"][number]): Text {
   ];
 }
 
-function boardBlocks([controls, { standings, pairs }]: [string, Leaderboard], most: number): Block[] {
+function boardBlocks(report: Report, [controls, { standings, pairs }]: [string, Leaderboard], most: number): Block[] {
   const flips = standings.flatMap(({ model, gained, lost }) => [
     ...lost.map((id) => [caseSpan(id), model, "now fails"]),
     ...gained.map((id) => [caseSpan(id), model, "now passes"]),
@@ -67,7 +84,7 @@ function boardBlocks([controls, { standings, pairs }]: [string, Leaderboard], mo
   const hasRanges = standings.some(({ unknown, ungraded }) => unknown + ungraded > 0);
   const shownPairs = pairs.toSorted((left, right) => Number(right.changed) - Number(left.changed)).slice(0, most);
   return [
-    scoresTable(controls, standings),
+    scoresTable(report, controls, standings),
     ...(hasRanges ? [paragraph("A range counts the runs without a verdict first as failed, then as passed.")] : []),
     ...(pairs.length > 0 ? [list(shownPairs.map(pairText))] : []),
     ...leftOut(pairs.length, most, "pairs are shown by samerun report with --format scores"),
@@ -78,7 +95,7 @@ function boardBlocks([controls, { standings, pairs }]: [string, Leaderboard], mo
 
 /** `report --format scores`. */
 export function scoresReport(report: Report): Block[] {
-  const blocks = distinctBoards(report).flatMap((board) => boardBlocks(board, Number.POSITIVE_INFINITY));
+  const blocks = distinctBoards(report).flatMap((board) => boardBlocks(report, board, Number.POSITIVE_INFINITY));
   if (blocks.length === 0) return [paragraph("There are no scores: no run has a verdict, archived or replayed.")];
   const remarks = [...report.listing.hints, ...report.listing.warnings].map(({ message }) => message);
   const lost = report.listing.unreadable.length;
@@ -90,7 +107,7 @@ const isOfModels = ({ cases }: Report) => cases.some(({ model, archive }) => mod
 
 /** For AUDIT.md and the page, where the archive is an evaluation of models. */
 export function scoresSection(report: Report, most: number): Block[] {
-  const blocks = isOfModels(report) ? distinctBoards(report).flatMap((board) => boardBlocks(board, most)) : [];
+  const blocks = isOfModels(report) ? distinctBoards(report).flatMap((board) => boardBlocks(report, board, most)) : [];
   return blocks.length > 0 ? [heading("Scores"), ...blocks] : [];
 }
 
@@ -98,5 +115,5 @@ export function scoresSection(report: Report, most: number): Block[] {
 export function changedScores(report: Report, most: number): Block[] {
   const [controls = "", { standings = [] } = {}] = distinctBoards(report)[0] ?? [];
   const hasChanged = standings.some(({ rank, gained, lost }) => rank && gained.length + lost.length > 0);
-  return hasChanged && standings.length <= most ? [scoresTable(controls, standings)] : [];
+  return hasChanged && standings.length <= most ? [scoresTable(report, controls, standings)] : [];
 }

@@ -23,6 +23,7 @@ const SORTS = {
   secret: /^‹(?:token|password) /,
   number: new RegExp(`^-?${NUMBER}$`),
   id: /^(?=[\w-]*\d)[\w-]{6,100}$/,
+  word: /^\p{L}{1,100}$/u,
 };
 
 export type WordSort = keyof typeof SORTS;

@@ -4,7 +4,7 @@ import type { Control } from "../../core/control.js";
 import { type CaseSummary, type ControlSummary, firstDifference, type Unknown } from "./case-summary.js";
 import type { Difference } from "./witness.js";
 
-export type Standing =
+export type RunResult =
   | { outcome: "match"; control: string }
   | { outcome: "difference"; control: string; difference: Difference }
   | { outcome: "unknown"; control: string; unknown: Unknown };
@@ -25,7 +25,7 @@ function differenceBy({ name, checks, masks }: Contract, summary: ControlSummary
 const NEVER_RUN: Unknown = { outcome: "unknown", kind: "not run", reason: "no attempt was made" };
 
 /** `controls` are by strength. */
-export function standingOf(each: CaseSummary, contract: Contract, controls: readonly Control[]): Standing {
+export function runResultOf(each: CaseSummary, contract: Contract, controls: readonly Control[]): RunResult {
   const resultUnder = ({ name }: Control) => each.controls[name]?.contracts[contract.name];
   const admitting = controls.find((control) => resultUnder(control)?.outcome === "match");
   if (admitting) return { outcome: "match", control: admitting.name };
