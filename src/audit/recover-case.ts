@@ -3,6 +3,7 @@ import { type Control, conditionsFor } from "../core/control.js";
 import type { Evidence } from "../core/environment/evidence.js";
 import type { StoredCase } from "../core/store/stored-audit.js";
 import type { Fit } from "../recover/recover.js";
+import { hasHashSeed } from "../replay/javascript/spec.js";
 import { limitsFor } from "../replay/limits.js";
 import type { Attempts, ReplayRequest } from "../replay/replay-trace.js";
 import { InputError } from "../support/errors.js";
@@ -14,7 +15,7 @@ export async function recoverRun(runner: Pick<Attempts, "replay">, request: Reco
   // Most audits search nothing, and need not load the solvers.
   const { recover } = await import("../recover/recover.js");
   const { spec, trace, limits } = request;
-  const options = { stepTimeout: limitsFor(spec, limits).stepTimeout, hasHashSeed: !/\.[cm]?[jt]s$/.test(spec.file) };
+  const options = { stepTimeout: limitsFor(spec, limits).stepTimeout, hasHashSeed: hasHashSeed(spec) };
   return recover(
     trace,
     (conditions, renaming) => runner.replay({ ...request, conditions, renaming, repetition: 1 }),

@@ -29,8 +29,11 @@ describe("samerun explain", () => {
     const before = await ladder();
     const { code, stdout } = await samerun(["explain", out]);
     expect(code).toBe(0);
-    expect(stdout).toContain("1 run under N: clock (restores) at clock.mjs:3");
-    expect(stdout).toMatch(/archive: 2024-05-15T10:03:07.250Z\n.*\n +Fitted.*2024-05-15.*\n +Remedy: /);
+    expect(stdout).toMatch(
+      /^1 run differs, and it is explained .*\n\n.*\n +1 +a value comes from the clock +confirmed/,
+    );
+    expect(stdout).toContain("1 run under N: a value comes from the clock, at clock.mjs:3 (clock, restores)");
+    expect(stdout).toMatch(/archive: 2024-05-15T10:03:07.250Z\n.*\n +Fitted.*2024-05-15.*\n +What to do: /);
     expect(await ladder()).toEqual(before);
     expect(readFileSync(join(out, "AUDIT.md"), "utf8")).toContain("clock.mjs:3");
     const audit = StoredAudit.open(out);

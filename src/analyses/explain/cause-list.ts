@@ -24,6 +24,8 @@ export class CauseList {
   readonly causes: Cause[] = [];
   /** Those of the causes that only say why no search was made. */
   readonly unexamined = new Set<Cause>();
+  /** Those that no experiment restored, but that renaming an id took out of the way. */
+  readonly mended = new Set<Cause>();
   /** The cause of each hunk so far, by its table and its two values. */
   private readonly inTables = new Map<string, Cause>();
 
@@ -92,16 +94,4 @@ export class CauseList {
   private keyOf({ site }: Expectation, { left, right }: Hunk): string {
     return JSON.stringify([site.check, site.path, left.text, right.text]);
   }
-}
-
-/** One change of version, or one read, that shows in several values is one cause. */
-export function withoutRepeats(causes: Cause[]): Cause[] {
-  const isSame = (one: Cause, other: Cause) =>
-    one.cause === other.cause && one.where === other.where && one.origin === other.origin;
-  return causes.filter((cause, index) => {
-    const mayRepeat = cause.restoredBy || (cause.check === "repeatable" && cause.cause !== "unexplained");
-    const first = mayRepeat ? causes.slice(0, index).find((other) => isSame(other, cause)) : undefined;
-    first?.downstream.push({ check: cause.check, step: cause.step, path: cause.path }, ...cause.downstream);
-    return !first;
-  });
 }

@@ -102,6 +102,8 @@ export class Downstream {
     );
     if (ids.length === 0) return;
     const after = await this.investigation.run({ ...before.setup, renamed: [...renamed, ...ids] });
-    if (!this.investigation.breaksOutputs(before, after)) this.keptChanges.push({ before, after, cause });
+    if (this.investigation.breaksOutputs(before, after)) return;
+    this.keptChanges.push({ before, after, cause });
+    this.list.mended.add(cause);
   }
 }

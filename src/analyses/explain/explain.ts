@@ -8,7 +8,7 @@ import type { Execution } from "../../core/store/plan.js";
 import { plannedControls } from "../../core/store/plan.js";
 import type { StoredAudit, StoredCase } from "../../core/store/stored-audit.js";
 import { shellCommand } from "../../support/text.js";
-import { withoutRepeats } from "./cause-list.js";
+import { ENTROPY_UNDER_R } from "./causes/randomness.js";
 import { type Expectation, unmetByRepetitions, unmetByReplay } from "./compare/expectations.js";
 import { Diagnosis, type Leftover } from "./diagnosis.js";
 import { type Cause, EXPLANATION, type Explanation } from "./findings.js";
@@ -16,7 +16,7 @@ import type { Depth, Experiment } from "./lab/experiment.js";
 import { Investigation } from "./lab/investigation.js";
 import { Lab } from "./lab/lab.js";
 import { Recovered } from "./lab/recovered.js";
-import { rootCauses } from "./roots.js";
+import { rootCauses, type Standing } from "./roots.js";
 import { SimilarDifferences } from "./similar-differences.js";
 import { compareVersions } from "./versions/history.js";
 import { VersionSearch } from "./versions/search.js";
@@ -56,13 +56,20 @@ function* assumedSettings({ attempts }: StoredCase, control: string): Generator<
 
 const keyOf = ({ site }: Expectation) => JSON.stringify(site);
 
+const matchesUnder = (control: string, { plan }: StoredAudit, { trace, attempts }: StoredCase, check: CheckName) =>
+  runCheck(check, trace, repetitionsOf(attempts, control, plan.repeat), new Masking()).outcome === "match";
+
 /** The command that admits a case by one check, under the first control where it matches by that. */
-function commandToAdmit(audit: StoredAudit, { trace, attempts }: StoredCase, check: CheckName): string | undefined {
-  const matches = ({ name }: { name: string }) =>
-    runCheck(check, trace, repetitionsOf(attempts, name, audit.plan.repeat), new Masking()).outcome === "match";
-  const control = audit.plan.controls.find(matches)?.name;
+function commandToAdmit(audit: StoredAudit, stored: StoredCase, check: CheckName): string | undefined {
+  const control = audit.plan.controls.find(({ name }) => matchesUnder(name, audit, stored, check))?.name;
   const flags = ["--contract", check, ...(control === "N" ? [] : ["--control", control ?? ""])];
   return control && shellCommand(["samerun", "admit", audit.folder, ...flags]);
+}
+
+/** Where the audit saw control R bring an id back, no other control and no change of code is needed. */
+function preferR(audit: StoredAudit, stored: StoredCase, cause: Cause): void {
+  if (cause.cause === "entropy" && cause.check !== "repeatable" && matchesUnder("R", audit, stored, cause.check))
+    cause.remedy = ENTROPY_UNDER_R;
 }
 
 /** Explains a case under each control where it differs. A later search of versions may rewrite the causes. */
@@ -71,7 +78,7 @@ async function explainCase(lab: Lab, kinds: SimilarDifferences, stored: StoredCa
   const spec = await lab.replayer.environments.specFor(trace);
   const experiments = new Map<string, Promise<Experiment>>();
   const recovered = new Recovered(lab, spec, stored);
-  const explained: { explanation: Explanation; leftovers: Leftover[]; unexamined: Set<Cause> }[] = [];
+  const explained: { explanation: Explanation; leftovers: Leftover[]; standing: Standing }[] = [];
   const admitBy = (check: CheckName) => commandToAdmit(lab.audit, stored, check);
   for (const { control, checks, attempts } of differingControls(stored, lab.audit, controls)) {
     const archived = unmetByReplay(trace, attempts, checks);
@@ -87,10 +94,14 @@ async function explainCase(lab: Lab, kinds: SimilarDifferences, stored: StoredCa
     for (const diagnosis of diagnoses) await diagnosis.run();
     const causes = [...diagnoses.flatMap(({ list }) => list.causes), ...assumedSettings(stored, control)];
     if (causes.length === 0) causes.push({ ...NO_VALUE_DIFFERS, check: [...checks][0] as CheckName, downstream: [] });
+    for (const cause of causes) if (control !== "R") preferR(lab.audit, stored, cause);
     explained.push({
       explanation: { id: trace.id, source: trace.source, control, causes },
       leftovers: diagnoses.flatMap(({ leftovers }) => leftovers),
-      unexamined: new Set(diagnoses.flatMap(({ list }) => [...list.unexamined])),
+      standing: {
+        unexamined: new Set(diagnoses.flatMap(({ list }) => [...list.unexamined])),
+        mended: new Set(diagnoses.flatMap(({ list }) => [...list.mended])),
+      },
     });
   }
   return explained;
@@ -142,8 +153,8 @@ async function explainAll(lab: Lab, options: ExplainOptions): Promise<Explained>
       .map((id) => explainCase(lab, kinds, load(id), controls).finally(options.onCase));
     const results = (await Promise.all(batch)).flat();
     await search.explain(results.flatMap(({ leftovers }) => leftovers));
-    for (const { explanation, unexamined } of results) {
-      explanation.causes = rootCauses(withoutRepeats(explanation.causes), unexamined);
+    for (const { explanation, standing } of results) {
+      explanation.causes = rootCauses(explanation.causes, standing);
       audit.addFinding(EXPLANATION, explanation.id, explanation);
       explanations.push(explanation);
     }

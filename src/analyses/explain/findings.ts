@@ -1,29 +1,33 @@
 /** What `explain` keeps in an audit's store. Pure, so that reports can read it without loading the experiments. */
 import type { CheckName } from "../../core/contract/checks.js";
 import type { StoredAudit } from "../../core/store/stored-audit.js";
-import { compareText } from "../../support/text.js";
+import { groupBy } from "../../support/group-by.js";
+import { compareText, listed } from "../../support/text.js";
 
-export type CauseName =
-  | "rng"
-  | "clock"
-  | "entropy"
-  | "hash-order"
-  | "timezone"
-  | "environment-version"
-  | "dependency-version"
-  | "leaked-state"
-  | "call-order"
-  | "number-spelling"
-  | "exception-text"
-  | "incomplete-trace"
-  | "assumed-setting"
-  | "json-spelling"
-  | "elapsed-time"
-  | "working-folder"
-  | "locale"
-  | "directory-order"
-  | "object-address"
-  | "unexplained";
+/** Each cause's name, and what it means to someone who has not read the manual. */
+export const CAUSE_IN_WORDS = {
+  rng: "a random value is drawn differently",
+  clock: "a value comes from the clock",
+  entropy: "an id or a token is new in each run",
+  "hash-order": "a set comes out in another order",
+  timezone: "the time zone is another",
+  "environment-version": "the tools or their data have changed",
+  "dependency-version": "Python or a library has changed",
+  "leaked-state": "an earlier run left something behind",
+  "call-order": "the calls of one turn ran in another order",
+  "number-spelling": "an equal number is written differently",
+  "exception-text": "the same error is worded differently",
+  "incomplete-trace": "the log lacks a part of the run",
+  "assumed-setting": "samerun had to guess a setting",
+  "json-spelling": "the same JSON is written differently",
+  "elapsed-time": "a duration was measured",
+  "working-folder": "a path is in another folder",
+  locale: "the locale is another",
+  "directory-order": "a folder is listed in another order",
+  "object-address": "a memory address is printed",
+  unexplained: "no cause was found",
+} as const;
+export type CauseName = keyof typeof CAUSE_IN_WORDS;
 
 /** Strongest first. */
 const GRADES = ["restores", "sensitive", "resembles"] as const;
@@ -83,13 +87,16 @@ export function storedExplanations(audit: StoredAudit, id?: string): Explanation
   return [...new Map(all.map((each) => [JSON.stringify([each.id, each.control]), each])).values()];
 }
 
+const kindOf = ({ cause, grade, where, remedy, check }: Cause) =>
+  JSON.stringify([cause, grade, where, remedy, check === "repeatable"]);
+
 /** Groups by control, cause, grade and location, largest first. A case with several causes is in several groups. */
 export function groupCauses(explanations: Iterable<Explanation>): CauseGroup[] {
   const groups = new Map<string, CauseGroup>();
   const unlike = new Set<CauseGroup>();
   for (const { id, control, causes } of explanations) {
     for (const cause of causes) {
-      const key = JSON.stringify([control, cause.cause, cause.grade, cause.where, cause.remedy]);
+      const key = `${control} ${kindOf(cause)}`;
       const group = groups.get(key) ?? { ...cause, control, cases: [] };
       groups.set(key, group);
       if (group.fitted !== cause.fitted) unlike.add(group);
@@ -105,4 +112,16 @@ export function groupCauses(explanations: Iterable<Explanation>): CauseGroup[] {
       GRADES.indexOf(left.grade) - GRADES.indexOf(right.grade) ||
       compareText(left.cause, right.cause),
   );
+}
+
+/** As `groupCauses`, but a cause that a case has under several controls counts once, under a name such as `N and C`. */
+export function groupAcrossControls(explanations: Iterable<Explanation>): CauseGroup[] {
+  const once = [...groupBy(explanations, ({ id }) => id).values()].flatMap((ofCase) => {
+    const found = ofCase.flatMap((explanation) => explanation.causes.map((cause) => ({ explanation, cause })));
+    return [...groupBy(found, ({ cause }) => kindOf(cause)).values()].map((alike): Explanation => {
+      const controls = new Set(alike.map(({ explanation }) => explanation.control));
+      return { ...alike[0].explanation, control: listed([...controls]), causes: [alike[0].cause] };
+    });
+  });
+  return groupCauses(once);
 }

@@ -95,7 +95,7 @@ async function explain(dir: string, cases: string[], flags: ExplainFlags): Promi
     if (!explained) return EXIT.interrupted;
     await refreshReports(audit);
     if (flags.json) await printJson(explainedJson(explained));
-    else await print([toTerminal(explanationDocument(audit, explained, { byCase: ids !== undefined, controls }))]);
+    else await print([toTerminal(explanationDocument(audit, explained, { cases: globs, controls }))]);
     return EXIT.done;
   } finally {
     audit.close();

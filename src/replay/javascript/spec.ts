@@ -2,6 +2,11 @@ import { basename, resolve } from "node:path";
 import type { EnvironmentSpec } from "../../core/environment/spec.js";
 import { packagePath } from "../../support/package.js";
 
+const HOST = packagePath("dist/replay/javascript/host.js");
+
+/** JavaScript's sets keep the order of insertion. Any other host, an MCP server's too, may run Python. */
+export const hasHashSeed = ({ command }: EnvironmentSpec) => !command.includes(HOST);
+
 export interface JavascriptOptions extends Partial<Omit<EnvironmentSpec, "file" | "command">> {
   /**
    * Imports the file once and constructs every attempt's instance in that thread. Only for a shipped environment whose
@@ -15,11 +20,7 @@ export function javascriptSpec(file: string, { reuseThread, ...overrides }: Java
   return {
     name: basename(file),
     file: resolve(file),
-    command: [
-      process.execPath,
-      packagePath("dist/replay/javascript/host.js"),
-      ...(reuseThread ? ["--reuse-thread"] : []),
-    ],
+    command: [process.execPath, HOST, ...(reuseThread ? ["--reuse-thread"] : [])],
     readable: [resolve(file)],
     needsSandbox: true,
     ...overrides,

@@ -2,19 +2,26 @@
 
 import type { Explained } from "../../analyses/explain/explain.js";
 import {
+  CAUSE_IN_WORDS,
   type Cause,
   type CauseGroup,
   type Explanation,
-  groupCauses,
+  type Grade,
+  groupAcrossControls,
   type Site,
 } from "../../analyses/explain/findings.js";
 import type { StoredAudit } from "../../core/store/stored-audit.js";
 import { groupBy } from "../../support/group-by.js";
-import { listed, plural } from "../../support/text.js";
-import { type Block, heading, inOneLine, list, paragraph, type Span, styled } from "../document/document.js";
+import { listed, plural, shellCommand } from "../../support/text.js";
+import { type Block, heading, inOneLine, list, paragraph, type Span, styled, table } from "../document/document.js";
 import { Redactor, redactorFor } from "../text/redactor.js";
 
 const MOST_DOWNSTREAM = 6;
+const GRADE_IN_WORDS: Record<Grade, string> = {
+  restores: "confirmed",
+  sensitive: "likely",
+  resembles: "looks like it",
+};
 
 function siteText({ check, step, path }: Site): string {
   const what = check === "repeatable" ? `${path} between repetitions` : `${check}${path ? ` ${path}` : ""}`;
@@ -24,8 +31,14 @@ function siteText({ check, step, path }: Site): string {
     : `${what} ${check === "output" || path === "output" ? "at" : "after"} step ${step}`;
 }
 
-function title({ cause, grade, where }: Cause): Span[] {
-  return [styled("strong", cause), cause === "unexplained" ? "" : ` (${grade})`, where ? ` at ${where}` : ""];
+const inWords = ({ cause, check }: Cause) =>
+  CAUSE_IN_WORDS[cause] + (check === "repeatable" ? ", so two replays disagree" : "");
+
+/** The plain words, and then our own terms, which the manual and the JSON use. */
+function title(found: Cause): Span[] {
+  const { cause, grade, where } = found;
+  const terms = `${cause}${cause === "unexplained" ? "" : `, ${grade}`}`;
+  return [styled("strong", inWords(found)), where ? `, at ${where}` : "", styled("dim", ` (${terms})`)];
 }
 
 function causeBlocks(audit: StoredAudit, id: string, cause: Cause, lead: string): Block[] {
@@ -41,53 +54,75 @@ function causeBlocks(audit: StoredAudit, id: string, cause: Cause, lead: string)
     paragraph(`${lead}${siteText(cause)}. ${redactor.label(detail)}`),
     ...(sides.length > 0 ? [{ kind: "sides", sides } as const] : []),
     ...(restoredBy.length > 1 ? [paragraph(`Tried, and restored by: ${restoredBy.join(", ")}.`)] : []),
-    ...(fitted ? [paragraph(`Fitted, so it admits nothing: ${fitted}.`)] : []),
-    ...(later ? [paragraph(`Downstream: ${later}.`)] : []),
-    paragraph(styled("strong", "Remedy: "), remedy),
+    ...(fitted ? [paragraph(`Fitted to the log, and not recorded in it: ${fitted}.`)] : []),
+    ...(later ? [paragraph(`Later differences that may follow from it: ${later}.`)] : []),
+    paragraph(styled("strong", "What to do: "), remedy),
   ];
 }
 
-/** Controls that give the same result are shown once. */
-function acrossControls<Item extends { control: string }>(items: Item[], keyOf: (item: Item) => unknown): Item[] {
-  const groups = [...groupBy(items, (item) => JSON.stringify(keyOf(item))).values()];
-  return groups.map((alike) => ({ ...alike[0], control: alike.map(({ control }) => control).join(", ") }));
+function overview(groups: CauseGroup[], showsControls: boolean): Block {
+  const head = ["runs", "why", "how sure", ...(showsControls ? ["under"] : []), "where"];
+  const rows = groups.map((group) => [
+    String(group.cases.length),
+    inWords(group),
+    group.cause === "unexplained" ? "" : GRADE_IN_WORDS[group.grade],
+    ...(showsControls ? [group.control] : []),
+    group.where ?? "",
+  ]);
+  return table(head, rows, "rl");
 }
 
-function groupBlocks(audit: StoredAudit, explanations: Explanation[]): Block[] {
-  const keyOf = ({ cause, grade, where, remedy, cases }: CauseGroup) => [cause, grade, where, remedy, cases];
-  return acrossControls(groupCauses(explanations), keyOf).flatMap((group): Block[] => {
+function groupBlocks(audit: StoredAudit, groups: CauseGroup[]): Block[] {
+  return groups.flatMap((group): Block[] => {
     const [id = ""] = group.cases;
     const summary = [`${plural(group.cases.length, "run")} under ${group.control}: `, ...title(group)];
     return [paragraph(""), { kind: "fold", summary, blocks: causeBlocks(audit, id, group, `Such as ${id}, `) }];
   });
 }
 
+/** Controls that give the same result are shown once. */
 function caseBlocks(audit: StoredAudit, explanations: Explanation[]): Block[] {
-  const keyOf = ({ id, causes }: Explanation) => [id, causes.map((cause) => ({ ...cause, example: undefined }))];
-  return acrossControls(explanations, keyOf).flatMap(({ id, control, causes }) => [
-    heading(`${id} under ${control}`),
-    ...causes.map(
-      (cause): Block => ({ kind: "fold", summary: title(cause), blocks: causeBlocks(audit, id, cause, "In the ") }),
-    ),
-  ]);
+  const keyOf = ({ id, causes }: Explanation) =>
+    JSON.stringify([id, causes.map((cause) => ({ ...cause, example: undefined }))]);
+  return [...groupBy(explanations, keyOf).values()].flatMap((alike) => {
+    const [{ id, causes }] = alike;
+    return [
+      heading(`${id} under ${listed(alike.map(({ control }) => control))}`),
+      ...causes.map(
+        (cause): Block => ({ kind: "fold", summary: title(cause), blocks: causeBlocks(audit, id, cause, "In the ") }),
+      ),
+    ];
+  });
+}
+
+function headline({ explanations, experiments }: Explained): string {
+  const count = (some: Explanation[]) => new Set(some.map(({ id }) => id)).size;
+  const all = count(explanations);
+  const open = count(explanations.filter(({ causes }) => causes.some(({ cause }) => cause === "unexplained")));
+  const [whole, none] = all === 1 ? ["it is", "it is not"] : ["all are", "none is"];
+  const result =
+    open === 0 ? `${whole} explained` : `${open === all ? none : `${all - open} of them can be`} fully explained`;
+  return `${plural(all, "run differs", "runs differ")}, and ${result} (${plural(experiments, "experiment")}).`;
 }
 
 export function explanationDocument(
   audit: StoredAudit,
   explained: Explained,
-  { byCase, controls }: { byCase: boolean; controls?: string[] },
+  { cases = [], controls }: { cases?: string[]; controls?: string[] },
 ): Block[] {
-  const { explanations, experiments, skipped, warnings } = explained;
+  const { explanations, skipped, warnings } = explained;
+  const byCase = cases.length > 0;
   if (explanations.length === 0) {
     const scope = `${byCase ? "these cases" : "this audit"}${controls ? ` under ${listed(controls)}` : ""}`;
     return [paragraph(`Nothing to explain: no check of ${scope} found a difference.`)];
   }
-  const count = (some: Explanation[]) => new Set(some.map(({ id }) => id)).size;
-  const proven = explanations.filter(({ causes }) => causes.some(({ grade }) => grade !== "resembles"));
-  const summary = `${plural(count(explanations), "run differs", "runs differ")}; ${plural(experiments, "experiment")} found a cause for ${count(proven)}.`;
+  const groups = groupAcrossControls(explanations);
+  const next = shellCommand(["samerun", "explain", audit.folder, ...cases, "--versions"]);
   return [
-    paragraph(summary),
-    ...(byCase ? caseBlocks : groupBlocks)(audit, explanations),
+    paragraph(styled("strong", headline(explained))),
+    ...(byCase ? [] : [overview(groups, new Set(groups.map(({ control }) => control)).size > 1)]),
+    ...(groups.some(({ remedy }) => remedy.includes("--versions")) ? [paragraph(`Next: ${next}`)] : []),
+    ...(byCase ? caseBlocks(audit, explanations) : groupBlocks(audit, groups)),
     ...(skipped.length > 0
       ? [heading("Skipped versions"), list(skipped.map(({ version, reason }) => `${version}: ${reason}`))]
       : []),

@@ -1,4 +1,4 @@
-import { type Cause, type CauseGroup, groupCauses } from "../../analyses/explain/findings.js";
+import { type Cause, type CauseGroup, groupAcrossControls } from "../../analyses/explain/findings.js";
 import { listed, plural } from "../../support/text.js";
 import { type Block, code, heading, paragraph, type Span, styled, table } from "../document/document.js";
 import { type CaseSummary, type ControlSummary, firstDifference } from "../model/case-summary.js";
@@ -125,14 +125,14 @@ function causeRows(report: Report, groups: CauseGroup[], from: number): Block {
 
 /** For the first screen. `rest` says where the others are. */
 export function commonestCauses(report: Report, rest: string): Block[] {
-  const groups = groupCauses(report.explanations);
+  const groups = groupAcrossControls(report.explanations);
   if (groups.length === 0) return [];
   const shown = groups.slice(0, COMMONEST_CAUSES);
   return [heading("Causes"), causeRows(report, shown, 0), ...leftOut(groups.length, shown.length, rest)];
 }
 
 export function furtherCauses(report: Report, most: number): Block[] {
-  const groups = groupCauses(report.explanations).slice(COMMONEST_CAUSES);
+  const groups = groupAcrossControls(report.explanations).slice(COMMONEST_CAUSES);
   if (groups.length === 0) return [];
   return [
     heading("More causes", 3),

@@ -1,14 +1,11 @@
+import { hasHashSeed } from "../../../replay/javascript/spec.js";
 import { isReordering } from "../compare/hunks.js";
 import { type Setup, withConditions } from "../lab/experiment.js";
-import type { Investigation } from "../lab/investigation.js";
 import { type Factor, firstToRestore } from "./factor.js";
 
 /** Enough to reorder a set of two, 63 times in 64. */
 const SEEDS_TO_VARY = 6;
 const REMEDY = "Sort the set before it is printed, stored or chosen from. --control R recovers the order from the log.";
-
-/** JavaScript's sets keep the order of insertion. */
-const hasHashSeed = ({ spec }: Investigation) => !spec.command.some((word) => word.endsWith("javascript/host.js"));
 
 /** The audit's own seeds come first. Seed 0 turns hash randomisation off, which many harnesses do. */
 function* otherSeeds(setup: Setup, count: number): Generator<Setup> {
@@ -23,7 +20,7 @@ export const hashOrder: Factor = {
 
   variations(investigation, { base }, hunks) {
     const count = Math.max(investigation.attempts.length, isReordering(hunks) ? 2 * SEEDS_TO_VARY : SEEDS_TO_VARY);
-    return hasHashSeed(investigation) ? otherSeeds(base.setup, count) : [];
+    return hasHashSeed(investigation.spec) ? otherSeeds(base.setup, count) : [];
   },
 
   async fit(sensitivity) {

@@ -3,12 +3,13 @@
 import { type Experiment, type Setup, withConditions, withInspection } from "../lab/experiment.js";
 import { type Description, type Factor, type Fit, firstToRestore, type Sensitivity } from "./factor.js";
 import { describeRead, doubtedOrigin, locatedAt, originOf, readsOf, throughReads, variationsOf } from "./reads.js";
-import { fitDraws } from "./taped.js";
+import { fitDraws, UNDER_R } from "./taped.js";
 
 const USUAL_SEEDS = [0, 1, 42, 100, 1234, 7, 1337, 12345];
 const FARTHEST_SHIFT = 8;
 const SEEDING = "Seed the generator when recording, and declare that seed with --set seed=N.";
 const STEADY_IDS = "For runs that repeat by themselves, make the value from a counter or a seeded generator.";
+export const ENTROPY_UNDER_R = `${UNDER_R} ${STEADY_IDS}`;
 
 interface Candidate extends Pick<Description, "fitted" | "remedy"> {
   setup: Setup;
@@ -102,8 +103,7 @@ export const entropy: Factor = {
   ...throughReads("entropy", {
     isFree: ({ declared }) => declared.entropySeed === null,
     follows: (read) => `the entropy that ${read} draws`,
-    remedy:
-      "Make the value from a counter or a seeded generator, or mask it in a contract. --control H pins it for new runs.",
+    remedy: "Make the value from a counter or a seeded generator, or mask it in a contract.",
   }),
   conclusive: true,
   variations: (_, difference) => variationsOf(difference, "entropy"),

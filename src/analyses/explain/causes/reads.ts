@@ -1,6 +1,5 @@
 /** Varies the clock, the generator or entropy from some read on, and so finds the read that a value comes from. */
 import seedrandom from "seedrandom";
-import type { Evidence } from "../../../core/environment/evidence.js";
 import type { Usage } from "../../../core/environment/protocol.js";
 import { drawsOf, type PlacedDraw, randomValue } from "../../../recover/draws.js";
 import { TextDifference } from "../compare/difference.js";
@@ -41,20 +40,6 @@ const LEAPS = [
 const TICK = 1.370001 * SECOND;
 const SEED_FIELD = { rng: "seed", entropy: "entropySeed" } as const;
 
-/**
- * A tape places a draw in the environment's own file, which for a benchmark is only our adapter. So this gives the
- * line that made the read, as it is without a tape, wherever the step's list of reads says which that is.
- */
-function lineOf({ start, steps }: Evidence, { step, source, where }: PlacedDraw, read: number): string {
-  const usage = step === 0 ? start : steps[step - 1];
-  const lines = (usage?.reads ?? []).filter((line) => line.source === source);
-  if (lines.some((line) => line.where === where)) return where;
-  if (lines.length === 1) return lines[0]?.where ?? where;
-  // Only the clock has exactly one draw for each read.
-  const areInOrder = source === "clock" && lines.every(({ count }) => count === 1);
-  return (areInOrder && lines[read - 1]?.where) || where;
-}
-
 /** The draws of `source`, if the experiment ran from a tape. Those of a step count from 1, so that 0 is its start. */
 function tapedReads({ evidence }: Experiment, source: Source): (PlacedDraw & ReadPosition)[] {
   const counts = new Map<number, number>();
@@ -64,8 +49,7 @@ function tapedReads({ evidence }: Experiment, source: Source): (PlacedDraw & Rea
       const step = Math.max(0, draw.step);
       const read = (counts.get(step) ?? 0) + 1;
       counts.set(step, read);
-      const where = lineOf(evidence, draw, read);
-      return { ...draw, step, read, where, api: draw.step < 0 ? `${draw.api} at import` : draw.api };
+      return { ...draw, step, read, api: draw.step < 0 ? `${draw.api} at import` : draw.api };
     });
 }
 

@@ -7,7 +7,7 @@ import type { Investigation } from "../lab/investigation.js";
 import type { Finding, Fit, Sensitivity } from "./factor.js";
 import { describeRead, lastReadThat, locatedAt, type Origin, variantsFrom } from "./reads.js";
 
-const REMEDY = "Audit with --control R, which recovers such values from the log.";
+export const UNDER_R = "Audit with --control R, which recovers such values from the log.";
 /** Past this many reads in one value, the rest of it is put down to the earliest that was found. */
 const MOST_ORIGINS = 4;
 
@@ -17,7 +17,7 @@ function describe(source: Source, origin: Origin, advice: string) {
   return locatedAt(origin, {
     detail: `The value comes from ${describeRead(origin)}, and comes back with the ${what} that were recovered from the log.`,
     fitted: time ? `the clock at ${time}` : `the ${what} of the run`,
-    remedy: `${REMEDY} ${advice}`,
+    remedy: `${UNDER_R} ${advice}`,
   });
 }
 

@@ -91,6 +91,7 @@ def _begin(request: wire.Request) -> processes.Footprint:
     if request["version"] != wire.VERSION:
         raise SetupError(f"this host speaks protocol {wire.VERSION}, not {request['version']}; reinstall samerun")
     sys.path[:0] = request["importPaths"]
+    tape.adapted_packages.update(request["packages"])
     footprint = processes.Footprint()
     controls.install(request["conditions"])
     controls.apply(request["conditions"], "import")

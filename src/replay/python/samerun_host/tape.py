@@ -83,6 +83,9 @@ class _Thread(threading.local):
     is_muted = False
 
 
+# The installed packages that the environment's file only adapts. A draw is placed in them, and not in the adapter.
+adapted_packages: set[str] = set()
+
 _thread = _Thread()
 _tape: Tape | None = None
 _phase: _Phase | None = None
@@ -176,6 +179,7 @@ def call(source: str, api: str) -> Call | None:
     if phase is None or _thread.is_muted or phase.room() <= 0 or reads.is_harness_read():
         return None
     caller: FrameType | None = None
+    in_adapted: FrameType | None = None
     frame: FrameType | None = sys._getframe(1)
     while frame is not None:
         path = frame.f_code.co_filename
@@ -190,9 +194,12 @@ def call(source: str, api: str) -> Call | None:
             return None
         elif not is_library:
             caller = caller or frame
+            if in_adapted is None and frame.f_globals.get("__name__", "").partition(".")[0] in adapted_packages:
+                in_adapted = frame
         elif caller is None and (module := os.path.basename(path).removesuffix(".py")) in _NAMING_MODULES:
             api = f"{module}.{frame.f_code.co_name}"
         frame = frame.f_back
+    caller = in_adapted or caller
     if caller is None:
         return None
     return Call(phase, source, api, f"{reads.short_path(caller.f_code.co_filename)}:{caller.f_lineno}")
