@@ -78,7 +78,7 @@ function withUsableFolder(spec: EnvironmentSpec): EnvironmentSpec {
 
 /** Starts what a plug-in's provider asks for, and turns whatever it throws into a message that names it. */
 function hosted(provider: EnvironmentProvider): HostProvider {
-  const { name, runtimeSettings, archivedSettings, completeTrace, taskOfBranch, hints } = provider;
+  const { name, runtimeSettings, archivedSettings, versionSettings, completeTrace, taskOfBranch, hints } = provider;
   const fail = (method: string, error: unknown): never => {
     if (isInputError(error)) throw new InputError(error.message);
     throw new InputError(`the plug-in's environment "${name}" failed in ${method}: ${messageOf(error)}`);
@@ -93,6 +93,7 @@ function hosted(provider: EnvironmentProvider): HostProvider {
     name,
     runtimeSettings,
     archivedSettings,
+    versionSettings,
     resolve: async (trace, options) =>
       withUsableFolder(await specOf(await moduleFor(trace, options).catch((error) => fail("resolve", error)), options)),
     adopt: async (trace, options) => {

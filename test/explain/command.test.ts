@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
-import { EXPERIMENT } from "../../src/analyses/explain/lab/lab.js";
+import { EXPERIMENT } from "../../src/analyses/explain/lab/notebook.js";
 import { StoredAudit } from "../../src/core/store/stored-audit.js";
 import { auditJson, samerun } from "../helpers/cli.js";
 import { jsonLines, tempFolder } from "../helpers/files.js";

@@ -114,9 +114,9 @@ describe("the search of versions", () => {
         expect(new Set(tried).size).toBe(tried.length);
         expect(boundary !== undefined).toBe(history.includes("G"));
         if (!boundary) return;
-        const { good, bad, farGood, restoring } = boundary;
+        const { good, bad, restoring } = boundary;
         expect(history.slice(Math.min(good, bad), Math.max(good, bad) + 1)).toMatch(/^(Gx*[bC]|[bC]x*G)$/);
-        expect(restoring).toEqual(expect.arrayContaining([good, farGood]));
+        expect(restoring).toEqual(expect.arrayContaining([good]));
         for (const index of restoring) expect([history[index], tried.includes(index)]).toEqual(["G", true]);
       }),
     );
@@ -124,7 +124,7 @@ describe("the search of versions", () => {
 
   it("needs few tries in a long history", async () => {
     const { boundary, tried } = await search(`${"G".repeat(700)}${"b".repeat(300)}C`);
-    expect(boundary).toMatchObject({ good: 699, bad: 700, farGood: 0 });
+    expect(boundary).toMatchObject({ good: 699, bad: 700 });
     expect(tried.length).toBeLessThan(25);
   });
 });

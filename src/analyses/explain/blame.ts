@@ -9,7 +9,7 @@ import { locale } from "./causes/locale.js";
 import { entropy, rng } from "./causes/randomness.js";
 import { timezone } from "./causes/timezone.js";
 import { departures, spansOf, TextDifference, within } from "./compare/difference.js";
-import type { Hunk, Span } from "./compare/hunks.js";
+import { type Hunk, isSwap, type Span } from "./compare/hunks.js";
 import type { Grade } from "./findings.js";
 import type { Experiment } from "./lab/experiment.js";
 import type { Investigation } from "./lab/investigation.js";
@@ -42,8 +42,13 @@ async function isReproducible(sensitivity: Sensitivity, experiment: Experiment):
         ?.filter(within(spansOf(hunks)))
         .map(({ right }) => right.text),
     );
-  const repeats = hunks.every(({ right }) => right.text.length < 8) ? [2, 3, 4] : [2];
+  // No noise gives a long word of the archive's back, such as a time to the microsecond.
+  const isPrecise = ({ left }: Hunk) => left.text.length >= 12 && /\d{4}/.test(left.text);
+  if (hunks.every(isSwap) && hunks.some(isPrecise) && difference.isExactIn(experiment, hunks)) return true;
+  const isShort = hunks.every(({ right }) => right.text.length < 8);
   for (const each of [experiment, base]) {
+    // Repeat 1 of the base has mostly been made already, to see what varies.
+    const repeats = [each === base ? 1 : 2, ...(isShort ? [3, 4] : [])];
     for (const repeat of repeats)
       if (valueIn(await investigation.run({ ...each.setup, repeat })) !== valueIn(each)) return false;
   }

@@ -1,5 +1,6 @@
 import { type Attribution, blameFactors, FACTORS } from "./blame.js";
 import { CauseList } from "./cause-list.js";
+import { timesIn } from "./causes/clock.js";
 import { describeEdit } from "./causes/edited-code.js";
 import type { Description } from "./causes/factor.js";
 import { MACHINE_SHAPES } from "./causes/machine-shapes.js";
@@ -118,6 +119,8 @@ export class Diagnosis {
       const { factor, grade, description, difference, hunks } = attribution;
       const cause = list.add(factor.name, grade, description, difference, hunks);
       if (keepForLater) this.downstream.keep(cause, attribution);
+      const [time] = factor.name === "clock" && archived ? hunks.flatMap(({ left }) => timesIn(left.text)) : [];
+      if (time !== undefined) investigation.lab.dates.note(investigation.trace, time);
       if (grade !== "restores") unrestored.push({ cause, difference, hunks });
     };
     let [difference, left] = [first, first.hunks];

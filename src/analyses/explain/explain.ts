@@ -12,9 +12,10 @@ import { ENTROPY_UNDER_R } from "./causes/randomness.js";
 import { type Expectation, unmetByRepetitions, unmetByReplay } from "./compare/expectations.js";
 import { Diagnosis, type Leftover } from "./diagnosis.js";
 import { type Cause, EXPLANATION, type Explanation } from "./findings.js";
-import type { Depth, Experiment } from "./lab/experiment.js";
+import type { Depth } from "./lab/experiment.js";
 import { Investigation } from "./lab/investigation.js";
 import { Lab } from "./lab/lab.js";
+import { Notebook } from "./lab/notebook.js";
 import { Recovered } from "./lab/recovered.js";
 import { rootCauses, type Standing } from "./roots.js";
 import { SimilarDifferences } from "./similar-differences.js";
@@ -76,8 +77,8 @@ function preferR(audit: StoredAudit, stored: StoredCase, cause: Cause): void {
 async function explainCase(lab: Lab, kinds: SimilarDifferences, stored: StoredCase, controls: string[]) {
   const { trace } = stored;
   const spec = await lab.replayer.environments.specFor(trace);
-  const experiments = new Map<string, Promise<Experiment>>();
-  const recovered = new Recovered(lab, spec, stored);
+  const { experiments, fit } = lab.notebook.earlier(trace.id);
+  const recovered = new Recovered(lab, spec, stored, fit);
   const explained: { explanation: Explanation; leftovers: Leftover[]; standing: Standing }[] = [];
   const admitBy = (check: CheckName) => commandToAdmit(lab.audit, stored, check);
   for (const { control, checks, attempts } of differingControls(stored, lab.audit, controls)) {
@@ -152,13 +153,16 @@ async function explainAll(lab: Lab, options: ExplainOptions): Promise<Explained>
       .slice(start, start + BATCH)
       .map((id) => explainCase(lab, kinds, load(id), controls).finally(options.onCase));
     const results = (await Promise.all(batch)).flat();
-    await search.explain(results.flatMap(({ leftovers }) => leftovers));
-    for (const { explanation, standing } of results) {
-      explanation.causes = rootCauses(explanation.causes, standing);
-      audit.addFinding(EXPLANATION, explanation.id, explanation);
-      explanations.push(explanation);
-    }
+    const keep = () =>
+      results.map(({ explanation, standing }) => {
+        const found = { ...explanation, causes: rootCauses(explanation.causes, standing) };
+        audit.addFinding(EXPLANATION, found.id, found);
+        return found;
+      });
+    // What is known so far is kept even if the search of versions is interrupted.
+    await search.explain(results.flatMap(({ leftovers }) => leftovers)).finally(() => explanations.push(...keep()));
   }
+  lab.notebook.finish();
   const skipped = [...search.skipped].map(([version, reason]) => ({ version, reason }));
   skipped.sort((one, other) => compareVersions(one.version, other.version));
   return { explanations, experiments: lab.experiments, skipped, warnings: search.histories.warnings };
@@ -166,7 +170,8 @@ async function explainAll(lab: Lab, options: ExplainOptions): Promise<Explained>
 
 /** Finds the causes of an audit's differences by experiment, and stores the causes and the experiments. */
 export async function explainAudit(audit: StoredAudit, options: ExplainOptions = {}): Promise<Explained> {
-  const replayer = replayerFor({ ...audit.plan, execution: options.execution ?? audit.plan.execution }, options);
+  const { execution = audit.plan.execution, budget = DEFAULT_BUDGET } = options;
+  const replayer = replayerFor({ ...audit.plan, execution }, options);
   const failure = new AbortController();
   const stop = () => {
     failure.abort(options.signal?.reason);
@@ -174,7 +179,7 @@ export async function explainAudit(audit: StoredAudit, options: ExplainOptions =
   };
   options.signal?.addEventListener("abort", stop);
   try {
-    return await explainAll(new Lab(audit, replayer, options.budget ?? DEFAULT_BUDGET, failure.signal), options);
+    return await explainAll(new Lab(audit, replayer, new Notebook(audit, execution), budget, failure.signal), options);
   } finally {
     options.signal?.removeEventListener("abort", stop);
     await stop();

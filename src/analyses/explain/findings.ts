@@ -87,6 +87,12 @@ export function storedExplanations(audit: StoredAudit, id?: string): Explanation
   return [...new Map(all.map((each) => [JSON.stringify([each.id, each.control]), each])).values()];
 }
 
+/** A cause that only makes repetitions disagree does not explain a difference from the archive, if there is one. */
+export function mainCauses({ causes }: Explanation): Cause[] {
+  const againstArchive = causes.filter(({ check }) => check !== "repeatable");
+  return againstArchive.length > 0 ? againstArchive : causes;
+}
+
 const kindOf = ({ cause, grade, where, remedy, check }: Cause) =>
   JSON.stringify([cause, grade, where, remedy, check === "repeatable"]);
 

@@ -10,7 +10,7 @@ import { explanationDocument } from "../../report/formats/explanation.js";
 import { explainedJson } from "../../report/formats/json.js";
 import { refreshReports } from "../../report/render.js";
 import { InputError } from "../../support/errors.js";
-import { plural } from "../../support/text.js";
+import { plural, shellCommand } from "../../support/text.js";
 import { abortOnInterrupt, EXIT, exitWith } from "../../terminal/exit.js";
 import {
   addExecutionOptions,
@@ -61,7 +61,8 @@ export async function explainWithProgress(audit: StoredAudit, options: ExplainOp
     });
   } catch (error) {
     if (!interruption.signal.aborted) throw error;
-    tell("Interrupted. The audit is as it was; samerun explain starts the search again.");
+    const again = shellCommand(["samerun", "explain", audit.folder, ...(options.versions ? ["--versions"] : [])]);
+    tell(`Interrupted. The experiments so far are kept, and ${again} goes on from them.`);
     return undefined;
   } finally {
     progress?.stop();

@@ -33,6 +33,13 @@ export interface Confinement {
   start?: string;
 }
 
+export interface Release {
+  distribution: string;
+  version: string;
+  /** Another release needs more than its own files: other dependencies, or a step after the install. */
+  standsAlone?: boolean;
+}
+
 /** Everything needed to start an environment's host. Plain data. */
 export interface EnvironmentSpec {
   /** For people, such as `shop.py` or a package and its version. */
@@ -47,7 +54,7 @@ export interface EnvironmentSpec {
   /** Import names of installed packages whose files are hashed as the environment's source. */
   packages?: string[];
   /** The makers' package that an adapter runs: a release, or its folder in a checkout. `explain` searches the others. */
-  origin?: { distribution: string; version: string } | { folder: string };
+  origin?: Release | { folder: string };
   /** Files and folders that the sandbox shows, read-only, besides the system's and samerun's own. */
   readable: string[];
   variables?: Record<string, string>;
@@ -130,6 +137,8 @@ export interface EnvironmentProvider {
   runtimeSettings?: string[];
   /** Those among them that an archive may give as text, since they name nothing to install, import or show. */
   archivedSettings?: string[];
+  /** Settings that choose a version of the environment's data, each with its values, the default first. */
+  versionSettings?: Record<string, string[]>;
   /**
    * Is offered each selected run for which the user gave no environment of their own. To take it, give it back with
    * `environment` set, and with any settings that depend on the user's options.

@@ -31,6 +31,7 @@ const provider: EnvironmentProvider = {
   name: "tau2-bench",
   runtimeSettings: ["tasks"],
   archivedSettings: ["tasks"],
+  versionSettings: { tasks: Object.keys(GRADED_WITH) },
   resolve({ release, settings: { tasks = "file" } }, { runtime }) {
     if (runtime === undefined) throw needsCheckout(release);
     if (!Object.hasOwn(GRADED_WITH, String(tasks))) {

@@ -21,6 +21,8 @@ export interface Install {
   withDependencies?: boolean;
   /** Arguments for the new interpreter, run once after the install, in the runtime's folder. */
   afterInstall?: string[];
+  /** It will be imported only once or twice, so it is not worth copying and compiling. */
+  forTrial?: boolean;
 }
 
 export function cacheFolder(): string {
@@ -55,14 +57,12 @@ async function build(base: Interpreter, folder: string, install: Install): Promi
   if (uv) {
     await run(uv, ["venv", "--no-project", "--allow-existing", "--python", base.executable, folder], folder);
     // Copies, since an install step may write into the packages; bytecode now, since the sandbox cannot write it.
-    await run(
-      uv,
-      ["pip", "install", "--python", python, "--link-mode=copy", "--compile-bytecode", ...packages],
-      folder,
-    );
+    const forLongUse = install.forTrial ? [] : ["--link-mode=copy", "--compile-bytecode"];
+    await run(uv, ["pip", "install", "--python", python, ...forLongUse, ...packages], folder);
   } else {
     await run(base.executable, ["-m", "venv", folder], folder);
-    await run(python, ["-m", "pip", "install", "--no-input", "--disable-pip-version-check", ...packages], folder);
+    const flags = ["--no-input", "--disable-pip-version-check", ...(install.forTrial ? ["--no-compile"] : [])];
+    await run(python, ["-m", "pip", "install", ...flags, ...packages], folder);
   }
   if (install.afterInstall) await run(python, install.afterInstall, folder);
   writeFileSync(join(folder, READY), `${install.label}\n`);

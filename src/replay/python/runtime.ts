@@ -63,7 +63,8 @@ export async function runtimeSpec(
   }
   const hasOwn = python !== undefined && base.folders.some((folder) => existsSync(join(folder, module)));
   if (wanted.refusal && runtime === undefined && !hasOwn) throw new InputError(wanted.refusal);
-  const release = (number = "") => ({ distribution: distribution ?? module, version: number });
+  const apart = (wanted.resolveOtherReleases || afterInstall) && { standsAlone: true };
+  const release = (number = "") => ({ distribution: distribution ?? module, version: number, ...apart });
   const spec = (interpreter: Interpreter, name: string, origin: NonNullable<EnvironmentSpec["origin"]>) =>
     pythonSpec(interpreter, {
       ...adapter,

@@ -8,6 +8,7 @@ import {
   type Explanation,
   type Grade,
   groupAcrossControls,
+  mainCauses,
   type Site,
 } from "../../analyses/explain/findings.js";
 import type { StoredAudit } from "../../core/store/stored-audit.js";
@@ -98,10 +99,10 @@ function caseBlocks(audit: StoredAudit, explanations: Explanation[]): Block[] {
 function headline({ explanations, experiments }: Explained): string {
   const count = (some: Explanation[]) => new Set(some.map(({ id }) => id)).size;
   const all = count(explanations);
-  const open = count(explanations.filter(({ causes }) => causes.some(({ cause }) => cause === "unexplained")));
+  const open = count(explanations.filter((each) => mainCauses(each).some(({ cause }) => cause === "unexplained")));
   const [whole, none] = all === 1 ? ["it is", "it is not"] : ["all are", "none is"];
   const result =
-    open === 0 ? `${whole} explained` : `${open === all ? none : `${all - open} of them can be`} fully explained`;
+    open === 0 ? `${whole} explained` : `${open === all ? none : plural(all - open, "is", "are")} fully explained`;
   return `${plural(all, "run differs", "runs differ")}, and ${result} (${plural(experiments, "experiment")}).`;
 }
 
@@ -116,7 +117,7 @@ export function explanationDocument(
     const scope = `${byCase ? "these cases" : "this audit"}${controls ? ` under ${listed(controls)}` : ""}`;
     return [paragraph(`Nothing to explain: no check of ${scope} found a difference.`)];
   }
-  const groups = groupAcrossControls(explanations);
+  const groups = groupAcrossControls(explanations.map((each) => ({ ...each, causes: mainCauses(each) })));
   const next = shellCommand(["samerun", "explain", audit.folder, ...cases, "--versions"]);
   return [
     paragraph(styled("strong", headline(explained))),

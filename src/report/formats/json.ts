@@ -1,5 +1,5 @@
 import type { Explained } from "../../analyses/explain/explain.js";
-import { type Cause, type Explanation, groupCauses } from "../../analyses/explain/findings.js";
+import { type Cause, type Explanation, groupCauses, mainCauses } from "../../analyses/explain/findings.js";
 import { mapValues } from "../../support/map-values.js";
 import { toJson } from "../../support/text.js";
 import type { CaseSummary, Result } from "../model/case-summary.js";
@@ -106,10 +106,9 @@ function causeJson(found: Cause) {
   return { cause, grade, step: origin || step, where, shows, downstream, detail, remedy, fitted, restoredBy };
 }
 
-function explanationJson({ id, source, control, causes }: Explanation) {
-  // A cause that only makes repetitions disagree does not explain a difference from the archive, so it is listed apart.
-  const againstArchive = causes.filter(({ check }) => check !== "repeatable");
-  const main = againstArchive.length > 0 ? againstArchive : causes;
+function explanationJson(explanation: Explanation) {
+  const { id, source, control, causes } = explanation;
+  const main = mainCauses(explanation);
   const besides = causes.filter((cause) => !main.includes(cause));
   return { id, source, control, causes: main.map(causeJson), alsoUnrepeatable: besides.map(causeJson) };
 }

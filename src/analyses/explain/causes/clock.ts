@@ -1,6 +1,7 @@
 import { parseTime } from "../../../core/trace/time.js";
 import { zoneOffset } from "../../../recover/clock/sightings.js";
 import type { PlacedDraw } from "../../../recover/draws.js";
+import { machineZone } from "../lab/investigation.js";
 import { type Factor, type Fit, firstToRestore, type Sensitivity } from "./factor.js";
 import { describeRead, locatedAt, originOf, readsOf, throughReads, variationsOf, withClock } from "./reads.js";
 import { fitDraws } from "./taped.js";
@@ -18,7 +19,7 @@ export function timesIn(text: string): number[] {
 /** Times that read on a wall in the experiment's zone as the fitted ones do in the fitter's. */
 async function onTheSameWall({ investigation, difference }: Sensitivity, draws: PlacedDraw[]): Promise<PlacedDraw[]> {
   const there = (await investigation.recovered.fit()).conditions.timezone ?? "UTC";
-  const here = difference.base.setup.conditions.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
+  const here = difference.base.setup.conditions.timezone ?? machineZone() ?? "UTC";
   return draws.map((draw) => {
     const wall = BigInt(draw.value) + zoneOffset(there, BigInt(draw.value));
     return { ...draw, value: String(wall - zoneOffset(here, wall - zoneOffset(here, wall))) };

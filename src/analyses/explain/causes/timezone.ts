@@ -13,7 +13,11 @@ const OFFSET = /^[+-]\d\d:?\d\d$/;
 const HOUR = 3.6e9;
 
 /** The hunks that stay the same when the clock is varied, and those that are an offset from UTC. */
-async function independentOfClock({ investigation, difference, hunks }: Sensitivity): Promise<Hunk[]> {
+async function independentOfClock({
+  investigation,
+  difference,
+  hunks,
+}: Omit<Sensitivity, "variations">): Promise<Hunk[]> {
   const moved = new Set(difference.changedBy(await investigation.run(varied(difference.base, "clock", 0)), hunks));
   return hunks.filter((hunk) => !moved.has(hunk) || OFFSET.test(hunk.left.text));
 }
@@ -39,9 +43,14 @@ export const timezone: Factor = {
   name: "timezone",
   isFree: () => false,
 
-  variations(_, { base }, hunks) {
+  async *variations(investigation, difference, hunks) {
+    const { base, expectation } = difference;
+    // Each zone needs a host of its own, so none is tried where it could claim nothing.
+    const readsFreeClock =
+      investigation.declared.clock === null && readsOf(base, "clock", expectation.after).length > 0;
+    if (readsFreeClock && (await independentOfClock({ investigation, difference, hunks })).length === 0) return;
     const seasonal = hunks.some(({ left }) => SHOWS_TIME.test(left.text)) ? SEASONAL_ZONES : [];
-    return [...FAR_ZONES, ...seasonal].map((zone) => withConditions(base.setup, { timezone: zone }));
+    for (const zone of [...FAR_ZONES, ...seasonal]) yield withConditions(base.setup, { timezone: zone });
   },
 
   /** Every local time changes with the zone, so a time is evidence of the archive's zone only if the clock is known. */

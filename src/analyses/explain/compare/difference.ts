@@ -113,6 +113,11 @@ export class TextDifference {
     return restores(hunks);
   }
 
+  /** As `isRestoredBy`, but with no time or id left over. */
+  isExactIn(experiment: Experiment, hunks: Hunk[]): boolean {
+    return departures(this.expectation, experiment)?.some(within(spansOf(hunks))) === false;
+  }
+
   /** Whether `experiment` departs from the expected text where the base does not. */
   isBrokenBy(experiment: Experiment): boolean {
     const left = departures(this.expectation, experiment);

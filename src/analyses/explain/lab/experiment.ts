@@ -5,7 +5,7 @@ import type { Session } from "../../../core/environment/session.js";
 import type { EnvironmentSpec } from "../../../core/environment/spec.js";
 import type { RenamedId, Tape } from "../../../core/environment/tape.js";
 import { type Json, stringifyJson } from "../../../core/trace/json.js";
-import type { Trace } from "../../../core/trace/trace.js";
+import type { Settings, Trace } from "../../../core/trace/trace.js";
 import { type PlacedDraw, tapeOf } from "../../../recover/draws.js";
 import type { Script } from "../../../replay/attempt.js";
 import { renamingIds } from "../../../replay/renaming.js";
@@ -48,6 +48,8 @@ export interface Setup {
   locale?: string;
   /** The label of another version of the environment. */
   version?: string;
+  /** In place of the run's own. */
+  settings?: Settings;
   /** Distinguishes repeats of one setup. Repeat 1 runs on another host, to show what varies at import. */
   repeat?: number;
 }
@@ -100,8 +102,9 @@ export interface ExperimentRequest {
   earlier: Trace[];
 }
 
-function arranged(trace: Trace, { order }: Setup): Trace {
-  return { ...trace, steps: order?.flatMap((index) => trace.steps[index] ?? []) ?? trace.steps };
+function arranged(trace: Trace, { order, settings }: Setup): Trace {
+  const steps = order?.flatMap((index) => trace.steps[index] ?? []) ?? trace.steps;
+  return { ...trace, steps, settings: { ...trace.settings, ...settings } };
 }
 
 /** A tape's phases are numbered as the steps run, so in another order each step takes its values along. */

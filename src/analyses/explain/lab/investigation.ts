@@ -1,4 +1,3 @@
-import stableStringify from "fast-json-stable-stringify";
 import { DEFAULT_SEED } from "../../../core/control.js";
 import type { Evidence } from "../../../core/environment/evidence.js";
 import type { Conditions } from "../../../core/environment/protocol.js";
@@ -11,12 +10,15 @@ import { departures, TextDifference } from "../compare/difference.js";
 import { type Expectation, expectedOutput } from "../compare/expectations.js";
 import { type Depth, type Experiment, type Setup, type Source, withConditions } from "./experiment.js";
 import type { Lab } from "./lab.js";
+import { keyOfExperiment } from "./notebook.js";
 import type { Recovered } from "./recovered.js";
 
 export class BudgetSpent extends Error {}
 
 /** No harness is likely to have used this seed, so pinning to it does not restore a value by accident. */
 export const ARBITRARY_SEED = 741_103_597;
+
+export const machineZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 /** The experiments on one case under one control, within a budget. */
 export class Investigation {
@@ -46,7 +48,7 @@ export class Investigation {
   /** Runs an experiment, unless the same setup was run before. Throws BudgetSpent when the budget is used up. */
   async run(setup: Setup, spec = this.spec): Promise<Experiment> {
     const { depth, experiments } = this;
-    const key = stableStringify([setup, depth]);
+    const key = keyOfExperiment(setup, depth);
     if (!this.asked.has(key) && this.asked.size >= this.lab.budget) throw new BudgetSpent();
     this.asked.add(key);
     const experiment = experiments.get(key) ?? this.lab.run(spec, this.trace, setup, depth);
@@ -62,6 +64,8 @@ export class Investigation {
     const conditions = {
       ...declared,
       seed: declared.seed ?? ARBITRARY_SEED,
+      // The fitter works in UTC. Naming the machine's zone where that is UTC too lets both share their hosts.
+      timezone: declared.timezone ?? (machineZone() === "UTC" ? "UTC" : null),
       // If nothing draws a random value, reseeding has no effect, so N and C can share their experiments.
       reseedEachStep: declared.reseedEachStep && (drew || attempts.some(({ start }) => start?.reads)),
       clock: declared.clock ?? Math.floor(Date.parse(this.lab.audit.plan.started) / 1000) * 1e6,

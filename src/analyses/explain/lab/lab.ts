@@ -9,6 +9,7 @@ import { groupBy } from "../../../support/group-by.js";
 import { sha256 } from "../../../support/hash.js";
 import { packagePath } from "../../../support/package.js";
 import { isInside } from "../../../support/paths.js";
+import { Dates } from "./dates.js";
 import {
   type Depth,
   type Experiment,
@@ -18,8 +19,7 @@ import {
   type Setup,
   scriptTo,
 } from "./experiment.js";
-
-export const EXPERIMENT = "experiment";
+import type { Notebook } from "./notebook.js";
 
 interface Waiting {
   rank: number;
@@ -33,6 +33,7 @@ interface Waiting {
 export class Lab {
   experiments = 0;
   readonly neighbours = new Neighbours(this);
+  readonly dates = new Dates();
   private readonly ranks = new Map<string, number>();
   private readonly waiting: Waiting[] = [];
   private readonly localised = new Map<string, EnvironmentSpec>();
@@ -42,6 +43,7 @@ export class Lab {
   constructor(
     readonly audit: StoredAudit,
     readonly replayer: Replayer,
+    readonly notebook: Notebook,
     /** The most experiments on one case under one control. */
     readonly budget: number,
     readonly signal?: AbortSignal,
@@ -52,7 +54,7 @@ export class Lab {
       const earlier = this.traces(setup.after ?? []);
       return runExperiment(this.replayer.runner, { spec: this.inLocale(spec, setup), trace, setup, depth, earlier });
     });
-    this.keep(trace.id, experiment);
+    this.keep(trace.id, { ...experiment, depth });
     return experiment;
   }
 
@@ -85,7 +87,7 @@ export class Lab {
 
   keep(id: string, experiment: object, attempts = 1): void {
     this.experiments += attempts;
-    this.audit.addFinding(EXPERIMENT, id, { id, ...experiment });
+    this.notebook.keep(id, experiment);
   }
 
   traces(ids: string[]): Trace[] {

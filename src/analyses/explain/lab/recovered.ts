@@ -14,8 +14,9 @@ export class Recovered {
     private readonly lab: Lab,
     private readonly spec: EnvironmentSpec,
     private readonly stored: StoredCase,
+    earlier?: Fit,
   ) {
-    this.known = stored.attempts.flatMap(({ evidence }) => recoveredIn(evidence) ?? []).at(-1);
+    this.known = stored.attempts.flatMap(({ evidence }) => recoveredIn(evidence) ?? []).at(-1) ?? earlier;
   }
 
   async fit(): Promise<Fit> {

@@ -8,18 +8,21 @@ import { messageOf } from "../../../support/errors.js";
 import type { Leftover } from "../diagnosis.js";
 import { withInspection } from "../lab/experiment.js";
 import type { Lab } from "../lab/lab.js";
+import type { VersionRange } from "./bisect.js";
 import { commitHistory } from "./commits.js";
 import type { History } from "./history.js";
 import { dependencyHistory, pythonHistory, releaseHistory } from "./releases.js";
+import { settingHistories } from "./settings.js";
 
 const PROJECT_MARKERS = ["pyproject.toml", "setup.py", "package.json"];
 const VERSION_NUMBER = /\d+(?:\.\d+)+/;
 const MOST_DEPENDENCIES = 3;
+/** A dependency is taken to have been at most this much older than the run. */
+const YEARS_OF_A_PIN = 2;
+const MOST_DATED_TRIES = 4;
 
-export interface Suspect {
+export interface Suspect extends Pick<VersionRange, "hints" | "among" | "likely"> {
   history: History;
-  /** Indexes to try first. */
-  hints?: number[];
 }
 
 /** Looking at the user's recent commits installs nothing, so it is done without being asked. */
@@ -31,6 +34,23 @@ const MOST_UNASKED_TRIES = 10;
 function recentPartOf(history: History): History {
   const versions = history.versions.slice(Math.max(0, history.current - RECENT_COMMITS), history.current + 1);
   return { ...history, versions, current: versions.length - 1, mostTries: MOST_UNASKED_TRIES };
+}
+
+/** A run was made with the release of its day or an older one, or from the source that became the next one. */
+async function ownOfItsTime(history: History, day?: string): Promise<Suspect> {
+  const newest = day && (await history.newestOn?.(day));
+  if (typeof newest !== "number") return { history };
+  return { history, hints: [newest], among: [0, Math.min(newest + 1, history.versions.length - 1)] };
+}
+
+async function dependencyOfItsTime(history: History, day?: string): Promise<Suspect> {
+  const newest = day && (await history.newestOn?.(day));
+  if (!day || typeof newest !== "number") return { history };
+  const oldest = await history.newestOn?.(`${Number(day.slice(0, 4)) - YEARS_OF_A_PIN}${day.slice(4, 8)}01`);
+  // The environment seldom even imports under another major release.
+  const majorOf = (index: number) => /==(\d+)/.exec(history.versions[index]?.label ?? "")?.[1];
+  const sameMajor = history.versions.findIndex((_, index) => majorOf(index) === majorOf(newest));
+  return { history: { ...history, mostTries: MOST_DATED_TRIES }, among: [Math.max(oldest ?? 0, sameMajor), newest] };
 }
 
 const hasPrefix = (version: string, prefix: string) => `${version}.`.startsWith(`${prefix}.`);
@@ -48,15 +68,17 @@ export class Histories {
   ) {}
 
   /** Whether the environment is the user's own file. */
-  get isUsers(): boolean {
+  private get isUsers(): boolean {
     return (this.options.env ?? this.options.tools) !== undefined;
   }
 
-  /** The histories to search, likeliest first. Each is listed only once the earlier ones have been searched in vain. */
+  /** The histories to search, cheapest first. Each is listed only once the earlier ones have been searched in vain. */
   async *suspectsFor(leftover: Leftover): AsyncGenerator<Suspect> {
-    const { spec } = leftover.investigation;
+    const { spec, trace } = leftover.investigation;
+    for (const history of settingHistories(this.lab.replayer.environments, trace)) yield { history };
+    const ownHistory = () => this.once(spec, "the environment", () => this.ownHistory(spec));
     if (this.scope === "recent commits") {
-      const own = await this.once(spec, "the environment", () => this.ownHistory(spec));
+      const own = this.isUsers && (await ownHistory());
       if (own) yield { history: recentPartOf(own) };
       return;
     }
@@ -65,18 +87,28 @@ export class Histories {
     this.installed.set(spec, versions);
     const { python, ...packages } = await versions;
     if (spec.origin && "distribution" in spec.origin) delete packages[spec.origin.distribution];
+    const day = this.lab.dates.dayOf(trace);
     if (python) yield* this.namedInOutput(leftover, packages);
-    const own = await this.once(spec, "the environment", () => this.ownHistory(spec));
-    if (own) yield { history: own, hints: await this.defaultRelease(leftover, own) };
-    if (!python) return;
-    const pythons = await this.once(spec, "Python", () => pythonHistory(spec, this.options));
-    if (pythons) yield { history: pythons };
-    for (const name of (await this.ranIn(leftover))
-      .filter((each) => Object.hasOwn(packages, each))
-      .slice(0, MOST_DEPENDENCIES)) {
-      const history = await this.dependency(spec, name, packages);
-      if (history) yield { history };
+    const own = await ownHistory();
+    if (own) {
+      const suspect = await ownOfItsTime(own, day);
+      yield { ...suspect, hints: [...(await this.defaultRelease(leftover, own)), ...(suspect.hints ?? [])] };
     }
+    if (!python) return;
+    // The user's own file runs on another Python as it is, whereas a benchmark must be installed again for each.
+    if (!spec.origin) yield* this.pythons(spec);
+    const ran = (await this.ranIn(leftover)).filter((each) => Object.hasOwn(packages, each));
+    for (const name of ran.slice(0, MOST_DEPENDENCIES)) {
+      const history = await this.dependency(spec, name, packages);
+      if (history) yield dependencyOfItsTime(history, day);
+    }
+    if (spec.origin) yield* this.pythons(spec);
+  }
+
+  /** A change between two Pythons stays in the later ones, so the oldest and the newest show whether there is one. */
+  private async *pythons(spec: EnvironmentSpec): AsyncGenerator<Suspect> {
+    const history = await this.once(spec, "Python", () => pythonHistory(spec, this.options));
+    if (history) yield { history, among: [0, history.versions.length - 1] };
   }
 
   private get options() {
@@ -104,8 +136,7 @@ export class Histories {
         if (!history) continue;
         const fits = history.versions.map(({ label }) => hasPrefix(label, `${name}==${then}`));
         const [first, last] = [fits.indexOf(true), fits.lastIndexOf(true)];
-        const hints = [last, last + 1, first, first - 1].filter((index) => index >= 0 && index < fits.length);
-        if (first >= 0) yield { history: { ...history, mostTries: hints.length }, hints };
+        if (first >= 0) yield { history, among: [first, last], likely: [last + 1, first - 1] };
       }
     }
   }
@@ -119,12 +150,12 @@ export class Histories {
   }
 
   private dependency(spec: EnvironmentSpec, name: string, packages: Record<string, string>) {
-    return this.once(spec, name, () => dependencyHistory(name, packages[name] ?? "", spec, this.options));
+    return this.once(spec, name, () => dependencyHistory(name, packages[name] ?? "", spec));
   }
 
   private async ownHistory(spec: EnvironmentSpec): Promise<History | undefined> {
     const { origin } = spec;
-    if (origin && "version" in origin) return releaseHistory(origin.distribution, origin.version, this.options);
+    if (origin && "version" in origin) return releaseHistory(origin, spec, this.options);
     const folder = origin?.folder ?? (this.isUsers && projectRoot(dirname(spec.file), PROJECT_MARKERS));
     const history = folder ? await commitHistory(folder, spec) : undefined;
     if (!history && this.scope === "all")

@@ -1,7 +1,7 @@
 import type { EnvironmentSpec } from "../../../core/environment/spec.js";
-import type { Trace } from "../../../core/trace/trace.js";
+import type { Settings, Trace } from "../../../core/trace/trace.js";
 
-/** A release, a commit or an interpreter. */
+/** A release, a commit, an interpreter, or a value of a setting that chooses the data. */
 export interface Version {
   /** Such as `name==1.2.0`, or a commit's short hash. */
   label: string;
@@ -9,6 +9,8 @@ export interface Version {
   remedy: string;
   /** Installs or exports it. Throws an InputError if that fails. */
   resolve(trace: Trace): Promise<EnvironmentSpec>;
+  /** In place of the run's own. */
+  settings?: Settings;
   /** For a merge: the branch that it brought in, from where that forked. Its tip stands for the current version. */
   branch?(): Promise<Version[]>;
 }
@@ -23,6 +25,8 @@ export interface History {
   ofChanges?: boolean;
   /** The most versions to try for one difference. */
   mostTries: number;
+  /** The index of the newest version on a day, such as `2024-06-18`. Undefined if that cannot be found out. */
+  newestOn?(day: string): Promise<number | undefined>;
 }
 
 /** Orders dotted numbers. */

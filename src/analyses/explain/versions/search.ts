@@ -5,32 +5,26 @@ import type { EnvironmentSpec } from "../../../core/environment/spec.js";
 import type { Trace } from "../../../core/trace/trace.js";
 import { InputError } from "../../../support/errors.js";
 import { groupBy } from "../../../support/group-by.js";
+import { plural } from "../../../support/text.js";
 import type { Leftover } from "../diagnosis.js";
 import type { Cause } from "../findings.js";
 import { BudgetSpent } from "../lab/investigation.js";
 import type { Lab } from "../lab/lab.js";
 import { kindOf } from "../similar-differences.js";
 import { type Boundary, findBoundary, type Probe } from "./bisect.js";
-import { Histories, type Scope } from "./histories.js";
+import { Histories, type Scope, type Suspect } from "./histories.js";
 import type { History, Version } from "./history.js";
 
-function describeBoundary({ cause, versions, ofChanges }: History, { good, bad, farGood, restoring }: Boundary) {
+function describeBoundary({ cause, versions, ofChanges }: History, { good, bad, restoring }: Boundary) {
   const label = (index: number) => versions[index]?.label ?? "";
-  const [first, last] = [Math.min(good, farGood), Math.max(good, farGood)];
   const [earlier, later] = [Math.min(good, bad), Math.max(good, bad)];
-  const tried = restoring.filter((index) => index >= first && index <= last).length;
-  const untried = last - first + 1 - tried;
-  const stretch =
-    first === last
-      ? label(good)
-      : `${label(first)} to ${label(last)}${untried > 0 ? ` (${tried} of these ${tried + untried} were tried)` : ""}`;
   const gap = later - earlier > 1 ? ` The ${later - earlier - 1} between them could not be run.` : "";
   return {
     cause,
     grade: "restores",
     where: ofChanges ? label(later) : `${label(earlier)} -> ${label(later)}`,
     fitted: label(good),
-    detail: `The archived value comes back under ${stretch}, and not under ${label(bad)}.${gap}`,
+    detail: `The archived value comes back under ${label(good)}, and not under ${label(bad)}.${gap}`,
     remedy: versions[good]?.remedy ?? "",
     restoredBy: restoring.map(label),
   } satisfies Partial<Cause>;
@@ -77,6 +71,9 @@ export class VersionSearch {
   /** Why each version could not be run, by label. */
   readonly skipped = new Map<string, string>();
   readonly histories: Histories;
+  private kindsLeft = 0;
+  /** The labels on both sides of each change that was found. One release often changes several things. */
+  private readonly boundaries = new Set<string>();
   private readonly precedents = new Map<string, Precedent>();
   private readonly specs = new Map<string, Promise<EnvironmentSpec | undefined>>();
   private readonly installing = pLimit(2);
@@ -90,14 +87,12 @@ export class VersionSearch {
 
   /** Rewrites the cause of each difference that a version restores. Similar differences first try what one found. */
   async explain(leftovers: Leftover[]): Promise<void> {
-    // Unasked, only what has no cause yet is searched, and only among the user's own tools.
-    const searched =
-      this.scope === "all"
-        ? leftovers
-        : leftovers.filter(({ cause }) => this.histories.isUsers && cause.cause === "unexplained");
+    // Unasked, only what has no cause yet is searched.
+    const searched = leftovers.filter(({ cause }) => this.scope === "all" || cause.cause === "unexplained");
     const kinds = groupBy(searched, ({ investigation, difference, hunks }) =>
       kindOf(investigation, difference, hunks.slice(0, 1), withoutNumbers),
     );
+    this.kindsLeft += kinds.size;
     const searches = [...kinds].map(async ([kind, similar]) => {
       const precedent = this.precedents.get(kind) ?? { findings: [], failures: 0 };
       this.precedents.set(kind, precedent);
@@ -116,15 +111,17 @@ export class VersionSearch {
             giveUp(next.cause, "No version that was tried restores the similar differences of other cases.");
         }
       }
+      this.kindsLeft--;
     });
     await Promise.all(searches);
   }
 
   private async searchInFull(leftover: Leftover, precedent: Precedent): Promise<boolean> {
-    for await (const { history, hints } of this.histories.suspectsFor(leftover)) {
-      const boundary = await this.search(leftover, history, hints);
+    for await (const suspect of this.histories.suspectsFor(leftover)) {
+      const boundary = await this.search(leftover, suspect);
       if (!boundary) continue;
-      const finding = await this.narrowed(leftover, history, boundary);
+      const finding = await this.narrowed(leftover, suspect.history, boundary);
+      for (const { label } of [finding.good, finding.bad ?? finding.good]) this.boundaries.add(label);
       precedent.findings.push(finding);
       Object.assign(leftover.cause, finding.description);
       return true;
@@ -143,11 +140,13 @@ export class VersionSearch {
     return true;
   }
 
-  private search(leftover: Leftover, history: History, hints?: number[]): Promise<Boundary | undefined> {
+  private search(leftover: Leftover, { history, likely = [], ...where }: Suspect): Promise<Boundary | undefined> {
     const { versions, current, mostTries } = history;
-    const thorough = history.cause === "environment-version" && leftover.standsAlone;
+    const thorough = history.cause === "environment-version" && leftover.standsAlone && !where.among;
     const seen = leftover.difference.text;
-    const range = { length: versions.length, current: { index: current, seen }, hints, mostTries, thorough };
+    const found = versions.flatMap(({ label }, index) => (this.boundaries.has(label) ? [index] : []));
+    const extent = { length: versions.length, current: { index: current, seen } };
+    const range = { ...extent, ...where, likely: [...likely, ...found], mostTries, thorough };
     return findBoundary(range, (index) => this.probe(leftover, versions[index] as Version));
   }
 
@@ -160,7 +159,7 @@ export class VersionSearch {
     const tip = versions?.at(-1);
     if (!versions || !tip || (await this.probe(leftover, tip))?.restores !== false) return finding;
     const branch = { ...history, versions, current: versions.length - 1 };
-    const inBranch = await this.search(leftover, branch);
+    const inBranch = await this.search(leftover, { history: branch });
     if (!inBranch) return finding;
     const inner = await this.narrowed(leftover, branch, inBranch);
     const detail = `${inner.description.detail} That came in with the merge ${bad?.label}.`;
@@ -171,7 +170,8 @@ export class VersionSearch {
   private async probe({ investigation, difference, hunks }: Leftover, version: Version): ReturnType<Probe> {
     const spec = await this.specOf(version, investigation.spec, investigation.trace);
     if (!spec) return undefined;
-    const experiment = await investigation.run({ ...difference.base.setup, version: version.label }, spec);
+    const { label, settings } = version;
+    const experiment = await investigation.run({ ...difference.base.setup, version: label, settings }, spec);
     const { start, reason = "it did not start" } = experiment.evidence;
     if (!start && !this.skipped.has(version.label)) this.skipped.set(version.label, reason);
     const seen = difference.expectation.observe(experiment.evidence);
@@ -185,7 +185,9 @@ export class VersionSearch {
     const key = `${version.label} ${audited.name}`;
     const resolve = async () => {
       this.lab.signal?.throwIfAborted();
-      if (this.scope === "all") this.lab.replayer.environments.options.progress?.(`Trying ${version.label}`);
+      const left = plural(this.kindsLeft, "kind of difference", "kinds of difference");
+      if (this.scope === "all")
+        this.lab.replayer.environments.options.progress?.(`Trying ${version.label} (${left} left)`);
       return version.resolve(trace).catch((error) => {
         if (!(error instanceof InputError)) throw error;
         return void this.skipped.set(version.label, error.message.split("\n")[0] ?? "");
