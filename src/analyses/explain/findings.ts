@@ -120,10 +120,10 @@ export function groupCauses(explanations: Iterable<Explanation>): CauseGroup[] {
   );
 }
 
-/** As `groupCauses`, but a cause that a case has under several controls counts once, under a name such as `N and C`. */
+/** For people: the main causes, where one that a case has under several controls counts once, as under `N and C`. */
 export function groupAcrossControls(explanations: Iterable<Explanation>): CauseGroup[] {
   const once = [...groupBy(explanations, ({ id }) => id).values()].flatMap((ofCase) => {
-    const found = ofCase.flatMap((explanation) => explanation.causes.map((cause) => ({ explanation, cause })));
+    const found = ofCase.flatMap((explanation) => mainCauses(explanation).map((cause) => ({ explanation, cause })));
     return [...groupBy(found, ({ cause }) => kindOf(cause)).values()].map((alike): Explanation => {
       const controls = new Set(alike.map(({ explanation }) => explanation.control));
       return { ...alike[0].explanation, control: listed([...controls]), causes: [alike[0].cause] };

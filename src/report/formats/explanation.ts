@@ -117,7 +117,7 @@ export function explanationDocument(
     const scope = `${byCase ? "these cases" : "this audit"}${controls ? ` under ${listed(controls)}` : ""}`;
     return [paragraph(`Nothing to explain: no check of ${scope} found a difference.`)];
   }
-  const groups = groupAcrossControls(explanations.map((each) => ({ ...each, causes: mainCauses(each) })));
+  const groups = groupAcrossControls(explanations);
   const next = shellCommand(["samerun", "explain", audit.folder, ...cases, "--versions"]);
   return [
     paragraph(styled("strong", headline(explained))),
