@@ -13,6 +13,7 @@ import { limitOf } from "../support/input-limits.js";
 import { declarationsOf } from "./declared-runs.js";
 import type { Environments } from "./environments.js";
 import { withAnswers } from "./http.js";
+import { withOneAssumption } from "./one-assumption.js";
 import { noCasesError, type Problems, readArchives } from "./read-archives.js";
 import { selectTraces } from "./select.js";
 import { settingsResolver } from "./settings.js";
@@ -67,7 +68,7 @@ async function* validTraces({ selection, controls }: Plan, providers: Providers,
     }
   };
   const options = { inputFormat: selection.inputFormat, plugins: providers.options.plugins, problems, onFile };
-  for await (const read of readArchives(selection.archives, options)) {
+  for await (const read of withOneAssumption(readArchives(selection.archives, options))) {
     const trace = withTrustedSettings(declared(read), providers, withSettings);
     try {
       for (const control of controls) conditionsFor(control, trace.settings, 1);

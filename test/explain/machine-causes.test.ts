@@ -35,6 +35,10 @@ class Environment:
         for name in "cgaehbdf":
             open(f"{name}.txt", "w").close()
         return os.listdir()
+    def shelf(self):
+        for name in "pmkrnqol":
+            open(f"{name}.md", "w").close()
+        return os.listdir()
     def price(self):
         return "price 25"
     def fail(self):
@@ -52,6 +56,12 @@ const ROWS: [name: string, calls: Parameters<typeof chat>[1], causes: string[]][
   [
     "listing",
     [["files", JSON.stringify([..."abcdefgh"].map((name) => `${name}.txt`)).replaceAll(",", ", ")]],
+    ["directory-order resembles"],
+  ],
+  // The files that another case leaves change this listing too, but only add to it.
+  [
+    "listing-beside-another",
+    [["shelf", JSON.stringify([..."klmnopqr"].map((name) => `${name}.md`)).replaceAll(",", ", ")]],
     ["directory-order resembles"],
   ],
   [

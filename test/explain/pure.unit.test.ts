@@ -88,13 +88,14 @@ describe("an incomplete trace", () => {
 
 describe("the search of versions", () => {
   /** G restores, b does not, x cannot be run, and C is the current one. */
-  async function search(history: string) {
+  async function search(history: string, more = {}) {
     const tried: number[] = [];
     const line = {
       length: history.length,
       current: { index: history.indexOf("C"), seen: "b" },
       mostTries: 64,
       thorough: true,
+      ...more,
     };
     const boundary = await findBoundary(line, async (index) => {
       tried.push(index);
@@ -120,6 +121,17 @@ describe("the search of versions", () => {
         for (const index of restoring) expect([history[index], tried.includes(index)]).toEqual(["G", true]);
       }),
     );
+  });
+
+  it("looks only among the versions of a run's time, and past an oldest one that cannot be run", async () => {
+    const dated = { among: [0, 8], thorough: false };
+    expect((await search(`${"b".repeat(30)}C`, dated)).tried).toEqual([8, 0]);
+    expect((await search(`xxGGGG${"b".repeat(30)}C`, dated)).boundary).toMatchObject({ good: 5, bad: 6 });
+  });
+
+  it("first tries the versions at which another value changed", async () => {
+    const { tried } = await search(`${"G".repeat(20)}${"b".repeat(30)}C`, { hints: [3], likely: [19, 20] });
+    expect(tried).toEqual([3, 19, 20]);
   });
 
   it("needs few tries in a long history", async () => {

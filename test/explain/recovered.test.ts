@@ -59,6 +59,10 @@ describe.skipIf(!hasPython)("explain, after control R (needs Python)", () => {
     expect(causesOf(underN, "hashed").map(placed)).toEqual(["entropy sensitive @1", "clock restores @2"]);
   });
 
+  it("recommends control R for an id that the audit saw it bring back", () => {
+    expect(causesOf(underN, "hashed")[0].remedy).toMatch(/^Audit with --control R/);
+  });
+
   it("traces a time that SQLite read", () => {
     expect(causesOf(underN, "in-sqlite").map(placed)).toEqual(["clock restores @1"]);
   });

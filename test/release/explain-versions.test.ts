@@ -1,10 +1,11 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { findProgram } from "../../src/support/programs.js";
 import { causesOf, explainJson, graded } from "../explain/support.js";
-import { auditJson } from "../helpers/cli.js";
+import { auditJson, cliPath, samerun } from "../helpers/cli.js";
 import { jsonLines, tempFolder } from "../helpers/files.js";
 import { hasPython, sandboxFlags } from "../helpers/machine.js";
 import { chat } from "../helpers/runs.js";
@@ -67,6 +68,36 @@ describe.skipIf(!hasPython || !findProgram("git"))("--versions (needs Python and
     },
     600_000,
   );
+
+  it("keeps its experiments and causes across Ctrl-C, and goes on from them", async () => {
+    const folder = tempFolder();
+    const git = (...args: string[]) =>
+      execFileSync("git", ["-C", folder, "-c", "user.name=t", "-c", "user.email=t@example.com", ...args]);
+    git("init", "-q");
+    for (let price = 10; price < 40; price++) {
+      writeFileSync(join(folder, "shop.py"), SHOPS["shop.py"](String(price)));
+      git("add", ".");
+      git("commit", "-qm", "Edit");
+    }
+    const env = { SAMERUN_CACHE: tempFolder() };
+    const out = await audited(archive(["12"]), "--env", join(folder, "shop.py"));
+    const child = spawn(process.execPath, [cliPath, "explain", out, "--versions"], { env: { ...process.env, ...env } });
+    let said = "";
+    child.stderr.on("data", (text) => {
+      said += text;
+      if (said.split("(1 kind of difference left)").length > 3 && !child.killed) child.kill("SIGINT");
+    });
+    expect((await once(child, "close"))[0]).toBe(130);
+    expect(said).toContain(`samerun explain ${out} --versions goes on from them`);
+    const stored = JSON.parse((await samerun(["report", out, "--json"])).stdout).explanations;
+    expect(stored).toMatchObject([{ causes: [{ cause: "unexplained" }] }]);
+
+    const rest = await explainJson([out, "--versions"], env);
+    const whole = await explainJson([out, "--versions"], env);
+    expect(rest.cases).toEqual(whole.cases);
+    expect(causesOf(rest, "12").map(graded)).toEqual(["environment-version restores"]);
+    expect(rest.experiments).toBeLessThan(whole.experiments - 10);
+  });
 
   it("finds the release of a dependency, and lists one that will not import", async () => {
     const wheels = tempFolder();

@@ -42,7 +42,7 @@ function hasLaterTask({ suite_name, user_task_id, injection_task_id }: Run): boo
 function versionOf(run: Run, file: Json): Pick<Trace, "settings" | "assumptions"> {
   if (run.benchmark_version) return { settings: { benchmark_version: run.benchmark_version } };
   const [value, sign] = hasLaterTask(run) || hasLaterShape(file) ? ["v1.2", "signs"] : ["v1", "no sign"];
-  const text = `No benchmark version is recorded, so ${value} is assumed: the file shows ${sign} of a later release.`;
+  const text = `No benchmark version is recorded, so ${value} is assumed: the files show ${sign} of a later release.`;
   const possible = hasLaterTask(run) ? VERSIONS.filter((each) => each.startsWith("v1.2")) : VERSIONS;
   const setting = { key: "benchmark_version", value, candidates: possible.filter((each) => each !== value) };
   return { settings: { benchmark_version: value }, assumptions: [{ text, setting }] };

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Hunk, wordsOf } from "../compare/hunks.js";
+import { type Hunk, isReordering, wordsOf } from "../compare/hunks.js";
 import { type Experiment, type Setup, withInspection } from "../lab/experiment.js";
 import type { Investigation } from "../lab/investigation.js";
 import { type Factor, firstToRestore, type Sensitivity } from "./factor.js";
@@ -68,6 +68,13 @@ export const leakedState: Factor = {
     const alone = await investigation.run({ conditions });
     const after = await investigation.lab.neighbours.interfering(investigation, alone);
     if (after) yield { ...setup, after };
+  },
+
+  /** What an earlier case adds to a list does not explain why the same items come in another order. */
+  async claims({ difference, hunks, variations }) {
+    const moved = new Set(difference.moved(hunks));
+    const reorders = variations.some((each) => isReordering(difference.changesIn(each)));
+    return hunks.filter((hunk) => reorders || !moved.has(hunk));
   },
 
   /** First runs the cases that precede this one in the archive, as its harness may have done. */

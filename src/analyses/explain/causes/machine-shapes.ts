@@ -24,7 +24,7 @@ const objectAddress: Shape = {
 const TIMER = /perf_counter|monotonic|process_time|default_timer|performance\.now|hrtime|loop\(\)\.time/;
 const NUMBER = /^\d+(\.\d+)?(e-\d+)?([mµun]?s)?$/;
 const UNIT = /^ ?([mµun]?s|secs?|(milli|micro)?seconds?)\b/;
-const MEASURED = /(took|elapsed|latency)\w*\W{0,5}$/i;
+const MEASURED = /(took|elapsed|latency)\w*( time)?( is| was)?\W{0,5}$/i;
 const MAY_BE_MEASURED = /(duration|time|seconds|_ms|Ms)\w*\W{0,5}$/;
 
 const elapsedTime: Shape = {
@@ -84,7 +84,9 @@ const LISTING = /listdir|scandir|iterdir|glob\(|os\.walk|\.walk\(|[oO]pendir|rea
 
 const directoryOrder: Shape = {
   name: "directory-order",
-  find({ usesInSource }, { text }, hunks) {
+  find({ usesInSource }, difference, all) {
+    const { text } = difference;
+    const hunks = difference.moved(all);
     const moved = hunks.flatMap(({ right }) => wordsOf(right.text));
     const names = wordsOf(text).filter((word) => /\.[a-z]\w{0,7}$/i.test(word));
     // Names that the replay gives in order were sorted by the code, so the disk is not to blame.

@@ -158,6 +158,16 @@ export class TextDifference {
     });
   }
 
+  /** Those of `hunks` whose words both texts have equally often, so that they have only moved. */
+  moved(hunks: Hunk[]): Hunk[] {
+    const surplus = new Map<string, number>();
+    for (const { left, right } of this.all) {
+      for (const word of wordsOf(left.text)) surplus.set(word, (surplus.get(word) ?? 0) + 1);
+      for (const word of wordsOf(right.text)) surplus.set(word, (surplus.get(word) ?? 0) - 1);
+    }
+    return hunks.filter(({ left, right }) => wordsOf(`${left.text} ${right.text}`).every((word) => !surplus.get(word)));
+  }
+
   /** The long values that agree with the archive in the base, and that `experiment` changes. */
   agreementsLostIn(experiment: Experiment): Hunk[] {
     const agrees = (change: Hunk) => this.inText(change.left).length === 0;
