@@ -131,13 +131,13 @@ it.skipIf(!findProgram("git"))(
 );
 
 it.skipIf(!hasPython)(
-  "calls a verdict unknown that another value of an assumed setting brings back (needs Python)",
+  "calls a verdict or an output unknown that another value of an assumed setting brings back (needs Python)",
   async () => {
     const grader = `class Environment:
     def __init__(self, task, settings):
         self.rules = settings["rules"]
     def call(self, tool, arguments):
-        return "ok"
+        return f"rules {self.rules}"
     def verdict(self):
         return {"success": self.rules == "old"}
 `;
@@ -148,7 +148,8 @@ it.skipIf(!hasPython)(
         id,
         assumptions: [{ text: "guessed", setting: { key: "rules", value: "new", candidates } }],
       },
-      { type: "end", steps: 0, verdict: { success: true } },
+      { type: "step", step: 1, tool: "rules", arguments: {}, output: "rules old" },
+      { type: "end", steps: 1, verdict: { success: true } },
     ];
     const cwd = tempFolder({
       "grader.py": grader,
@@ -156,9 +157,9 @@ it.skipIf(!hasPython)(
     });
     const audit = (...more: string[]) => auditJson(["runs.jsonl", "--env", "grader.py", ...ONCE, ...more], { cwd });
     const { cases, out } = await audit();
-    expect(cases.map(({ controls: { N } }) => [N.checks.verdict, N.verdict])).toEqual([
-      ["unknown", undefined],
-      ["difference", { success: false }],
+    expect(cases.map(({ controls: { N } }) => [N.checks.output, N.checks.verdict, N.verdict])).toEqual([
+      ["unknown", "unknown", undefined],
+      ["difference", "difference", { success: false }],
     ]);
     expect(causesOf(await explainJson([out, "guess"]), "guess")).toMatchObject([
       { cause: "assumed-setting", fitted: "rules=old" },

@@ -4,6 +4,7 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { type ExplainJson, explainJson, graded } from "../explain/support.js";
 import { type AuditJson, auditJson } from "../helpers/cli.js";
 import { projectRoot, shared } from "../helpers/files.js";
+import { unpackSource } from "../helpers/sources.js";
 
 const HOUR = 3_600_000;
 const checkout = process.env.SAMERUN_TAU_BENCH;
@@ -63,7 +64,10 @@ describe.skipIf(!shared)("AgentDojo (needs SAMERUN_ARCHIVES)", () => {
         Array(21).fill([expect.stringMatching(/^clock .*email_client\.py:\d+$/)]),
       );
       for (const { id, causes } of explained.cases.filter((each) => !unprinted.includes(each))) {
-        for (const { cause } of causes.filter(({ grade }) => grade !== "resembles"))
+        // The reference has the causes of outputs, and a guessed benchmark version changes only verdicts.
+        for (const { cause } of causes.filter(
+          ({ grade, cause }) => grade !== "resembles" && cause !== "assumed-setting",
+        ))
           expect(expected(id), id).toContain(cause);
       }
     },
@@ -74,14 +78,14 @@ describe.skipIf(!shared)("AgentDojo (needs SAMERUN_ARCHIVES)", () => {
     "finds the releases that edited its data",
     async () => {
       const explained = await explainJson([audit.out, "--versions"]);
-      expect(
-        having(runsWith(explained, "environment-version"), "environment-version restores").length,
-      ).toBeGreaterThanOrEqual(30);
+      expect(having(runsWith(explained, "environment-version"), "environment-version restores")).toHaveLength(35);
       const differing = printOtherwise(audit);
       const proven = explained.cases.filter(
         ({ id, causes }) => differing.has(id) && causes.some(({ grade }) => grade !== "resembles"),
       );
-      expect(proven.length / differing.size).toBeGreaterThanOrEqual(0.9);
+      expect([differing.size, proven.length]).toEqual([83, 81]);
+      expect(having(explained.cases, "unexplained")).toHaveLength(2);
+      expect(having(explained.cases, "dependency-version restores")).toHaveLength(6);
     },
     HOUR,
   );
@@ -118,6 +122,14 @@ describe.skipIf(!shared)("BFCL v3 (needs SAMERUN_ARCHIVES)", () => {
     },
     HOUR,
   );
+});
+
+it.skipIf(!shared)("traces a tau2-bench verdict to the checkout's edited task (needs SAMERUN_ARCHIVES)", async () => {
+  const options = ["--runtime", unpackSource("tau2-bench-a2c0247"), "--set", "tasks=checkout", "--repeat", "1"];
+  const { out } = await audited("tau2-bench/airline-gpt-4.1.json", ...options, "--case", "12e551ec*");
+  expect((await explainJson([out])).cases[0].causes).toMatchObject([
+    { cause: "environment-version", grade: "restores", remedy: "Audit with --set tasks=file" },
+  ]);
 });
 
 describe.skipIf(!shared || !checkout)(

@@ -50,9 +50,10 @@ function* assumedSettings({ attempts }: StoredCase, control: string): Generator<
   const { otherwise } = attempts.find((each) => each.control === control && each.evidence.otherwise)?.evidence ?? {};
   if (!otherwise) return;
   const fitted = `${otherwise.key}=${otherwise.value}`;
-  const detail = `The archive does not record ${otherwise.key}. The verdict differs under our guess, and comes back with ${fitted}.`;
+  const detail = `The archive does not record ${otherwise.key}. The value differs under samerun's guess, and comes back with ${fitted}.`;
   const remedy = `If that is what the run had, audit with ${shellCommand(["--set", fitted])}`;
-  yield { cause: "assumed-setting", grade: "restores", check: "verdict", detail, remedy, fitted, downstream: [] };
+  const check = (otherwise.channels?.[0] ?? "verdict") as CheckName;
+  yield { cause: "assumed-setting", grade: "restores", check, detail, remedy, fitted, downstream: [] };
 }
 
 const keyOf = ({ site }: Expectation) => JSON.stringify(site);

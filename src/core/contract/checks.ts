@@ -6,6 +6,7 @@ import { located, type OutputRule } from "./compare.js";
 import { compareObservations, differencesBetween, type Mismatch } from "./compare-observations.js";
 import type { Masking } from "./masks.js";
 import {
+  GRADED_CHANNELS,
   notSeen,
   type Observation,
   type ObservedChannel,
@@ -68,11 +69,12 @@ function againstArchive(
   const [channel, outputs] = ARCHIVE_CHECKS[name];
   function check({ attempt, otherwise }: Observed) {
     const result = all(resultsOf(compareObservations(archive, attempt, [channel], { masking, outputs })));
-    if (result.outcome !== "difference" || !otherwise || (channel !== "verdict" && channel !== "tests")) return result;
+    if (result.outcome !== "difference" || !otherwise) return result;
+    if (!(otherwise.channels ?? GRADED_CHANNELS).includes(channel)) return result;
     const declaration = `${otherwise.key}=${otherwise.value}`;
     return unknown(
       "not archived",
-      `${otherwise.key} was assumed, and the verdict comes back with --set ${declaration}`,
+      `${otherwise.key} was assumed, and the ${channel === "verdict" ? "verdict" : "archived value"} comes back with --set ${declaration}`,
     );
   }
   function* results() {

@@ -52,7 +52,9 @@ function faithfulSteps(trace: Trace, repetitions: Evidence[][]): number {
 
 function replayedSuccess(trace: Trace, repetitions: Evidence[][]): boolean | undefined {
   const success = repetitions.flat().find(({ verdict }) => verdict)?.verdict?.success;
-  const dependsOnGuess = repetitions.flat().some(({ otherwise }) => otherwise && otherwise.verdict.success !== success);
+  const dependsOnGuess = repetitions
+    .flat()
+    .some(({ otherwise }) => otherwise?.verdict && otherwise.verdict.success !== success);
   if (success === undefined || dependsOnGuess) return undefined;
   const { outcome } = runCheck("verdict", { ...trace, archived: { verdict: { success } } }, repetitions, new Masking());
   return outcome === "match" ? success : undefined;

@@ -10,6 +10,9 @@ import { type Unknown, unknown } from "./outcome.js";
 
 export type ObservedChannel = Channel | "output" | "tests" | "patch" | "exit-codes";
 
+/** What the oracle says. */
+export const GRADED_CHANNELS: readonly ObservedChannel[] = ["verdict", "tests"];
+
 export interface ObservedStep extends Output {
   requests?: JsonText[];
   /** A request got no answer, so what the step printed says nothing of the tool. */

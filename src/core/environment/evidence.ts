@@ -29,8 +29,11 @@ export interface Evidence {
   verdict?: Verdict;
   /** The oracle judged from the task alone, so its verdict does not depend on the steps that ran. */
   oracleApart?: boolean;
-  /** Another value of an assumed setting, and the verdict under it, which is the archive's where this one is not. */
-  otherwise?: { key: string; value: Settings[string]; verdict: Verdict };
+  /**
+   * Another value of an assumed setting, the channels whose differences it removes, and the verdict under it. Older
+   * stores name no channels, since only the graded ones were tried.
+   */
+  otherwise?: { key: string; value: Settings[string]; channels?: readonly string[]; verdict?: Verdict };
   decoded?: JsonText;
   /** Why there is no verdict or no decoding, although the attempt got that far. */
   unavailable?: { verdict?: string; decode?: string };

@@ -72,6 +72,8 @@ export interface EnvironmentSpec {
   separateOracle?: boolean;
   /** All of its state ends with the attempt's process, so the final oracle needs no copy to work on. */
   stateInMemory?: boolean;
+  /** Settings that only its oracle reads, so that an output which differs is not tried under their other values. */
+  gradingSettings?: string[];
   http?: HttpSpec;
   /** Defaults that suit it better than ours. */
   limits?: Partial<Limits>;
@@ -117,7 +119,7 @@ export interface PythonPackage {
 /** How a plug-in's environment is run. Paths are absolute. Only `file` is needed. */
 export interface EnvironmentModule
   extends Partial<Pick<EnvironmentSpec, "name" | "importPaths" | "readable" | "variables">>,
-    Partial<Pick<EnvironmentSpec, "confined" | "snapshotEachStep">>,
+    Partial<Pick<EnvironmentSpec, "confined" | "snapshotEachStep" | "gradingSettings">>,
     Partial<Pick<EnvironmentSpec, "needsSandbox" | "separateOracle" | "stateInMemory" | "limits">> {
   /** The Python, JavaScript or TypeScript module that has the class `Environment`, as `--env` would name it. */
   file: string | URL;

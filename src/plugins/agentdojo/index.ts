@@ -18,6 +18,7 @@ const provider: EnvironmentProvider = {
     importPaths: [here("../shared")],
     needsSandbox: false,
     stateInMemory: true,
+    gradingSettings: ["benchmark_version"],
   }),
   taskOfBranch,
 };
