@@ -4,7 +4,7 @@ import { StoredAudit } from "../src/core/store/stored-audit.js";
 import { packagePath } from "../src/support/package.js";
 import { CORES, inRounds, measure, outFolder, ROUNDS, type Run, samerun } from "./measure.js";
 
-/** Two controls by two repetitions, as an audit makes by default. */
+/** Two controls by two repetitions. The scripts make all four, since they cannot tell when C would only repeat N. */
 const ATTEMPTS_PER_CASE = 4;
 
 /** The audit's cases as the baselines read them. They evaluate calls unvetted, so only those that we ran to the end. */

@@ -54,7 +54,9 @@ function attemptsIn(out: string): string[] {
   return stored.flatMap(({ trace, attempts }) => {
     if (attempts.some(({ evidence }) => evidence.ending !== "complete")) throw new Error(`${trace.id} was censored`);
     const commands = trace.steps.flatMap(({ action }) => (action.kind === "cell" ? [action.code] : []));
-    return attempts.map(() => `${JSON.stringify({ tree: trace.id.split("/").at(-1), commands })}\n`);
+    // The loop runs the commands only as often as samerun did.
+    const made = attempts.filter(({ derivedFrom }) => !derivedFrom);
+    return made.map(() => `${JSON.stringify({ tree: trace.id.split("/").at(-1), commands })}\n`);
   });
 }
 

@@ -2,6 +2,7 @@
 import { cpus } from "node:os";
 import { join, resolve } from "node:path";
 import { packagePath } from "../src/support/package.js";
+import { againstEarlier, shortRuns } from "./against-earlier.js";
 import { againstNative } from "./against-native.js";
 import { codingRuns } from "./coding.js";
 import { moreDifferences } from "./explaining.js";
@@ -10,11 +11,14 @@ import { CORES, inRounds, measure, outFolder, type Run, samerun } from "./measur
 import { reportPage } from "./report-page.js";
 import { largeArchive, moreCases, moreRows, moreSteps, newContract } from "./scaling.js";
 
-function archive(name: string): string {
+function published(path: string): string {
   const folder = process.env.SAMERUN_ARCHIVES;
-  if (folder) return join(resolve(folder), "archives", name);
-  throw new Error(`this benchmark needs SAMERUN_ARCHIVES, a folder that holds archives/${name}`);
+  if (folder) return join(resolve(folder), path);
+  throw new Error(`this benchmark needs SAMERUN_ARCHIVES, a folder that holds ${path}`);
 }
+
+const archive = (name: string) => published(`archives/${name}`);
+const shop = (name: string) => packagePath("examples/shop", name);
 
 const audit = (path: string, ...flags: string[]) => samerun("audit", path, "--out", outFolder(), ...flags);
 
@@ -30,8 +34,14 @@ const traces = packagePath("traces");
 const onOneCore = ({ command }: Run): Run => ({ command: ["taskset", "--cpu-list", "0", ...command] });
 
 const BENCHMARKS: Record<string, () => Promise<void>> = {
-  bfcl: () => againstNative("BFCL v3", archive("bfcl/v3"), "bfcl_baseline.py"),
-  agentdojo: () => againstNative("AgentDojo", archive("agentdojo"), "agentdojo_baseline.py"),
+  javascript: () => againstEarlier("JavaScript tools", shortRuns(published("cases/ordinary/pantry.mjs"))),
+  python: () => againstEarlier("Python tools", shortRuns(published("cases/ordinary/vault.py"))),
+  bfcl: () => againstEarlier("BFCL v3", [archive("bfcl/v3")]),
+  agentdojo: () => againstEarlier("AgentDojo", [archive("agentdojo")]),
+  traces: () => againstEarlier("traces/", [traces]),
+  shop: () => againstEarlier("examples/shop", [shop("chats.jsonl"), "--env", shop("shop.py")], 7),
+  "native-bfcl": () => againstNative("BFCL v3", archive("bfcl/v3"), "bfcl_baseline.py"),
+  "native-agentdojo": () => againstNative("AgentDojo", archive("agentdojo"), "agentdojo_baseline.py"),
   coding: () => codingRuns(archive("coding")),
   fresh: () =>
     ratio(

@@ -8,8 +8,13 @@ import { packagePath } from "../../support/package.js";
 import { findProgram } from "../../support/programs.js";
 
 const OLDEST_MINOR = 9;
+const HOST_FOLDER = packagePath("src/replay/python/samerun_host");
 
-const DESCRIBE = `import json, site, sys
+/** A host may not write bytecode, and compiling itself is a third of its start. So it is compiled here, where it can be. */
+const DESCRIBE = `import json, os, site, sys
+from importlib.machinery import SourceFileLoader
+for file in os.scandir(sys.argv[1]) if os.access(sys.argv[1], os.W_OK) else ():
+  if file.name.endswith(".py"): SourceFileLoader("host", file.path).get_code("host")
 print(json.dumps({"executable": sys.executable, "version": sys.version_info[:3], "path": sys.path[1:],
   "prefixes": [sys.prefix, sys.base_prefix, sys.exec_prefix], "userBase": site.getuserbase()}))`;
 
@@ -37,7 +42,7 @@ async function describe(python: string): Promise<Interpreter> {
   const program = python.includes("/") ? (findProgram(join(python, "bin/python")) ?? resolve(python)) : python;
   let found: z.infer<typeof description>;
   try {
-    const { stdout } = await promisify(execFile)(program, ["-E", "-c", DESCRIBE], { timeout: 60_000 });
+    const { stdout } = await promisify(execFile)(program, ["-E", "-c", DESCRIBE, HOST_FOLDER], { timeout: 60_000 });
     found = description.parse(JSON.parse(stdout));
   } catch (error) {
     const cause = findProgram(program) ? messageOf(error).trim().split("\n").at(-1) : "it was not found";
