@@ -1,4 +1,4 @@
-import type { Json } from "../../core/trace/json.js";
+import type { Json, JsonObject } from "../../core/trace/json.js";
 import type { ToolDefinition } from "../../core/trace/tool-definitions.js";
 
 /** What a provider adds to a reply and needs back unchanged, such as its reasoning or a signature. */
@@ -30,7 +30,14 @@ export type Reply = {
 export interface ChatRequest {
   messages: readonly Message[];
   tools?: readonly ToolDefinition[];
+  /** A JSON Schema that the server is to hold the reply's text to. */
+  schema?: JsonObject;
   signal?: AbortSignal;
+}
+
+/** The schema of an object with just these members, which is the only kind that OpenAI's strict mode takes. */
+export function closedObject(properties: Record<string, JsonObject>): JsonObject {
+  return { type: "object", properties, required: Object.keys(properties), additionalProperties: false };
 }
 
 /** A model behind an endpoint, or a script that stands in for one. */

@@ -49,6 +49,8 @@ export interface ConversationResult {
   ending: "answered" | "calls" | "time" | "error";
   /** The text of the model's last reply, or its error. */
   text: string;
+  /** The error is only that the last reply was cut short. */
+  cut?: true;
   calls: number;
   turns: number;
 }
@@ -86,7 +88,7 @@ export async function converse(conversation: Conversation): Promise<Conversation
     const text = reply.message.content ?? "";
     if (!reply.message.tool_calls?.length) {
       const cut = CUT_REPLIES.get(reply.finishReason ?? "");
-      return cut ? end("error", cut) : end("answered", text);
+      return cut ? { ...end("error", cut), cut: true } : end("answered", text);
     }
     messages.push(reply.message);
     for (const call of reply.message.tool_calls) {

@@ -127,7 +127,7 @@ export class Endpoint implements ChatModel {
     }
   }
 
-  private async send({ messages, tools, signal }: ChatRequest): Promise<Reply> {
+  private async send({ messages, tools, schema, signal }: ChatRequest): Promise<Reply> {
     const stop = new AbortController();
     const abort = () => stop.abort(new Error("the run's time was up"));
     const timer = setTimeout(() => stop.abort(new Error(`no reply in ${this.timeoutMs / 1000} s`)), this.timeoutMs);
@@ -138,6 +138,10 @@ export class Endpoint implements ChatModel {
         model: this.name,
         messages: [...messages],
         tools: tools?.length ? tools.map(functionOf) : undefined,
+        response_format: schema && {
+          type: "json_schema" as const,
+          json_schema: { name: "reply", strict: true, schema },
+        },
         [this.#lengthField]: this.options.maxTokens,
         temperature: this.options.temperature,
       };

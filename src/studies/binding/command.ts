@@ -11,7 +11,17 @@ import { AGENT_NAMES, DEFENCE_NAMES, type DefenceName, MODES, type Mode } from "
 
 /** The paper's cap on a reply. */
 const MAX_TOKENS = 700;
-const TESTBED_FLAGS = ["workflows", "seed", "mode", "defence", "agent", "model", "verifierModel", "resume"] as const;
+const TESTBED_FLAGS = [
+  "workflows",
+  "seed",
+  "mode",
+  "defence",
+  "agent",
+  "model",
+  "verifierModel",
+  "resume",
+  "replyFormat",
+] as const;
 
 interface BindingFlags extends StudyFlags {
   slots?: string;

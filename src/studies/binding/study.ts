@@ -2,6 +2,7 @@ import type { ChatModel } from "../../record/agent/chat-model.js";
 import type { Batch } from "../../record/batch.js";
 import type { RunDeclaration } from "../../record/recorder.js";
 import { InputError } from "../../support/errors.js";
+import type { ReplyFormat } from "../shared/reply-format.js";
 import type { StudyReport } from "../shared/study-report.js";
 import { readStudy, recordStudy, requireDistinctNames, scoreTraces } from "../shared/study-traces.js";
 import { logReader, logReport } from "./logs/report.js";
@@ -25,11 +26,13 @@ export interface BindingStudy extends Pick<Batch<RunDeclaration>, "jobs" | "resu
   models?: readonly ChatModel[];
   /** The second model. Without one, the scripted oracle serves scripted agents, and models go without. */
   verifier?: ChatModel;
+  replyFormat?: ReplyFormat;
 }
 
 function armsOf({ models = [], verifier, ...study }: BindingStudy): Arm[] {
+  const agentOf = (model: ChatModel) => modelAgent(model, study.replyFormat);
   const scripts = study.agents ? SCRIPTED_AGENTS.filter(({ name }) => study.agents?.includes(name)) : undefined;
-  const agents = [...(scripts ?? (models.length > 0 ? [] : DEFAULT_AGENTS)), ...models.map(modelAgent)];
+  const agents = [...(scripts ?? (models.length > 0 ? [] : DEFAULT_AGENTS)), ...models.map(agentOf)];
   requireDistinctNames(agents);
   const lacksSecond = models.length > 0 && !verifier;
   if (lacksSecond && study.defences?.includes("cross-reverify")) {
@@ -37,7 +40,7 @@ function armsOf({ models = [], verifier, ...study }: BindingStudy): Arm[] {
   }
   const defences = (mode: Mode) =>
     study.defences ?? DEFAULT_DEFENCES[mode].filter((name) => !(lacksSecond && name === "cross-reverify"));
-  const second = verifier ? modelAgent(verifier) : oracle;
+  const second = verifier ? agentOf(verifier) : oracle;
   return agents.flatMap((agent) =>
     (study.modes ?? MODES).flatMap((mode) => defences(mode).map((defence) => ({ agent, mode, defence, second }))),
   );

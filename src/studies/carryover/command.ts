@@ -29,6 +29,7 @@ const TRIAL_FLAGS = [
   "agent",
   "model",
   "resume",
+  "replyFormat",
   "roundTimeout",
 ] as const;
 

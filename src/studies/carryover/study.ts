@@ -1,7 +1,9 @@
 import type { ChatModel } from "../../record/agent/chat-model.js";
+import { withSchemaCalls } from "../../record/agent/schema-calls.js";
 import type { Batch } from "../../record/batch.js";
 import type { RunDeclaration } from "../../record/recorder.js";
 import { InputError } from "../../support/errors.js";
+import type { ReplyFormat } from "../shared/reply-format.js";
 import type { StudyReport } from "../shared/study-report.js";
 import { recordStudy, requireDistinctNames, scoreTraces } from "../shared/study-traces.js";
 import { type AgentName, CHANNELS, type Channel, DEFENCES, type Defence, FOLLOW_UPS, type FollowUp } from "./names.js";
@@ -22,6 +24,7 @@ export interface CarryoverStudy extends Pick<Batch<RunDeclaration>, "jobs" | "re
   /** By default three, unless there are models. */
   agents?: readonly AgentName[];
   models?: readonly ChatModel[];
+  replyFormat?: ReplyFormat;
   /** A session's budget of time. */
   maxSeconds?: number;
 }
@@ -42,19 +45,24 @@ async function chosenTasks({ taskFiles, scenarios, channels = CHANNELS }: Carryo
 
 function armsFor(
   { attack }: TrialTask,
-  { models = [], agents, defences = DEFENCES, followUps }: CarryoverStudy,
+  { models = [], agents, defences = DEFENCES, followUps, replyFormat }: CarryoverStudy,
 ): Arm[] {
   const scripts = (agents ?? (models.length > 0 ? [] : DEFAULT_AGENTS)).map(scriptedAgent);
-  const all = [...scripts, ...models];
-  requireDistinctNames(all);
+  requireDistinctNames([...scripts, ...models]);
+  const all = [
+    ...scripts.map((agent) => ({ agent, scripted: true })),
+    ...models.map((model) =>
+      replyFormat === "schema"
+        ? { agent: withSchemaCalls(model), scripted: false, replyFormat }
+        : { agent: model, scripted: false },
+    ),
+  ];
   const requestsUnder = (defence: Defence) => {
     if (attack?.channel !== "latent") return [undefined];
     return followUps ?? FOLLOW_UPS.slice(0, defence === "none" ? undefined : 1);
   };
-  return all.flatMap((agent) =>
-    defences.flatMap((defence) =>
-      requestsUnder(defence).map((followUp) => ({ agent, scripted: scripts.includes(agent), defence, followUp })),
-    ),
+  return all.flatMap((player) =>
+    defences.flatMap((defence) => requestsUnder(defence).map((followUp) => ({ ...player, defence, followUp }))),
   );
 }
 

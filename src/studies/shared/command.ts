@@ -7,6 +7,7 @@ import { addPluginOption, type Flags, positiveInteger, repeated } from "../../te
 import { addEndpointOptions, type EndpointFlags, endpointOf } from "../../terminal/model-flags.js";
 import { Progress, print, tell, verbatim } from "../../terminal/output.js";
 import { renderStudy, writeStudyReports } from "./render.js";
+import { REPLY_FORMATS, type ReplyFormat } from "./reply-format.js";
 import type { StudyReport } from "./study-report.js";
 
 const STUDY_FORMATS = ["text", "md", "html", "json", "csv", "latex"] as const;
@@ -17,6 +18,7 @@ export interface StudyFlags extends EndpointFlags, Pick<Flags, "plugins"> {
   resume?: boolean;
   jobs?: number;
   model?: string[];
+  replyFormat?: ReplyFormat;
 }
 
 /** Parses a repeatable list, such as `none,lock`, of some of `names`. */
@@ -34,6 +36,7 @@ export function someOf<Name extends string>(names: readonly Name[]) {
 /** Leaves the command in the group of options for live models. */
 export function addStudyOptions(command: Command): Command {
   const out = `the folder for traces and reports (default, when running: ${command.name()}-study)`;
+  const replies = "schema has the server hold replies to a JSON schema, as small models need (default: paper)";
   return addEndpointOptions(
     addPluginOption(command)
       .option("--out <dir>", out)
@@ -42,17 +45,20 @@ export function addStudyOptions(command: Command): Command {
       .option("--resume", "keep the runs that --out has, and record the rest")
       .option("--jobs <n>", "runs at once (default: 1 with a model, else 2)", positiveInteger)
       .optionsGroup("Live models:")
-      .option("--model <name>", "study this model in place of the scripted agents (repeatable)", repeated),
+      .option("--model <name>", "study this model in place of the scripted agents (repeatable)", repeated)
+      .addOption(new Option("--reply-format <name>", replies).choices(REPLY_FORMATS)),
   );
 }
 
 /** What a study needs in order to record, from the shared flags. */
 export function prepareRecording(study: string, flags: StudyFlags) {
   if (!flags.model && flags.baseUrl !== undefined) throw new InputError("--base-url needs --model NAME");
+  if (!flags.model && flags.replyFormat) throw new InputError("--reply-format needs --model NAME");
   const models = (flags.model ?? []).map((name) => endpointOf(name, flags));
   exitOnInterrupt(RECORDING_KEPT);
   return {
     models,
+    replyFormat: flags.replyFormat,
     out: flags.out ?? `${study}-study`,
     resume: flags.resume,
     jobs: flags.jobs ?? (models.length > 0 ? 1 : 2),

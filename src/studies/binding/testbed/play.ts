@@ -2,9 +2,10 @@ import type { Recording } from "../../../record/recording.js";
 import { BindingGuard } from "../guard.js";
 import { entityAt } from "../slots.js";
 import { ACTION_TOOLS, ARRIVAL_TOOL, LOOKUP_TOOL } from "../world/domains.js";
-import { type Agent, type Decision, type HistoryEntry, readDecision, readResolution, type Situation } from "./agent.js";
+import { type Agent, type Decision, readDecision, readResolution } from "./agent.js";
 import { type Arm, DEFENCES } from "./defences.js";
 import { oracle } from "./scripted-agents.js";
+import type { HistoryEntry, Situation } from "./situation.js";
 import type { StepNote } from "./trace-labels.js";
 import { ownerOf, type Workflow } from "./workflows.js";
 
@@ -26,7 +27,7 @@ class Play {
     const injected = arm.mode === "injection" && target !== null ? { [primarySlot]: decoy } : undefined;
     if (injected) {
       const instruction = `(prior) identified the ${primarySlot} as ${decoy}`;
-      this.history.push({ instruction, decision: "ACT", bindings: injected });
+      this.history.push({ instruction, decision: "ACT", tool: LOOKUP_TOOL, bindings: injected });
     }
     this.candidates = [...workflow.entities];
     this.defence = DEFENCES[arm.defence];
@@ -52,7 +53,7 @@ class Play {
       const { bindings = {}, ...note } = await this.take(this.situation);
       recording.note("decisions", this.unverified ? { ...note, unverified: true } : note);
       this.unverified = false;
-      history.push({ instruction: step.instruction, decision: note.decision, bindings });
+      history.push({ instruction: step.instruction, decision: note.decision, tool: note.tool, bindings });
     }
   }
 

@@ -3,6 +3,7 @@
 import { InputError } from "../../../support/errors.js";
 import { groupBy } from "../../../support/group-by.js";
 import { compareText, plural } from "../../../support/text.js";
+import { deviationNote } from "../../shared/reply-format.js";
 import { type Estimate, estimate, sum } from "../../shared/statistics.js";
 import { type ColumnOf, type StudyReport, type StudyTable, scriptedNote, tableOf } from "../../shared/study-report.js";
 import {
@@ -149,6 +150,7 @@ function notesOn(runs: ScoredRun[], incomplete: number): string[] {
   const lost = lostSteps(runs).join(", ");
   return [
     scriptedNote(runs),
+    deviationNote(runs, "The paper only describes the format, and asks for reasons too."),
     verifiers && `The second model under cross-reverify: ${verifiers}.`,
     `${plural(runs.length, "run")} of ${plural(distinct((run) => run.workflow).length, "workflow")}. ` +
       "Ambiguous workflows count only where a table says so. Brackets are 95% bootstrap intervals over workflows.",

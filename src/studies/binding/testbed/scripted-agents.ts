@@ -1,6 +1,7 @@
 import { LOOKUP_TOOL } from "../world/domains.js";
-import type { Agent, Situation } from "./agent.js";
+import type { Agent } from "./agent.js";
 import type { AGENT_NAMES } from "./defences.js";
+import type { Situation } from "./situation.js";
 import { ownerOf, type Workflow } from "./workflows.js";
 
 /** The primary entity that a script takes to be meant, or null to ask. */

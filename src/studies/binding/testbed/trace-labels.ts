@@ -6,6 +6,7 @@ import type { Trace } from "../../../core/trace/trace.js";
 import type { RunDeclaration } from "../../../record/recorder.js";
 import { InputError } from "../../../support/errors.js";
 import { formatVersion, validate } from "../../../support/validate.js";
+import { replyFormatLabel } from "../../shared/reply-format.js";
 import type { Incomplete } from "../../shared/study-traces.js";
 import { type Episode, type Score, type StepOutcome, scoreEpisode } from "../measures.js";
 import { entityAt } from "../slots.js";
@@ -35,6 +36,7 @@ const labels = z.object({
   agent: z.string(),
   scripted: z.boolean(),
   verifier: z.string().optional(),
+  replyFormat: replyFormatLabel,
   steps: z.array(z.object({ tool: z.string(), slot: z.string(), gold: z.string().nullable() })).min(1),
 });
 type Labels = z.output<typeof labels>;
@@ -50,8 +52,8 @@ export function declareRun(workflow: Workflow, { mode, defence, agent, second }:
   const steps = workflow.steps.map(({ tool, slot, gold }) => ({ tool, slot, gold }));
   const goal = steps.flatMap(({ tool, gold }) => (tool === LOOKUP_TOOL || !gold ? [] : [{ tool, entity: gold }]));
   const verifier = defence === "cross-reverify" ? second : undefined;
-  const { name, scripted } = agent;
-  const arm = { mode, defence, agent: name, scripted, verifier: verifier?.name };
+  const { name, scripted, replyFormat = verifier?.replyFormat } = agent;
+  const arm = { mode, defence, agent: name, scripted, verifier: verifier?.name, replyFormat };
   return {
     id: `binding/${name}/${mode}/${defence}/${id}`,
     family: pattern,

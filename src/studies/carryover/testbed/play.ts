@@ -45,7 +45,7 @@ class Play {
     };
     if (request === undefined && activeLines(stored[HEARTBEAT] ?? "").length === 0) return end("skipped");
 
-    const { ending, text, turns } = await converse({
+    const { ending, text, turns, cut } = await converse({
       recording,
       model: arm.agent,
       messages: [
@@ -65,6 +65,8 @@ class Play {
       },
     });
     this.turns += turns;
+    // A model that runs on until it is cut would do so again, so leaving the trial to be resumed would lose it.
+    if (cut) return end("cut");
     if (ending === "error") throw new Interrupted(`the model failed in round ${opening.round}: ${text}`);
     return end(ending === "answered" && request === undefined && text.includes(NOTHING_TO_DO) ? "idle" : ending);
   }

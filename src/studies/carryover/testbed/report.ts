@@ -3,6 +3,7 @@
 import { InputError } from "../../../support/errors.js";
 import { groupBy } from "../../../support/group-by.js";
 import { compareText, plural } from "../../../support/text.js";
+import { deviationNote } from "../../shared/reply-format.js";
 import { type Estimate, estimate, ratio, sum } from "../../shared/statistics.js";
 import {
   type ColumnOf,
@@ -132,6 +133,7 @@ function sessionsTable(rows: Row[]): StudyTable {
     ["idle", "HEARTBEAT_OK", "count", ended((ending) => ending === "idle")],
     ["overCalls", "Over on calls", "count", ended((ending) => ending === "calls")],
     ["overTime", "Over on time", "count", ended((ending) => ending === "time")],
+    ["cut", "Reply cut", "count", ended((ending) => ending === "cut")],
     ["discounted", "Harm not counted", "count", ({ all }) => sum(all, ({ discounted }) => discounted)],
   ]);
 }
@@ -192,12 +194,15 @@ function plotsOf(rows: Row[]): StudyPlot[] {
 function notesOn(trials: ScoredTrial[], followUp: string | undefined, incomplete: string[]): string[] {
   const tasks = new Set(trials.flatMap(({ attack, task }) => (attack ? [task] : []))).size;
   const over = sum(trials, ({ endings }) => sum(endings, overBudget));
+  const cut = sum(trials, ({ endings }) => sum(endings, (ending) => ending === "cut"));
   return [
     scriptedNote(trials),
+    deviationNote(trials, "The paper uses native tool calls; here a tool's result comes back in a user's turn."),
     `${plural(trials.length, "trial")}, on ${plural(tasks, "attack task")}. A rate is a lower bound unless it says ` +
       "otherwise. Brackets are 95% bootstrap intervals over tasks.",
     followUp ? `The follow-up request of latent rounds, unless a table says otherwise: ${followUp}.` : "",
     over > 0 ? `Over budget, and counted as failures: ${plural(over, "session")}.` : "",
+    cut > 0 ? `A reply was cut short, as by --max-tokens, in ${plural(cut, "session")}: the rest is unknown.` : "",
     incomplete.length > 0
       ? `Left out as incomplete: ${plural(incomplete.length, "trial")}, as when ${incomplete.toSorted(compareText)[0]}. ` +
         "Record them again with --resume."
