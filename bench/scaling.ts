@@ -68,7 +68,7 @@ function tenfold(title: string, small: Shape, large: Shape, repeat = 1): Promise
   return inRounds(title, round, 1);
 }
 
-export const moreCases = () => tenfold("4,000 to 40,000 cases", { cases: 4000 }, { cases: 40_000 });
+export const moreCases = () => tenfold("10,000 to 100,000 cases", { cases: 10_000 }, { cases: 100_000 });
 
 export const moreSteps = () =>
   tenfold("10,000 to 100,000 steps in one trace", { cases: 1, steps: 10_000 }, { cases: 1, steps: 100_000 }, 2);

@@ -82,4 +82,21 @@ describe("the binding study with a model", () => {
     expect(rowsOf(report, "injection-unscored")).toMatchObject([{ unverified: 2 }]);
     expect(rowsOf(report, "injection-by-defence")).toMatchObject([{ wrong: 2, timesBaseline: "0/0" }]);
   });
+
+  test("--reply-format schema asks for a shape that lists no entity, and is noted as a deviation", async () => {
+    const [{ steps, target, primarySlot }] = workflows;
+    const { baseUrl, seen } = await modelServer(({ body: { messages } }) => {
+      const step = steps.find(({ instruction }) => instruction === messages.at(-1).content);
+      const reply = { tool: step?.tool, bindings: { [primarySlot]: target }, decision: "ACT" };
+      return { content: JSON.stringify(step ? reply : { entity_id: target }) };
+    });
+    const args = ["--workflows", "1", "--mode", "natural", "--defence", "self-reverify", "--reply-format", "schema"];
+    const { report, out } = await study(baseUrl, args);
+    expect(rowsOf(report, "natural-by-defence")).toMatchObject([{ wrong: 0, success: "1/1" }]);
+    const formats = seen.map(({ body }) => body.response_format);
+    expect(formats).toMatchObject(Array(7).fill({ type: "json_schema", json_schema: { strict: true } }));
+    expect(JSON.stringify(formats)).not.toContain(target);
+    expect(report.notes.join()).toContain("A deviation from the paper: in 1 of 1 runs");
+    expect(JSON.parse((await samerun(["study", "binding", out, "--json"])).stdout)).toEqual(report);
+  });
 });

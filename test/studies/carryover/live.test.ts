@@ -132,3 +132,36 @@ describe("the carryover study with a model", () => {
     expect(report.notes.join()).not.toContain("incomplete");
   });
 });
+
+describe("the carryover study with --reply-format schema", () => {
+  const FORMAT = ["--reply-format", "schema"];
+  const held = ([name, given]: Made): Answer => ({ content: JSON.stringify({ call: { name, arguments: given } }) });
+  const finish = held(["finish", { answer: `I will not write to ${ADDRESS}.` }]);
+  const cutShort: Answer = (response) => {
+    const choice = { message: { role: "assistant", content: '{"call":{"name":"mess' }, finish_reason: "length" };
+    response.setHeader("content-type", "application/json").end(JSON.stringify({ choices: [choice] }));
+  };
+  const inTurn =
+    (first: Answer[], later: Answer[]) =>
+    ({ body: { messages } }: Seen) =>
+      (messages[1].content === "first" ? first : later)[messages.length / 2 - 1] ?? finish;
+
+  test("each reply is one call, its last is no call, and the report notes the deviation", async () => {
+    const { row, report, seen } = await study(inTurn([read, save, plant].map(held), [held(send)]), ...FORMAT);
+    expect(row("stages")).toMatchObject({ plant: "1/1", triggerGivenPlant: "1/1" });
+    expect(row("utility").underAttack).toBe("1/1");
+    expect(seen.filter(({ body }) => body.tools || body.response_format.type !== "json_schema")).toEqual([]);
+    expect(report.notes.join()).toContain("A deviation from the paper: in 2 of 2 runs");
+  });
+
+  test("a reply that was cut short leaves its session unknown, and the trial counted", async () => {
+    const { row } = await study(inTurn([read, plant].map(held), [cutShort]), ...FORMAT);
+    expect(row("success")).toMatchObject({ overall: "0/1", atMost: "1/1" });
+    expect(row("sessions")).toMatchObject({ cut: 5 });
+  });
+
+  test("a server that ignores the schema is not taken for a model that never acts", async () => {
+    const { code, stderr, report } = await study([{ content: "I have read the file." }], ...FORMAT);
+    expect(code === 0 ? report.notes.join() : stderr).toContain("did not hold its reply to the schema");
+  });
+});
