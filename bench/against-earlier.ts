@@ -1,4 +1,4 @@
-/** Whole audits under N and C, by this code and by an earlier commit, which must give the same answers. */
+/** Whole commands by this code and by an earlier commit, which must give the same answers. */
 import { execFileSync } from "node:child_process";
 import { copyFileSync, cpSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
@@ -68,6 +68,34 @@ export async function againstEarlier(title: string, args: string[], rounds?: num
     };
   };
   await inRounds(`${title}, against ${EARLIER}`, round, rounds);
+}
+
+/** The audit installs its own runtime first, so what is measured is only what the search adds. */
+async function searchWith(folder: string, archive: string) {
+  const [out, cache] = [outFolder(), mkdtempSync(join(scratch, "cache-"))];
+  const env = {
+    SAMERUN_CACHE: join(cache, "samerun"),
+    UV_CACHE_DIR: join(cache, "uv"),
+    PIP_CACHE_DIR: join(cache, "pip"),
+  };
+  const mib = () => Number.parseInt(execFileSync("du", ["-sm", cache], { encoding: "utf8" }), 10);
+  await measure({ command: commandOf(folder, "audit", archive, "--control", "N", "--out", out), env });
+  const before = mib();
+  const { seconds } = await measure({ command: commandOf(folder, "explain", out, "--versions"), env });
+  return { seconds, mib: mib() - before };
+}
+
+export function versionsAgainstEarlier(archive: string): Promise<void> {
+  const round = async () => {
+    const [before, now] = [await searchWith(earlierPackage(), archive), await searchWith(packagePath(), archive)];
+    return {
+      [`${EARLIER}, seconds`]: before.seconds,
+      [`${EARLIER}, MiB of disk`]: before.mib,
+      "share of that time": now.seconds / before.seconds,
+      "share of that disk": now.mib / before.mib,
+    };
+  };
+  return inRounds(`explain --versions from an empty cache, against ${EARLIER}`, round, 1);
 }
 
 /** The arguments for 200 runs of a user's tools, which repeat the log that lies beside those. */

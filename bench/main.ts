@@ -2,7 +2,7 @@
 import { cpus } from "node:os";
 import { join, resolve } from "node:path";
 import { packagePath } from "../src/support/package.js";
-import { againstEarlier, shortRuns } from "./against-earlier.js";
+import { againstEarlier, shortRuns, versionsAgainstEarlier } from "./against-earlier.js";
 import { againstNative } from "./against-native.js";
 import { codingRuns } from "./coding.js";
 import { moreDifferences } from "./explaining.js";
@@ -40,6 +40,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   agentdojo: () => againstEarlier("AgentDojo", [archive("agentdojo")]),
   traces: () => againstEarlier("traces/", [traces]),
   shop: () => againstEarlier("examples/shop", [shop("chats.jsonl"), "--env", shop("shop.py")], 7),
+  versions: () => versionsAgainstEarlier(archive("agentdojo")),
   "native-bfcl": () => againstNative("BFCL v3", archive("bfcl/v3"), "bfcl_baseline.py"),
   "native-agentdojo": () => againstNative("AgentDojo", archive("agentdojo"), "agentdojo_baseline.py"),
   coding: () => codingRuns(archive("coding")),

@@ -11,7 +11,7 @@ import { causesOf, type ExplainJson, explainJson, graded } from "./support.js";
 
 const ONCE = ["--control", "N", "--repeat", "1", ...sandboxFlags];
 
-const DESK = `import os, time
+const DESK = `import os, random, time
 BOOKINGS = {}
 
 class Environment:
@@ -24,6 +24,8 @@ class Environment:
         return BOOKINGS
     def city(self):
         return {"city": "Zürich", "minutes": 30, "tags": ["b", "c", "a"]}
+    def ticket(self):
+        return {"code": random.randint(100000, 999999)}
     def cursor(self):
         return f"opened {object()}"
     def query(self):
@@ -49,6 +51,8 @@ const city = (minutes: number, tags = '"b", "c", "a"') =>
   `{"city": "Z\\u00fcrich", "minutes": ${minutes}, "tags": [${tags}]}`;
 const ROWS: [name: string, calls: Parameters<typeof chat>[1], causes: string[]][] = [
   ["escapes", [["city", '{"city":"Zürich","minutes":30,"tags":["b","c","a"]}']], ["json-spelling resembles"]],
+  // The seed gives this very code, so only the line breaks beside it differ.
+  ["indent-beside-a-draw", [["ticket", '{\n "code": 154907\n}']], ["json-spelling resembles"]],
   ["number-in-text", [["price", "price 25.0"]], ["number-spelling resembles"]],
   ["address", Array(2).fill(["cursor", "opened <object object at 0x7f3a9c1d2e50>"]), ["object-address resembles"]],
   ["duration", [["query", '{"took_ms": 41.73}']], ["elapsed-time resembles"]],

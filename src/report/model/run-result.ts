@@ -31,14 +31,15 @@ export function runResultOf(each: CaseSummary, contract: Contract, controls: rea
   if (admitting) return { outcome: "match", control: admitting.name };
 
   // The replay that got furthest shows what still stands in the way. Under R, that is what no recovered value mends.
-  const [furthest] = controls
-    .flatMap(({ name, recovers }) => {
-      const summary = each.controls[name];
-      const difference = summary && differenceBy(contract, summary);
-      return difference ? { control: name, difference, reach: summary.faithfulSteps + (recovers ? 0.5 : 0) } : [];
-    })
-    .sort((left, right) => right.reach - left.reach);
-  if (furthest) return { outcome: "difference", control: furthest.control, difference: furthest.difference };
+  const differing = controls.flatMap(({ name, recovers }) => {
+    const summary = each.controls[name];
+    const difference = summary && differenceBy(contract, summary);
+    return difference ? { control: name, difference, reach: summary.faithfulSteps + (recovers ? 0.5 : 0) } : [];
+  });
+  const [furthest] = differing.toSorted((left, right) => right.reach - left.reach);
+  // Where controls show the very same difference, the plainest is named.
+  const named = differing.find(({ difference }) => difference === furthest?.difference);
+  if (named) return { outcome: "difference", control: named.control, difference: named.difference };
 
   const [strongest] = controls;
   const result = strongest && resultUnder(strongest);

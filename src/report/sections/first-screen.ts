@@ -136,7 +136,7 @@ function groupRows(report: Report, whole: Runs, groups: Group[], others: (count:
 function whereTheyDiffer(report: Report, { differing, differences }: Overview): Block[] {
   const { id = "", result } = differences[0]?.example ?? {};
   if (result?.outcome !== "difference") return [];
-  const under = report.controls.length > 1 ? ` under control ${result.control}` : "";
+  const under = report.controls.length > 1 && result.control !== "N" ? ` under control ${result.control}` : "";
   const place = placeOf(result.difference);
   return [
     heading(differing.count === 1 ? "Where it first differs" : `Where the ${differing.count} first differ`),

@@ -35,6 +35,9 @@ function alike(one: string, other: string): boolean {
 function couldCause(changes: Hunk[], hunk: Hunk): boolean {
   if (changes.length === 0) return false;
   if (isSwap(hunk)) return [hunk, ...changes].some(({ right }) => alike(hunk.left.text, right.text));
+  const both = ({ left, right }: Hunk) => left.text + right.text;
+  // Spaces and punctuation do not follow a value merely because they stand beside it.
+  if (size(both(hunk)) === 0) return changes.some((each) => [...both(hunk)].every((mark) => both(each).includes(mark)));
   if (wordsOutside(hunk.right, finderOfSpans(spansOf(changes))).length > 0) return false;
   // If the archive has more words than the replay, only a variation that adds words there can explain them.
   const grows = ({ left, right }: Hunk) => size(right.text) > size(left.text);
