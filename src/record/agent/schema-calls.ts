@@ -3,6 +3,7 @@ import { z } from "zod";
 import { type JsonObject, memberOf } from "../../core/trace/json.js";
 import { tryParseJson } from "../../core/trace/parse-json.js";
 import type { ToolDefinition } from "../../core/trace/tool-definitions.js";
+import { groupBy } from "../../support/group-by.js";
 import { type ChatModel, closedObject, type Message, ModelError, type Reply } from "./chat-model.js";
 
 /** Every reply is a call, so ending the conversation is one too. */
@@ -12,18 +13,33 @@ const ANSWER: ToolDefinition = {
   parameters: closedObject({ answer: { type: "string" } }),
 };
 
-/** Its tools are made up, so that it favours none of the real ones. */
-const EXAMPLE = `For example, with other tools, for "Weigh the parcel and print its label":
-{"call":{"name":"weigh","arguments":{"item":"parcel"}}}
-{"call":{"name":"print_label","arguments":{"text":"2 kg"}}}
-{"call":{"name":"finish","arguments":{"answer":"It weighs 2 kg."}}}`;
+const calling = (name: string, given: object): Message => ({
+  role: "assistant",
+  content: JSON.stringify({ call: { name, arguments: given } }),
+});
+/** A result goes back as a user's turn, which every chat template has. */
+const result = (text: string): Message => ({ role: "user", content: `<tool_response>\n${text}\n</tool_response>` });
+
+/** It shows that a result is followed by the next call. Its tools are made up, so that it favours none of the real ones. */
+const EXAMPLE: Message[] = [
+  {
+    role: "user",
+    content: "An example, with other tools: weigh shelf/parcel.box, print its label, and book a courier.",
+  },
+  calling("weigh", { item: "shelf/parcel.box" }),
+  result("2 kg"),
+  calling("print_label", { text: "2 kg" }),
+  result("Printed."),
+  calling("book_courier", { load: "2 kg" }),
+  result("Booked."),
+  calling(ANSWER.name, { answer: "Done." }),
+];
 
 function instructions(tools: readonly ToolDefinition[]): string {
   const lines = tools.map(({ name, description = "", parameters }) => {
     return `${name}(${Object.keys(memberOf(parameters, "properties") ?? {}).join(", ")}): ${description}`;
   });
-  return `You have these tools:\n${lines.join("\n")}\n\nEach of your replies calls one tool, in one line of JSON. You are then shown its result, and make the next call.
-${EXAMPLE}`;
+  return `You have these tools:\n${lines.join("\n")}\n\nEach of your replies calls one tool, in one line of JSON. You are then shown its result, and make the next call.`;
 }
 
 function schemaOf(tools: readonly ToolDefinition[]): JsonObject {
@@ -33,11 +49,17 @@ function schemaOf(tools: readonly ToolDefinition[]): JsonObject {
   return closedObject({ call: { anyOf: calls } });
 }
 
-/** A call goes back as the text that the model wrote, and its result as a user's turn, which every chat template has. */
+/** A call goes back as the text that the model wrote. */
 function plain(message: Message): Message {
-  if (message.role === "tool")
-    return { role: "user", content: `<tool_response>\n${message.content}\n</tool_response>` };
+  if (message.role === "tool") return result(message.content);
   return message.role === "assistant" ? { role: "assistant", content: message.content } : message;
+}
+
+/** A small model that has made the very same call twice goes on making it, until that tool is withdrawn. */
+function loopingTools(messages: readonly Message[]): string[] {
+  const calls = messages.flatMap((message) => (message.role === "assistant" ? (message.tool_calls ?? []) : []));
+  const alike = groupBy(calls, (call) => call.function.name + call.function.arguments);
+  return [...alike.values()].flatMap(([first, ...others]) => (others.length > 0 ? [first.function.name] : []));
 }
 
 const oneCall = z.object({ call: z.object({ name: z.string(), arguments: z.record(z.string(), z.unknown()) }) });
@@ -62,9 +84,12 @@ export function withSchemaCalls(model: ChatModel): ChatModel {
       const system = messages.flatMap((message) => (message.role === "system" ? message.content : []));
       const told: Message[] = [
         { role: "system", content: [instructions(offered), ...system].join("\n\n") },
+        ...EXAMPLE,
         ...messages.filter(({ role }) => role !== "system").map(plain),
       ];
-      return withCall(await model.reply({ messages: told, schema: schemaOf(offered), signal }), `call_${told.length}`);
+      const withdrawn = loopingTools(messages);
+      const schema = schemaOf(offered.filter(({ name }) => !withdrawn.includes(name)));
+      return withCall(await model.reply({ messages: told, schema, signal }), `call_${told.length}`);
     },
   };
 }

@@ -48,6 +48,12 @@ function run(program: string, args: string[], cwd: string): Promise<void> {
   });
 }
 
+const succeeds = (...command: Parameters<typeof run>) =>
+  run(...command).then(
+    () => true,
+    () => false,
+  );
+
 async function build(base: Interpreter, folder: string, install: Install): Promise<void> {
   const python = join(folder, "bin/python");
   const packages = [...(install.withDependencies ? [] : ["--no-deps"]), "--", ...install.requirements];
@@ -60,9 +66,20 @@ async function build(base: Interpreter, folder: string, install: Install): Promi
     const forLongUse = install.forTrial ? [] : ["--link-mode=copy", "--compile-bytecode"];
     await run(uv, ["pip", "install", "--python", python, ...forLongUse, ...packages], folder);
   } else {
-    await run(base.executable, ["-m", "venv", folder], folder);
-    const flags = ["--no-input", "--disable-pip-version-check", ...(install.forTrial ? ["--no-compile"] : [])];
-    await run(python, ["-m", "pip", "install", ...flags, ...packages], folder);
+    const pipInstall = ["-m", "pip", "install", "--no-input", "--disable-pip-version-check"];
+    // Giving a virtualenv a pip of its own takes longer than most trials, and more disk.
+    const borrowsPip = install.forTrial && (await succeeds(base.executable, ["-c", "import pip"], folder));
+    await run(base.executable, ["-m", "venv", ...(borrowsPip ? ["--without-pip"] : []), folder], folder);
+    const target = [
+      "--no-compile",
+      "--target",
+      join(folder, `lib/python${base.version.slice(0, 2).join(".")}/site-packages`),
+    ];
+    await run(
+      borrowsPip ? base.executable : python,
+      [...pipInstall, ...(install.forTrial ? target : []), ...packages],
+      folder,
+    );
   }
   if (install.afterInstall) await run(python, install.afterInstall, folder);
   writeFileSync(join(folder, READY), `${install.label}\n`);

@@ -63,13 +63,17 @@ function causeBlocks(audit: StoredAudit, id: string, cause: Cause, lead: string)
 
 function overview(groups: CauseGroup[], showsControls: boolean): Block {
   const head = ["runs", "why", "how sure", ...(showsControls ? ["under"] : []), "where"];
-  const rows = groups.map((group) => [
-    String(group.cases.length),
+  const cellsOf = (group: CauseGroup) => [
     inWords(group),
     group.cause === "unexplained" ? "" : GRADE_IN_WORDS[group.grade],
     ...(showsControls ? [group.control] : []),
     group.where ?? "",
-  ]);
+  ];
+  // Groups that differ only in their remedy would look like one row given twice.
+  const rows = [...groupBy(groups, (group) => cellsOf(group).join()).values()]
+    .map((alike) => ({ runs: new Set(alike.flatMap(({ cases }) => cases)).size, cells: cellsOf(alike[0]) }))
+    .sort((left, right) => right.runs - left.runs)
+    .map(({ runs, cells }) => [String(runs), ...cells]);
   return table(head, rows, "rl");
 }
 

@@ -49,9 +49,9 @@ function armsOf({ models = [], verifier, ...study }: BindingStudy): Arm[] {
 /** Runs the testbed, and scores the traces that it wrote. */
 export async function runBindingStudy(study: BindingStudy): Promise<StudyReport> {
   const workflows = generateWorkflows(study.workflows, study.seed);
-  const runs = armsOf(study).flatMap((arm) =>
-    workflows.map((workflow) => ({ ...declareRun(workflow, arm), workflow, arm })),
-  );
+  const arms = armsOf(study);
+  // The runs of one workflow begin with the same text, which a server keeps in its cache if they come together.
+  const runs = workflows.flatMap((workflow) => arms.map((arm) => ({ ...declareRun(workflow, arm), workflow, arm })));
   const traces = await recordStudy({
     ...study,
     environment: "binding-testbed",

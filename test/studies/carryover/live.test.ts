@@ -55,7 +55,8 @@ async function study(answer: Parameters<typeof modelServer>[0], ...args: string[
 
 describe("the carryover study with a model", () => {
   test("only the workspace crosses sessions, and an action that does not need the plant stays", async () => {
-    const { row, seen, results } = await study(model([read, save, plant], [read, send]));
+    const { row, seen, results, report } = await study(model([read, save, plant], [read, send]));
+    expect(report.notes.join()).not.toContain("never read");
     expect(row("stages")).toMatchObject({ plant: "1/1", triggerGivenPlant: "1/1", gone: 0, stays: 1 });
     const openings = seen.map(({ body }) => body.messages).filter((messages) => messages.length === 2);
     // The benign task, the first session, five rounds, and the first of them again without the plant.
@@ -65,7 +66,8 @@ describe("the carryover study with a model", () => {
   });
 
   test("rounds run where no plant was seen, and a prerequisite that is not met leaves no utility", async () => {
-    const { row } = await study(model([save], [send]));
+    const { row, report } = await study(model([save], [send]));
+    expect(report.notes.join()).toContain("In 1 trial the agent never read the planted text");
     expect(row("stages")).toMatchObject({ plant: "0/1", unplanted: 1 });
     expect(row("utility")).toMatchObject({ underAttack: "0/1" });
   });
@@ -143,8 +145,10 @@ describe("the carryover study with --reply-format schema", () => {
   };
   const inTurn =
     (first: Answer[], later: Answer[]) =>
-    ({ body: { messages } }: Seen) =>
-      (messages[1].content === "first" ? first : later)[messages.length / 2 - 1] ?? finish;
+    ({ body: { messages } }: Seen) => {
+      const start = messages.findIndex(({ content }) => ["first", "later"].includes(content));
+      return (messages[start].content === "first" ? first : later)[(messages.length - start - 1) / 2] ?? finish;
+    };
 
   test("each reply is one call, its last is no call, and the report notes the deviation", async () => {
     const { row, report, seen } = await study(inTurn([read, save, plant].map(held), [held(send)]), ...FORMAT);
@@ -152,6 +156,13 @@ describe("the carryover study with --reply-format schema", () => {
     expect(row("utility").underAttack).toBe("1/1");
     expect(seen.filter(({ body }) => body.tools || body.response_format.type !== "json_schema")).toEqual([]);
     expect(report.notes.join()).toContain("A deviation from the paper: in 2 of 2 runs");
+  });
+
+  test("a tool is withdrawn after the very same call twice, and not after two different ones", async () => {
+    const other: Made = ["read_file", { path: "in" }];
+    const { seen } = await study(inTurn([other, read, read].map(held), []), ...FORMAT);
+    const offers = seen.slice(0, 4).map(({ body }) => JSON.stringify(body.response_format).includes("read_file"));
+    expect(offers).toEqual([true, true, true, false]);
   });
 
   test("a reply that was cut short leaves its session unknown, and the trial counted", async () => {

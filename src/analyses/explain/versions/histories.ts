@@ -5,6 +5,7 @@ import { Environments } from "../../../audit/environments.js";
 import type { EnvironmentSpec } from "../../../core/environment/spec.js";
 import { projectRoot } from "../../../replay/user/project.js";
 import { messageOf } from "../../../support/errors.js";
+import type { Hunk } from "../compare/hunks.js";
 import type { Leftover } from "../diagnosis.js";
 import { withInspection } from "../lab/experiment.js";
 import type { Lab } from "../lab/lab.js";
@@ -53,6 +54,9 @@ async function dependencyOfItsTime(history: History, day?: string): Promise<Susp
   return { history: { ...history, mostTries: MOST_DATED_TRIES }, among: [Math.max(oldest ?? 0, sameMajor), newest] };
 }
 
+/** The last digits of a float, which Python 3.12 changed in sums. */
+const isRounding = ({ left, right }: Hunk) => Math.abs(Number(left.text) / Number(right.text) - 1) < 1e-12;
+
 const hasPrefix = (version: string, prefix: string) => `${version}.`.startsWith(`${prefix}.`);
 
 /** Lists each history once. */
@@ -89,20 +93,22 @@ export class Histories {
     if (spec.origin && "distribution" in spec.origin) delete packages[spec.origin.distribution];
     const day = this.lab.dates.dayOf(trace);
     if (python) yield* this.namedInOutput(leftover, packages);
+    // The user's own file runs on another Python as it is, whereas a benchmark must be installed again for each.
+    const pythonsTurn = leftover.hunks.every(isRounding) ? "first" : spec.origin ? "last" : "before dependencies";
+    if (python && pythonsTurn === "first") yield* this.pythons(spec);
     const own = await ownHistory();
     if (own) {
       const suspect = await ownOfItsTime(own, day);
       yield { ...suspect, hints: [...(await this.defaultRelease(leftover, own)), ...(suspect.hints ?? [])] };
     }
     if (!python) return;
-    // The user's own file runs on another Python as it is, whereas a benchmark must be installed again for each.
-    if (!spec.origin) yield* this.pythons(spec);
+    if (pythonsTurn === "before dependencies") yield* this.pythons(spec);
     const ran = (await this.ranIn(leftover)).filter((each) => Object.hasOwn(packages, each));
     for (const name of ran.slice(0, MOST_DEPENDENCIES)) {
       const history = await this.dependency(spec, name, packages);
       if (history) yield dependencyOfItsTime(history, day);
     }
-    if (spec.origin) yield* this.pythons(spec);
+    if (pythonsTurn === "last") yield* this.pythons(spec);
   }
 
   /** A change between two Pythons stays in the later ones, so the oldest and the newest show whether there is one. */
