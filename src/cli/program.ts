@@ -1,7 +1,7 @@
 import { Command, CommanderError, InvalidArgumentError } from "commander";
 import { InputError, messageOf, NoSandboxError, ReplayError, StoreError } from "../support/errors.js";
 import { setLimit } from "../support/input-limits.js";
-import { packageVersion } from "../support/package.js";
+import { packagePath, packageVersion } from "../support/package.js";
 import { shellCommand, withoutPassword } from "../support/text.js";
 import { EXIT } from "../terminal/exit.js";
 import { tell } from "../terminal/output.js";
@@ -14,71 +14,76 @@ interface Listed {
   subcommands?: Listed[];
 }
 
+const FIRST_STEPS = `
+To audit a benchmark's published runs:  samerun audit runs/
+To check a change to your own tools:    samerun check logs/ --tools app/tools.py:TOOLS --against main
+The manual starts at ${packagePath("README.md")}`;
+
 /** In the order of the help. */
 const COMMANDS: Listed[] = [
   {
     name: "audit",
-    description: "replay archived runs, store the evidence and print the ladder",
+    description: "say which archived runs replay, and where the others differ",
     load: () => import("./commands/audit.js"),
   },
   {
     name: "check",
-    description: "the regression gate: exit 1 if a change to your tools changes what any run does",
+    description: "exit 1 if a change to your tools changes what any run does",
     load: () => import("./commands/check.js"),
   },
   {
+    name: "explain",
+    description: "find why an audit's runs differ, by experiment",
+    load: () => import("./commands/explain.js"),
+  },
+  {
     name: "admit",
-    description: "exit 0 only if every run matches under a contract",
+    description: "list or export the runs that match their archive; exit 0 if all do",
     load: () => import("./commands/admit.js"),
   },
   {
     name: "show",
-    description: "one case: its checks, its steps and their diffs",
+    description: "show one run of an audit, step by step",
     load: () => import("./commands/show.js"),
   },
   {
     name: "report",
-    description: "print a report from stored evidence, with no replay",
+    description: "print an audit's report again, in any format",
     load: () => import("./commands/report.js"),
   },
   {
     name: "compare",
-    description: "which cases changed between two audits: exit 1 if any was lost",
+    description: "compare two audits; exit 1 if a run no longer matches",
     load: () => import("./commands/compare.js"),
   },
   {
     name: "verify",
-    description: "check an audit's inputs, environment source and evidence against their hashes",
+    description: "say whether an audit's archives, code or evidence have changed since",
     load: () => import("./commands/verify.js"),
   },
   {
     name: "import",
-    description: "convert archives to samerun's trace format, and say what was found and left out",
+    description: "convert archives to samerun's own format, and say what was left out",
     load: () => import("./commands/import.js"),
   },
   {
     name: "shell",
-    description: "restore a run to a step, and take further calls or cells",
+    description: "restore a run to a step, and make further calls from there",
     load: () => import("./commands/shell.js"),
   },
   {
-    name: "explain",
-    description: "find the cause of each difference by experiment",
-    load: () => import("./commands/explain.js"),
-  },
-  {
     name: "probe",
-    description: "continue admitted replays, to see what they still hide",
+    description: "go on past the end of runs that match, to find hidden differences",
     load: () => import("./commands/probe.js"),
   },
   {
     name: "record",
-    description: "make traces: from a script, your own agent, a model, or an MCP client's session",
+    description: "record runs of a script, your own agent, a model or an MCP client",
     load: () => import("./commands/record.js"),
   },
   {
     name: "study",
-    description: "run a study of agents, as traces that can be audited",
+    description: "run a study of how agents behave, and keep its runs",
     subcommands: [
       {
         name: "binding",
@@ -94,10 +99,14 @@ const COMMANDS: Listed[] = [
   },
   {
     name: "worker",
-    description: "make attempts for audits that use a queue",
+    description: "replay runs for an audit on another machine",
     load: () => import("./commands/worker.js"),
   },
-  { name: "merge", description: "join the shards of an audit", load: () => import("./commands/merge.js") },
+  {
+    name: "merge",
+    description: "join the parts of an audit that --shard split",
+    load: () => import("./commands/merge.js"),
+  },
   {
     name: "doctor",
     description: "say what this machine lacks, and how to get it",
@@ -124,9 +133,10 @@ function limit(text: string): string {
 /** Given `args`, it loads only the commands that they name, which keeps `samerun --help` quick. */
 export async function buildProgram(args?: string[]): Promise<Command> {
   const program = new Command("samerun")
-    .description("Re-execute archived agent runs, with no model calls, and say match, difference or unknown.")
+    .description("Run the tool calls of archived agent runs again, with no model calls, and say which runs replay.")
     .version(packageVersion())
     .option("--limit <name=value>", "raise a limit on input, such as line=256 (repeatable)", limit)
+    .addHelpText("after", FIRST_STEPS)
     .showHelpAfterError("(--help lists the options)")
     .configureHelp({ subcommandTerm: (command) => command.name() })
     .exitOverride();

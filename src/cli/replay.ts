@@ -44,8 +44,8 @@ export async function replayWithProgress(
       progress: (message) => (progress ? progress.tell(message) : tell(message)),
       onStart: ({ listing, plan }) => {
         const controls = plan.controls.map(({ name }) => name).join(", ");
-        tell(`Replaying ${plural(listing.cases, "case")} under ${controls}, ${plural(plan.repeat, "repetition")} each`);
-        progress = new Progress(listing.cases, "cases");
+        tell(`Replaying ${plural(listing.cases, "run")} under ${controls}, ${plural(plan.repeat, "time")} each`);
+        progress = new Progress(listing.cases, "runs");
       },
       onCase: (finished) => {
         progress?.advance();

@@ -71,21 +71,21 @@ export const OPTIONS = {
     /** Names or files. By default N and C, and then R for the runs that it may help. */
     controls: {
       flag: "--control <list>",
-      help: "N, C, H, U, R or JSON files (default: N,C, then R where ids or times differ)",
+      help: "how to replay: N seeds once, C before every step, H pins the clock and ids too, U seeds nothing, R recovers ids and times from the log; or a JSON file (default: N,C, then R where it may help)",
       kind: "list",
       locate: located,
     },
     /** Repetitions under each control. Default 2. */
-    repeat: { flag: "--repeat <n>", help: "repetitions under each control (default: 2)", kind: "count" },
+    repeat: { flag: "--repeat <n>", help: "replays of each run under each control (default: 2)", kind: "count" },
     /** Files of your own contracts, to judge by as well as the shipped ones. */
     contracts: {
       flag: "--contract <name|file>",
-      help: "the contract to lead with; a file adds your own (repeatable)",
+      help: "what must be the same for a match, such as output or verdict; a file adds your own (repeatable)",
       kind: "list",
       locate: located,
     },
-    stopEarly: { flag: "--stop-early", help: "end each attempt at its first differing output", kind: "switch" },
-    jobs: { flag: "--jobs <n>", help: "attempts at once (default: one a core)", kind: "count" },
+    stopEarly: { flag: "--stop-early", help: "end each replay at its first differing output", kind: "switch" },
+    jobs: { flag: "--jobs <n>", help: "replays at once (default: one a core)", kind: "count" },
   },
 
   /** Which runs are read, and how. Stored as `plan.selection`, which the readers get. */
@@ -93,7 +93,7 @@ export const OPTIONS = {
     /** Globs over ids, as for `--case`. */
     cases: {
       flag: "--case <glob>",
-      help: "only cases whose id, or its end, matches (repeatable)",
+      help: "only runs whose id, or its end, matches (repeatable)",
       kind: "texts",
       afterAudit: true,
     },
@@ -104,7 +104,7 @@ export const OPTIONS = {
       choices: ["failed", "passed"],
       afterAudit: true,
     },
-    sample: { flag: "--sample <n>", help: "a seeded sample of this many cases", kind: "count", afterAudit: true },
+    sample: { flag: "--sample <n>", help: "a seeded sample of this many runs", kind: "count", afterAudit: true },
     sampleTasks: {
       flag: "--sample-tasks <n>",
       help: "a seeded sample of this many tasks, the same for every model",
@@ -142,7 +142,7 @@ export const OPTIONS = {
     /** The file of your own environment. */
     env: {
       flag: "--env <file>",
-      help: "your own environment, in Python, JavaScript or TypeScript",
+      help: "your tools as a class Environment, in Python, JavaScript or TypeScript",
       kind: "text",
       locate: asPath,
     },
@@ -176,7 +176,7 @@ export const OPTIONS = {
     /** The folder that the MCP server starts on. */
     mcpFolder: {
       flag: "--mcp-folder <dir>",
-      help: "the folder that the MCP server starts on; each attempt gets a copy",
+      help: "the folder that the MCP server starts on; each replay gets a copy",
       kind: "text",
       locate: asPath,
     },
@@ -203,7 +203,7 @@ export const OPTIONS = {
     /** The repository of coding runs, or a plain folder. */
     repo: {
       flag: "--repo <dir>",
-      help: "the repository of coding runs; each attempt gets a copy",
+      help: "the repository of coding runs; each replay gets a copy",
       kind: "text",
       locate: asPath,
     },
@@ -227,19 +227,23 @@ export const OPTIONS = {
 
   /** Stored as `plan.execution.limits`. The library takes them under `limits`. */
   limits: {
-    stepTimeout: { flag: "--timeout <s>", help: "the cap for a step (default: 60)", kind: "seconds" },
-    attemptTimeout: { flag: "--attempt-timeout <s>", help: "the cap for an attempt (default: 120)", kind: "seconds" },
-    grace: {
-      flag: "--grace <s>",
-      help: "between asking an attempt to stop and killing it (default: 5)",
+    stepTimeout: { flag: "--timeout <s>", help: "the time limit of one step (default: 60)", kind: "seconds" },
+    attemptTimeout: {
+      flag: "--attempt-timeout <s>",
+      help: "the time limit of one replay (default: 120)",
       kind: "seconds",
     },
-    memoryMib: { flag: "--memory <mib>", help: "the cap on an attempt's memory (default: 4096)", kind: "count" },
+    grace: {
+      flag: "--grace <s>",
+      help: "the time between asking a replay to stop and killing it (default: 5)",
+      kind: "seconds",
+    },
+    memoryMib: { flag: "--memory <mib>", help: "the memory limit of one replay (default: 4096)", kind: "count" },
   },
 
   /** Stored in `plan.execution`, which the runner gets. */
   isolation: {
-    fresh: { flag: "--fresh", help: "a new process for every attempt", kind: "switch" },
+    fresh: { flag: "--fresh", help: "a new process for every replay", kind: "switch" },
     /** false runs without a sandbox, as `--no-sandbox` does. */
     sandbox: {
       flag: "--no-sandbox",
@@ -279,8 +283,12 @@ export const OPTIONS = {
       locate: asPath,
     },
     json: { flag: "--json", help: "print the result as JSON", kind: "switch" },
-    censusTools: { flag: "--tool <name>", help: "split the census by calls of a tool (default: login)", kind: "list" },
-    queue: { flag: "--queue <url>", help: "have workers make the attempts, through redis://HOST:PORT", kind: "text" },
+    censusTools: {
+      flag: "--tool <name>",
+      help: "group the report's counts by how often runs call this tool (default: login)",
+      kind: "list",
+    },
+    queue: { flag: "--queue <url>", help: "have workers make the replays, through redis://HOST:PORT", kind: "text" },
     workerWait: {
       flag: "--worker-wait <s>",
       help: "give up after this long without a worker (default: 30)",

@@ -75,7 +75,7 @@ export function addPluginOption(command: Command): Command {
 }
 
 export function addSelectionOptions(command: Command): Command {
-  return addOptions(command.optionsGroup("Choosing cases:"), OPTIONS.selection);
+  return addOptions(command.optionsGroup("Choosing runs:"), OPTIONS.selection);
 }
 
 export function addEnvironmentOptions(command: Command): Command {

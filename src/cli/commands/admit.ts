@@ -48,11 +48,11 @@ interface AdmitFlags extends Flags {
 export function define(command: Command): void {
   command
     .argument("<archive|dir...>", "files or folders of runs, or the folder of an audit")
-    .requiredOption("--contract <name|file>", "such as observable, materialized or primary")
+    .requiredOption("--contract <name|file>", "what must be the same: output, verdict, observable (both), or another")
     .option("--control <name|file>", "one control (default: N)")
     .option("--repeat <n>", "repetitions (default: 2)", positiveInteger)
-    .option("--list", "print the admitted ids")
-    .option("--export <dir>", "write the admitted traces into this folder")
+    .option("--list", "print the ids of the runs that match")
+    .option("--export <dir>", "write the runs that match into this folder")
     .addOption(
       new Option("--export-format <name>", "chat writes conversations for training (default: trace)").choices([
         "trace",

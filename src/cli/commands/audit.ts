@@ -16,7 +16,7 @@ export function define(command: Command): void {
   const { explain, json, censusTools, queue, workerWait } = OPTIONS.commands;
   command.argument("[archive...]", "files or folders of runs");
   addOptions(command, { out, controls, repeat, contracts, stopEarly, explain, json });
-  command.option("--resume", "go on with the latest audit in --out, and try its censored attempts again");
+  command.option("--resume", "go on with the latest audit in --out, and repeat the replays that were cut short");
   addOptions(addDisclosureOptions(addReplayOptions(command)), { censusTools })
     .optionsGroup("Several machines:")
     .option("--shard <k/n>", "audit only the Kth of N parts, for samerun merge", shard);

@@ -34,11 +34,11 @@ interface ExplainFlags extends Flags {
 export function define(command: Command): void {
   command
     .argument("<dir>", "an audit's folder, or DIR@N")
-    .argument("[case...]", "ids or globs (default: every case that differs)")
-    .option("--case <glob>", "the same as naming a case (repeatable)", repeated)
+    .argument("[case...]", "ids or globs (default: every run that differs)")
+    .option("--case <glob>", "the same as naming a run (repeatable)", repeated)
     .option("--control <list>", "only under these of the audit's controls", commaList)
     .option("--versions", "also search releases, git history and Python versions; this installs them into the cache")
-    .option("--budget <n>", "the most experiments on one case under one control (default: 300)", positiveInteger)
+    .option("--budget <n>", "the most experiments on one run under one control (default: 300)", positiveInteger)
     .option("--json", "print the result as JSON");
   addOptions(addExecutionOptions(addPluginOption(command)), { jobs: OPTIONS.audit.jobs }).action(exitWith(explain));
 }
@@ -54,8 +54,8 @@ export async function explainWithProgress(audit: StoredAudit, options: ExplainOp
       progress: (message) => (progress ? progress.tell(message) : tell(message)),
       onStart: (cases) => {
         if (cases === 0) return;
-        tell(`Explaining ${plural(cases, "case")}`);
-        progress = new Progress(cases, "cases");
+        tell(`Explaining ${plural(cases, "run")}`);
+        progress = new Progress(cases, "runs");
       },
       onCase: () => progress?.advance(),
     });

@@ -87,7 +87,7 @@ async function probe(name: string, paths: string[], given: ProbeFlags): Promise<
       execution: executionOf(flags, audit.plan.execution),
       onStart: (cases) => {
         if (cases > 0) tell(`Probing ${plural(cases, "admitted case")}`);
-        progress = new Progress(cases, "cases");
+        progress = new Progress(cases, "runs");
         return () => progress?.advance();
       },
     }).finally(() => progress?.stop());

@@ -21,7 +21,7 @@ interface ShellFlags extends Flags {
 export function define(command: Command): void {
   command
     .argument("<dir>", "the folder of an audit, or DIR@N for an earlier one")
-    .argument("<case>", "a case's id, or its end")
+    .argument("<case>", "a run's id, or its end")
     .option("--at <n>", "how many steps to restore (default: all)", wholeNumber)
     .option("--control <name>", "one that the audit ran (default: R if the run needed it, else its first)")
     .option("--serve <file>", "be an MCP server on stdio, and save the agent's calls and the verdict in this file");

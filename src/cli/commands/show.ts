@@ -27,7 +27,7 @@ interface ShowFlags extends Flags {
 export function define(command: Command): void {
   command
     .argument("<dir>", "the folder of an audit, or DIR@N for an earlier one")
-    .argument("<case>", "its id, or the end of it")
+    .argument("<case>", "a run's id, or its end")
     .option("--control <list>", "only these controls", commaList)
     .option("--contract <file>", "judge by a contract of your own too (repeatable)", commaList)
     .option("--step <n>", "only this step, in full", positiveInteger)
