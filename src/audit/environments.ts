@@ -171,7 +171,9 @@ export class Environments {
   specFor(trace: Wanting): Promise<EnvironmentSpec> {
     const provider = this.providerFor(trace);
     if (!provider) {
-      const problem = trace.environment ? `name "${trace.environment}", which we do not ship` : "name no environment";
+      const problem = trace.environment
+        ? `name the environment "${trace.environment}", which is none of ${this.providers.map(({ name }) => name).join(", ")}`
+        : "name no environment";
       return Promise.reject(
         new InputError(
           `these runs ${problem}. Give their tools with --tools FILE:NAME, --env FILE or --mcp COMMAND, or their plug-in with --plugin.`,

@@ -52,8 +52,8 @@ async function importPlugin(spec: string): Promise<{ plugin: Plugin; record: Plu
   const file = await locate(spec)
     .then((path) => realpathSync(path))
     .catch(() => {
-      const where = `it is neither a file, a package's folder, nor a package installed for ${process.cwd()}`;
-      throw new InputError(`plug-in ${spec}: ${where}. Install it, or give its path.`);
+      const where = `it is neither a file, a folder with a package.json or an index.js, nor a package installed for ${process.cwd()}`;
+      throw new InputError(`plug-in ${spec}: ${where}. Install it, or give its file's path.`);
     });
   const module = await import(pathToFileURL(file).href).catch((error: unknown) => {
     throw new InputError(`plug-in ${spec}: importing it failed: ${messageOf(error)}`);

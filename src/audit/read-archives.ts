@@ -220,7 +220,7 @@ export async function* readArchives(paths: readonly string[], options: ReadOptio
 export function noCasesError(paths: readonly string[], { unreadable, skippedFiles }: Problems, unselected = 0) {
   const lines = unreadable.slice(0, 10).map(({ source, message }) => `\n  ${source}: ${message}`);
   if (unreadable.length > lines.length) lines.push(`\n  and ${unreadable.length - lines.length} more`);
-  let why = `Files that are no archives: ${skippedFiles}. The formats are ${formatNames()}; force one with --input-format.`;
+  let why = `Files that are no archives: ${skippedFiles}. The formats are ${formatNames()}; force one with --input-format, or add one with --plugin.`;
   if (unreadable.length > 0) why = "Unreadable:";
   if (unselected > 0) why = `Of ${unselected} found, none is selected; check --case and --only.`;
   return new InputError(`no cases in ${paths.join(", ")}. ${why}${lines.join("")}`);

@@ -46,13 +46,19 @@ export function* judgeAudit(audit: StoredAudit, contracts: readonly Contract[]):
 export function findCase(audit: StoredAudit, idOrGlob: string): StoredCase {
   const exact = audit.case(idOrGlob);
   if (exact) return exact;
-  const ids = audit.caseIds();
-  const matching = ids.filter(caseMatcher([idOrGlob]));
+  const matching = audit.caseIds().filter(caseMatcher([idOrGlob]));
   const only = matching.length === 1 ? audit.case(matching[0] ?? "") : undefined;
   if (only) return only;
-  const examples = (matching.length > 0 ? matching : ids).slice(0, 5).join("\n  ");
+  throw unclearCase(audit, idOrGlob, matching);
+}
+
+/** The error for a name that several cases match, or none. It offers the ids that come nearest. */
+export function unclearCase(audit: StoredAudit, name: string, matching: string[] = []): InputError {
+  const ids = audit.caseIds();
+  const nearest = [matching, ids.filter((id) => id.includes(name))].find(({ length }) => length > 0) ?? ids;
   const problem = matching.length > 0 ? `matches ${matching.length} cases` : "matches no case";
-  throw new InputError(`"${idOrGlob}" ${problem} in ${audit.folder}. Name one by its id, such as:\n  ${examples}`);
+  const examples = nearest.slice(0, 5).join("\n  ");
+  return new InputError(`"${name}" ${problem} in ${audit.folder}. Name one by its id, such as:\n  ${examples}`);
 }
 
 /** The name of a control that the audit ran, given in any letter case. */

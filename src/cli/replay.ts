@@ -44,7 +44,9 @@ export async function replayWithProgress(
       progress: (message) => (progress ? progress.tell(message) : tell(message)),
       onStart: ({ listing, plan }) => {
         const controls = plan.controls.map(({ name }) => name).join(", ");
-        tell(`Replaying ${plural(listing.cases, "run")} under ${controls}, ${plural(plan.repeat, "time")} each`);
+        tell(
+          `Replaying ${plural(listing.cases, "run")} under control ${controls}, ${plural(plan.repeat, "time")} each`,
+        );
         progress = new Progress(listing.cases, "runs");
       },
       onCase: (finished) => {

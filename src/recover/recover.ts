@@ -10,6 +10,7 @@ import { numberCells, partsOfNumbers, radixCells } from "./cells.js";
 import { Certainty } from "./certainty.js";
 import { findTimes, fitClock, isLegalClock, readsOf, runClockFreely } from "./clock/clock.js";
 import { SECOND } from "./clock/formats.js";
+import { findShift, MOST_SHIFTS, missedNumbers } from "./clock/shift.js";
 import type { ClockRules } from "./clock/timeline.js";
 import { fitDigits } from "./digits.js";
 import { type DrawValues, isBytes, isInteger, isTime, type PlacedDraw, sizeOf, tapeOf } from "./draws.js";
@@ -70,6 +71,8 @@ class Search {
   private readonly origins = new Origins();
   private pinned: Conditions;
   private ids: RenamedId[] = [];
+  /** The targets for which the whole run was moved in time already. */
+  private readonly shiftedFor = new Set<Target>();
 
   /** How many turns needed no attempt, and how many had passed when one last came nearer. */
   private skipped = 0;
@@ -95,6 +98,7 @@ class Search {
       const best = this.best();
       const isCensored = ({ evidence }: Sample) => evidence.ending !== "complete";
       if (best && best.misses.size === 0) return this.result(best);
+      if (best && turn >= OPENING.length && !isSeeking && (await this.shiftClock(best))) continue;
       const round = new Round(
         this.samples,
         this.targets,
@@ -128,6 +132,28 @@ class Search {
       await this.makeMove(round, move, pace, zone);
       isSeeking = round.isSeeking && holdsFitted(move) && move.units !== "same";
     }
+  }
+
+  /** Moves the whole run in time, if that brings back a number in the first step that differs. Says whether it did. */
+  private async shiftClock(best: Sample): Promise<boolean> {
+    const [first] = best.misses;
+    if (!first || this.shiftedFor.has(first) || this.attempts > MOST_ATTEMPTS - MOST_SHIFTS) return false;
+    this.shiftedFor.add(first);
+    const [free, fields] = [best.draws.filter(this.isFree), missedNumbers(best, first)];
+    if (fields.length === 0 || !free.some((draw) => isTime(draw) && draw.step <= first.step)) return false;
+    const found = await findShift(fields, async (shift) => {
+      const values = free.map(
+        (draw) => [draw.key, isTime(draw) ? `${BigInt(draw.value) + shift}` : draw.value] as const,
+      );
+      const conditions = { ...best.evidence.conditions, tape: tapeOf(new Map(values)) };
+      const evidence = await this.replay(conditions, { ids: this.ids, loosely: true });
+      this.attempts++;
+      const pace = { ...best.pace, start: best.pace.start + shift };
+      return new Sample(evidence, this.targets, { units: "climb" }, pace, new Map());
+    });
+    if (!found || nearest([found.sample, best], this.targets) === best) return false;
+    this.keep(found.sample);
+    return true;
   }
 
   /** The secrets so far and one more, if that brings the first step that differs nearer to the archive. */
@@ -244,10 +270,13 @@ class Search {
   }
 
   private async attempt(conditions: Conditions, move: Move, pace: Pace, levels: Levels = new Map()): Promise<Sample> {
-    const before = this.best();
     const evidence = await this.replay(conditions, { ids: this.ids, loosely: true });
-    const sample = new Sample(evidence, this.targets, move, pace, levels);
     this.attempts++;
+    return this.keep(new Sample(evidence, this.targets, move, pace, levels));
+  }
+
+  private keep(sample: Sample): Sample {
+    const before = this.best();
     this.samples.push(sample);
     const free = sample.draws.filter(this.isFree);
     if (isLegalClock(free, this.rules) && !hasEqualWideDraws(free)) this.legal.set(sample, this.ids);

@@ -53,6 +53,8 @@ const ROWS: [name: string, calls: Parameters<typeof chat>[1], causes: string[]][
   ["escapes", [["city", '{"city":"Zürich","minutes":30,"tags":["b","c","a"]}']], ["json-spelling resembles"]],
   // The seed gives this very code, so only the line breaks beside it differ.
   ["indent-beside-a-draw", [["ticket", '{\n "code": 154907\n}']], ["json-spelling resembles"]],
+  ["untyped-error", [["fail", "Error: order not found"]], ["exception-text resembles"]],
+  ["retyped-error", [["fail", "KeyError: order not found"]], ["unexplained"]],
   ["number-in-text", [["price", "price 25.0"]], ["number-spelling resembles"]],
   ["address", Array(2).fill(["cursor", "opened <object object at 0x7f3a9c1d2e50>"]), ["object-address resembles"]],
   ["duration", [["query", '{"took_ms": 41.73}']], ["elapsed-time resembles"]],
@@ -103,7 +105,7 @@ describe.skipIf(!hasPython)("causes that show in a difference's shape (needs Pyt
   it("recommends a looser check only where it matches, with a command that works", async () => {
     expect(causesOf(explained, "number-in-text")[0].remedy).not.toContain("output-json");
     const [, command] = causesOf(explained, "escapes")[0].remedy.split(": samerun ");
-    expect((await samerun([...command.split(" "), "--list"])).stdout).toBe("runs/escapes\n");
+    expect((await samerun([...command.split(" "), "--list"])).stdout).toBe("runs/escapes\nruns/indent-beside-a-draw\n");
   });
 });
 

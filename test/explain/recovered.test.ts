@@ -60,7 +60,7 @@ describe.skipIf(!hasPython)("explain, after control R (needs Python)", () => {
   });
 
   it("recommends control R for an id that the audit saw it bring back", () => {
-    expect(causesOf(underN, "hashed")[0].remedy).toMatch(/^Audit with --control R/);
+    expect(causesOf(underN, "hashed")[0].remedy).toMatch(/^Control R recovers/);
   });
 
   it("traces a time that SQLite read", () => {

@@ -1,4 +1,5 @@
 /** What the gate does with one run: compares it with its record, and makes a new record if asked. */
+import { isLoggedWithoutType } from "../../core/contract/exceptions.js";
 import { sameOutput } from "../../core/trace/output.js";
 import type { Trace } from "../../core/trace/trace.js";
 import { type Behaviour, factsIn } from "./behaviour.js";
@@ -41,15 +42,17 @@ function flawOf(trace: Trace, behaviour: Behaviour): string | undefined {
 }
 
 export function unchecked({ id, source }: Trace, outcome: "new" | "unknown", reason: string): CheckedRun {
-  return { id, source, outcome, reason, compared: 0, changes: [], leftOut: [], ran: 0, strayErrors: 0 };
+  return { id, source, outcome, reason, compared: 0, changes: [], leftOut: [], ran: 0, strayErrors: [] };
 }
 
 function countsOf({ steps }: Trace, { evidence }: Replay): Pick<CheckedRun, "ran" | "strayErrors"> {
   const isStray = (at: number) => {
     const [result, logged] = [evidence.steps[at], steps[at]?.output];
-    return result?.failed && logged && "text" in logged && !sameOutput(logged.text, result.output);
+    if (!result?.failed || !logged || !("text" in logged)) return false;
+    return !sameOutput(logged.text, result.output) && !isLoggedWithoutType(logged.text, result.output);
   };
-  return { ran: evidence.steps.filter(Boolean).length, strayErrors: [...steps.keys()].filter(isStray).length };
+  const strayErrors = [...steps.keys()].filter(isStray).map((at) => at + 1);
+  return { ran: evidence.steps.filter(Boolean).length, strayErrors };
 }
 
 function checkedRun(trace: Trace, was: Behaviour, { replay, changed, dependsOn, unfinished }: Judgement): CheckedRun {
@@ -85,9 +88,9 @@ function withRecord(trace: Trace, { run, replay }: Checked, record: Recorded): C
 }
 
 export async function recordRun(side: Side, trace: Trace, replays: number): Promise<Required<Checked>> {
-  const { replay, renaming } = await fittedReplay(side, trace);
+  const { replay, renaming, unrecoveredFrom } = await fittedReplay(side, trace);
   const record = await recordFrom(side, trace, replay, renaming, replays);
-  const run = { ...unchecked(trace, "new", ""), ...countsOf(trace, replay) };
+  const run = { ...unchecked(trace, "new", ""), ...countsOf(trace, replay), unrecoveredFrom };
   return { ...withRecord(trace, { run, replay }, record), replay, record };
 }
 

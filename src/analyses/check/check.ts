@@ -71,14 +71,14 @@ class Gate {
 
   private async checkAgainst(revision: Revision, side: Side, trace: Trace): Promise<Checked> {
     const oldSide = this.sideOf(await revision.specFor(trace, side.spec));
-    const { record, replay } = await recordRun(oldSide, trace, this.request.options.repeat ?? DEFAULT_REPLAYS);
+    const { record, replay, run } = await recordRun(oldSide, trace, this.request.options.repeat ?? DEFAULT_REPLAYS);
     const { evidence } = replay;
     revision.checkSources(this.replayer.runner.runtimes.get(evidence.runtime?.hash ?? ""));
     const { mask } = this.request.maskFor(trace);
     if (evidence.ending !== "complete") this.noteFault(evidence, (reason) => `at ${revision.name}, ${mask(reason)}`);
     const checked = await compareRun(side, trace, record);
     this.coverage.add(await side.linesRun(trace, checked.replay, record.inputs.renaming));
-    return checked;
+    return { ...checked, run: { ...checked.run, unrecoveredFrom: run.unrecoveredFrom } };
   }
 
   private async check(trace: Trace): Promise<Checked> {

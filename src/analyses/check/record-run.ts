@@ -44,5 +44,6 @@ export async function fittedReplay(side: Side, trace: Trace, earlier?: Inputs) {
   const readsClock = !earlier && plain.draws.some(({ primitive }) => primitive === "time");
   if (!plain.evidence.start || (!readsClock && trace.steps.every(isAsLogged))) return { replay: plain, renaming: [] };
   const { conditions, recovery } = await side.recover(trace, earlier);
-  return { replay: await side.replay(trace, conditions, recovery.ids), renaming: recovery.ids };
+  const replay = await side.replay(trace, conditions, recovery.ids);
+  return { replay, renaming: recovery.ids, unrecoveredFrom: recovery.gaveUp?.step };
 }

@@ -29,9 +29,12 @@ export interface CheckedRun {
   compared: number;
   changes: RunChange[];
   leftOut: LeftOut[];
-  /** Of the steps that ran now: how many, and how many raised an error that the log does not show. */
+  /** How many steps ran now. */
   ran: number;
-  strayErrors: number;
+  /** The steps, from 1, that raised an error which the log does not show. */
+  strayErrors: number[];
+  /** For a run that was recorded just now: the step from which on its ids and times were not found in the log. */
+  unrecoveredFrom?: number;
 }
 
 /** Changed lines of a file that no run reached. */

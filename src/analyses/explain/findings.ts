@@ -33,6 +33,12 @@ export type CauseName = keyof typeof CAUSE_IN_WORDS;
 const GRADES = ["restores", "sensitive", "resembles"] as const;
 export type Grade = (typeof GRADES)[number];
 
+export const GRADE_IN_WORDS: Record<Grade, string> = {
+  restores: "confirmed",
+  sensitive: "likely",
+  resembles: "looks like it",
+};
+
 /** Where a check differs. `step` is as in a witness; the verdict has none. */
 export interface Site {
   check: CheckName;

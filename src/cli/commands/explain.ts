@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { type Explained, type ExplainOptions, explainAudit } from "../../analyses/explain/explain.js";
-import { findControl } from "../../audit/results.js";
+import { findControl, unclearCase } from "../../audit/results.js";
 import { caseMatcher } from "../../audit/select.js";
 import { OPTIONS } from "../../core/options.js";
 import { executionOf } from "../../core/store/plan.js";
@@ -9,7 +9,6 @@ import { toTerminal } from "../../report/document/terminal.js";
 import { explanationDocument } from "../../report/formats/explanation.js";
 import { explainedJson } from "../../report/formats/json.js";
 import { refreshReports } from "../../report/render.js";
-import { InputError } from "../../support/errors.js";
 import { plural, shellCommand } from "../../support/text.js";
 import { abortOnInterrupt, EXIT, exitWith } from "../../terminal/exit.js";
 import {
@@ -74,8 +73,7 @@ function chosenIds(audit: StoredAudit, globs: string[]): string[] {
   const ids = audit.caseIds();
   const stray = globs.find((glob) => !ids.some(caseMatcher([glob])));
   if (stray === undefined) return ids.filter(caseMatcher(globs));
-  const examples = ids.slice(0, 5).join("\n  ");
-  throw new InputError(`"${stray}" matches no case in ${audit.folder}. Name one by its id, such as:\n  ${examples}`);
+  throw unclearCase(audit, stray);
 }
 
 async function explain(dir: string, cases: string[], flags: ExplainFlags): Promise<number> {

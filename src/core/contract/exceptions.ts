@@ -28,3 +28,11 @@ export function reduceExceptions(text: string): string {
   }
   return kept.join("\n");
 }
+
+const PLAIN_LABEL = /^\W*(?:(?:tool|error|exception|failed|message)\W*)*$/i;
+
+/** Whether a harness logged the message of `raised` under a label of its own, as in `Error: sold out`, and not its type. */
+export function isLoggedWithoutType(logged: string, raised: string): boolean {
+  const message = /^[\w.]+: (.+)$/s.exec(raised.trim())?.[1];
+  return message !== undefined && logged.includes(message) && PLAIN_LABEL.test(logged.replace(message, ""));
+}

@@ -76,7 +76,7 @@ export async function importEnvironment(file: string, compiled?: Compiled, adapt
   if (typeof Environment !== "function" || !Environment.prototype) {
     throw setupFault(
       file,
-      "it exports no class named Environment. Write `export class Environment { call(tool, args) {} }`.",
+      "it exports no class named Environment. Write `export class Environment { call(tool, args) {} }`, or name plain functions with --tools FILE:NAME.",
     );
   }
   return { Environment: Environment as EnvironmentClass, sources };

@@ -6,7 +6,7 @@ import {
   type Cause,
   type CauseGroup,
   type Explanation,
-  type Grade,
+  GRADE_IN_WORDS,
   groupAcrossControls,
   mainCauses,
   type Site,
@@ -18,11 +18,6 @@ import { type Block, heading, inOneLine, list, paragraph, type Span, styled, tab
 import { Redactor, redactorFor } from "../text/redactor.js";
 
 const MOST_DOWNSTREAM = 6;
-const GRADE_IN_WORDS: Record<Grade, string> = {
-  restores: "confirmed",
-  sensitive: "likely",
-  resembles: "looks like it",
-};
 
 function siteText({ check, step, path }: Site): string {
   const what = check === "repeatable" ? `${path} between repetitions` : `${check}${path ? ` ${path}` : ""}`;
@@ -107,7 +102,10 @@ function headline({ explanations, experiments }: Explained): string {
   const [whole, none] = all === 1 ? ["it is", "it is not"] : ["all are", "none is"];
   const result =
     open === 0 ? `${whole} explained` : `${open === all ? none : plural(all - open, "is", "are")} fully explained`;
-  return `${plural(all, "run differs", "runs differ")}, and ${result} (${plural(experiments, "experiment")}).`;
+  const isGuess = ({ cause, grade }: Cause) => cause !== "unexplained" && grade === "resembles";
+  const guessed = count(explanations.filter((each) => mainCauses(each).some(isGuess)));
+  const doubt = guessed > 0 ? ` In ${plural(guessed, "run")}, a cause rests only on how the difference looks.` : "";
+  return `${plural(all, "run differs", "runs differ")}, and ${result} (${plural(experiments, "experiment")}).${doubt}`;
 }
 
 export function explanationDocument(
@@ -122,10 +120,12 @@ export function explanationDocument(
     return [paragraph(`Nothing to explain: no check of ${scope} found a difference.`)];
   }
   const groups = groupAcrossControls(explanations);
+  const under = listed([...new Set(explanations.map(({ control }) => control))], "or");
+  const scope = `That counts every run that differs under control ${under}, from its log or from one replay to the next.`;
   const next = shellCommand(["samerun", "explain", audit.folder, ...cases, "--versions"]);
   return [
     paragraph(styled("strong", headline(explained))),
-    ...(byCase ? [] : [overview(groups, new Set(groups.map(({ control }) => control)).size > 1)]),
+    ...(byCase ? [] : [paragraph(scope), overview(groups, new Set(groups.map(({ control }) => control)).size > 1)]),
     ...(groups.some(({ remedy }) => remedy.includes("--versions")) ? [paragraph(`Next: ${next}`)] : []),
     ...(byCase ? caseBlocks(audit, explanations) : groupBlocks(audit, groups)),
     ...(skipped.length > 0

@@ -201,12 +201,19 @@ function noteBlocks({ runs, skipped }: GateResult): Block[] {
     const shown = excerpt(pattern, LONGEST_VALUE, Math.max(0, pattern.indexOf("‹any ") - LONGEST_VALUE / 2));
     return [`${place}: `, code(shown), ` (${plural(new Set(group.map(({ run }) => run)).size, "run")})`];
   });
-  const strays = runs.reduce((total, run) => total + run.strayErrors, 0);
+  const strays = runs.flatMap(({ id, strayErrors }) => strayErrors.map((step) => `step ${step} of ${id}`));
+  const unrecovered = runs.flatMap(({ id, unrecoveredFrom: step }) => (step ? [`step ${step} of ${id}`] : []));
   const notes = [
     ...(skipped > 0 ? [`${plural(skipped, "run")} without calls ${skipped === 1 ? "was" : "were"} skipped.`] : []),
-    ...(strays > 0 && runs.every(({ outcome }) => outcome !== "changed")
+    ...(strays.length > 0 && runs.every(({ outcome }) => outcome !== "changed")
       ? [
-          `${plural(strays, "step")} raised an error that the log does not show, so little of the tool ran. The data may not be what the log had.`,
+          `${plural(strays.length, "step")} raised an error that the log does not show, such as ${strays[0]}, so little of the tool ran. The data may not be what the log had.`,
+        ]
+      : []),
+    ...(unrecovered.length > 0
+      ? [
+          `In ${plural(unrecovered.length, "run")}, no ids and times were found that give the logged output, as at ${unrecovered[0]}. ` +
+            "Others stand in, so your tools may take another branch than they did then. Timestamps in the log help, as does --set clock=TIME.",
         ]
       : []),
   ];

@@ -1,4 +1,10 @@
-import { type Cause, type CauseGroup, groupAcrossControls } from "../../analyses/explain/findings.js";
+import {
+  CAUSE_IN_WORDS,
+  type Cause,
+  type CauseGroup,
+  GRADE_IN_WORDS,
+  groupAcrossControls,
+} from "../../analyses/explain/findings.js";
 import { listed, plural } from "../../support/text.js";
 import { type Block, code, heading, paragraph, type Span, styled, table } from "../document/document.js";
 import { type CaseSummary, type ControlSummary, firstDifference } from "../model/case-summary.js";
@@ -93,17 +99,17 @@ export function differingCases({ cases }: Report, most: number): Block[] {
   return [...differing.slice(0, most).flatMap(firstWitness), ...leftOut(differing.length, most, "are in report.html")];
 }
 
-/** Such as `rng (restores, fitted) at file.py:88`. */
+/** Such as `a value comes from the clock (clock, confirmed) at file.py:88`. */
 export function causeName({ cause, grade, fitted, where }: Cause): Span[] {
-  const labels = [...(cause === "unexplained" ? [] : [grade]), ...(fitted ? [`fitted: ${fitted}`] : [])];
+  const terms = cause === "unexplained" ? cause : `${cause}, ${GRADE_IN_WORDS[grade]}`;
   return [
-    styled("strong", cause),
-    labels.length > 0 ? ` (${labels.join("; ")})` : "",
+    styled("strong", CAUSE_IN_WORDS[cause]),
+    ` (${terms}${fitted ? `; fitted to the log: ${fitted}` : ""})`,
     ...(where ? [" at ", code(where)] : []),
   ];
 }
 
-const COMMONEST_CAUSES = 3;
+const COMMONEST_CAUSES = 4;
 
 function causeRows(report: Report, groups: CauseGroup[], from: number): Block {
   const rows = groups.map((group, index) => {

@@ -1,6 +1,6 @@
 /** The causes that only the shape of a difference suggests. */
 import type { CheckName } from "../../../core/contract/checks.js";
-import { reduceExceptions } from "../../../core/contract/exceptions.js";
+import { isLoggedWithoutType, reduceExceptions } from "../../../core/contract/exceptions.js";
 import type { EnvironmentSpec } from "../../../core/environment/spec.js";
 import { canonicalJson } from "../../../core/trace/canonical.js";
 import { firstGap } from "../../../core/trace/gap.js";
@@ -50,7 +50,8 @@ const numberSpelling: Shape = {
   find(subject, _, all) {
     const hunks = all.filter(({ left, right }) => (decimalValue(left.text) ?? "") === decimalValue(right.text));
     const detail = "The numbers are equal, but spelled differently, as 25 and 25.0 are.";
-    const otherwise = "Keep the archive from tools that rewrite its numbers, or mask them in a contract.";
+    const otherwise =
+      "See whether the code converts the number otherwise now, or a program rewrote the archive. If it does not matter, mask it in a contract.";
     return { hunks, description: { detail, remedy: looserCheck(subject, "output-json", otherwise) } };
   },
 };
@@ -93,6 +94,13 @@ const exceptionText: Shape = {
     }
     const kind = kindOfError(text);
     const failed = base.evidence.steps[expectation.after - 1]?.failed;
+    if (failed && isLoggedWithoutType(expectation.expected, text)) {
+      const detail = "The log has the same message without the exception's type, as a harness may write it.";
+      return {
+        hunks,
+        description: { detail, remedy: "Catch the exception in your environment, and return the harness's text." },
+      };
+    }
     if (!failed || !kind || kind !== kindOfError(expectation.expected) || !isRewording(difference, hunks, kind))
       return undefined;
     const detail = "The step fails on both sides with the same kind of error, and a few words of its message differ.";

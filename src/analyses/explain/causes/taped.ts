@@ -7,7 +7,8 @@ import type { Investigation } from "../lab/investigation.js";
 import type { Finding, Fit, Sensitivity } from "./factor.js";
 import { describeRead, lastReadThat, locatedAt, type Origin, variantsFrom } from "./reads.js";
 
-export const UNDER_R = "Audit with --control R, which recovers such values from the log.";
+export const UNDER_R =
+  "Control R recovers such values from the log, and an audit tries it unless --control names others.";
 /** Past this many reads in one value, the rest of it is put down to the earliest that was found. */
 const MOST_ORIGINS = 4;
 

@@ -173,7 +173,8 @@ export class VersionSearch {
     const { label, settings } = version;
     const experiment = await investigation.run({ ...difference.base.setup, version: label, settings }, spec);
     const { start, reason = "it did not start" } = experiment.evidence;
-    if (!start && !this.skipped.has(version.label)) this.skipped.set(version.label, reason);
+    if (!start && !this.skipped.has(version.label))
+      this.skipped.set(version.label, reason.replace(/; mend that line$/, ""));
     const seen = difference.expectation.observe(experiment.evidence);
     if (seen === undefined) return undefined;
     const restores = difference.isRestoredBy(experiment, hunks) && investigation.keeps(difference, experiment);

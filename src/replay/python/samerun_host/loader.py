@@ -59,7 +59,8 @@ def _member(file: str, module: object, name: str) -> object:
     try:
         return operator.attrgetter(name)(module)
     except AttributeError:
-        raise SetupError(f"{file} defines nothing named {name}; mend the name after the colon") from None
+        alike = "".join(f", perhaps to {each}" for each in dir(module) if each.lower() == name.lower())
+        raise SetupError(f"{file} defines nothing named {name}; mend the name after the colon{alike}") from None
 
 
 def _adapted_class(file: str, adapter: wire.Adapter) -> type:
@@ -81,7 +82,8 @@ def _environment_class(file: str, adapter: wire.Adapter | None) -> type:
         return _adapted_class(file, adapter)
     found = getattr(_module_of(file), "Environment", None)
     if not isinstance(found, type):
-        raise SetupError(f"{file} has no class named Environment; define one with a method call(tool, arguments)")
+        remedy = "define one with a method call(tool, arguments), or name plain functions with --tools FILE:NAME"
+        raise SetupError(f"{file} has no class named Environment; {remedy}")
     if not any(callable(getattr(found, name, None)) for name in ("call", "execute")):
         raise SetupError(f"{file}: Environment has no method call; add def call(self, tool, arguments)")
     return found
