@@ -33,11 +33,11 @@ test("the examples of docs/studies/binding.md work, on fewer workflows", async (
   const printed = await follow("studies/binding.md", "guard.mjs", (command) =>
     command
       .replace(EXAMPLE_URL, baseUrl)
-      .replace("--workflows 5", "--workflows 1")
+      .replace("--workflows 20", "--workflows 1")
       .replace(/study binding$/, "$& --workflows 1")
       .replace("--sample 20", "--sample 2"),
   );
   expect(printed).toMatch(
-    /Scripted agents[\s\S]*renewal-1 .* drift[\s\S]*my-model[\s\S]*Not run: the account was acct_7/,
+    /Scripted agents[\s\S]*renewal-1 .* drift[\s\S]*smollm2[\s\S]*Not run: the account was acct_7/,
   );
 });

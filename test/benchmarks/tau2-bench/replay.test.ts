@@ -65,6 +65,6 @@ describe.skipIf(!shared || !hasPython)("tau2-bench (needs SAMERUN_ARCHIVES, and 
     const report = async (format: string) => (await samerun(["report", result.out, "--format", format])).stdout;
     expect(await report("scores")).toMatch(/\(retail-gpt-4.1.json\) +1 +[01] +0 to 1 .*12e551ec.*now fails/s);
     expect(await report("csv")).toMatch(/,model,replayed_success,.*12e551ec.*,gpt-4.1,false,/s);
-    expect(readFileSync(`${result.out}/report.html`, "utf8")).toMatch(/<section id="scores">.*now fails/s);
+    expect(readFileSync(`${result.out}/report.html`, "utf8")).toMatch(/<section id="scores".*now fails/s);
   });
 });

@@ -188,7 +188,9 @@ def call(source: str, api: str) -> Call | None:
             # Generated code, such as a dataclass's constructor, has no line that a reader could look up.
             caller = caller or frame
         elif not is_library and not reads.is_installed(path):
-            caller = frame
+            # The script that only starts an installed server is no place to look.
+            is_launcher = frame.f_code.co_name == "<module>" and not _is_import(frame)
+            caller = caller if caller and is_launcher else frame
             break
         elif _is_import(frame):
             return None
