@@ -23,7 +23,7 @@ describe("--fresh gives the default's result for every check", () => {
   ])("on a sample of %s (needs SAMERUN_ARCHIVES)", (name, size) => expectFreshToAgree(sampleOf(name, size)));
 
   it.skipIf(!shared)("on a sample of tau-bench (needs SAMERUN_ARCHIVES)", () =>
-    expectFreshToAgree([...sampleOf("tau-bench", 5), "--runtime", unpackSource("tau-bench-7362a17")]),
+    expectFreshToAgree([...sampleOf("tau-bench", 5), "--runtime", unpackSource("tau-bench-7362a17")], "unknown"),
   );
 });
 

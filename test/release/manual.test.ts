@@ -54,7 +54,7 @@ const PAGES: Record<string, (cwd: string) => Setting | Promise<Setting>> = {
     return { variables: { QUEUE: `redis://127.0.0.1:${port}` }, prints: /pay-and-text-1[\s\S]*rng/ };
   },
   "docs/guides/check.md": () => ({ prints: /price is 40, was 4/ }),
-  "docs/guides/ci.md": () => ({ prints: /hash/ }),
+  "docs/guides/ci.md": () => ({ prints: /all are as recorded/ }),
   "docs/guides/coding-agents.md"(cwd) {
     provide(cwd, "trajectories/run.traj.json", "coding/mini-swe-agent-1/psf__requests-1766.traj.json");
     symlinkSync(publishedTrees().repo, join(cwd, "requests"));
@@ -81,7 +81,7 @@ const PAGES: Record<string, (cwd: string) => Setting | Promise<Setting>> = {
     await recordSession(options, server, [["read_text_file", { path: join(cwd, "notes/a.txt") }]], process.env);
     return { afterwards: "samerun admit audit --contract output", prints: /1 of 1/ };
   },
-  "docs/guides/plugins.md": () => ({ afterwards: "samerun show audit@1 today/2", prints: /carpark[\s\S]*add/ }),
+  "docs/guides/plugins.md": () => ({ afterwards: "samerun show audit@1 today/2", prints: /3 runs[\s\S]*add/ }),
   "docs/guides/probes.md": () => ({ prints: /rng-alignment[\s\S]*hidden-state[\s\S]*second-login/ }),
   async "docs/guides/recording.md"() {
     const { baseUrl } = await modelServer([calls(["order", '{"item":"cocoa"}']), { content: "Done." }]);
