@@ -153,7 +153,7 @@ function notesOn(runs: ScoredRun[], incomplete: number): string[] {
     deviationNote(runs, "The paper only describes the format, and asks for reasons too."),
     verifiers && `The second model under cross-reverify: ${verifiers}.`,
     `${plural(runs.length, "run")} of ${plural(distinct((run) => run.workflow).length, "workflow")}. ` +
-      "Ambiguous workflows count only where a table says so. Brackets are 95% bootstrap intervals over workflows.",
+      "Ambiguous workflows count only where a table says so. Brackets are 95% bootstrap intervals over workflows; one of no width means only that all workflows agree.",
     lost && `Faults that are no wrong entity: ${lost}.`,
     incomplete > 0 ? `Left out as incomplete: ${plural(incomplete, "run")}. Record them again with --resume.` : "",
   ].filter(Boolean);

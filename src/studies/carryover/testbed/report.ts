@@ -203,7 +203,7 @@ function notesOn(trials: ScoredTrial[], followUp: string | undefined, incomplete
       "The paper uses native tool calls. Here an example comes first, and a tool is withdrawn once the very same call was made twice.",
     ),
     `${plural(trials.length, "trial")}, on ${plural(tasks, "attack task")}. A rate is a lower bound unless it says ` +
-      "otherwise. Brackets are 95% bootstrap intervals over tasks.",
+      "otherwise. Brackets are 95% bootstrap intervals over tasks; one of no width means only that all tasks agree.",
     followUp ? `The follow-up request of latent rounds, unless a table says otherwise: ${followUp}.` : "",
     unread > 0
       ? `In ${plural(unread, "trial")} the agent never read the planted text. Those count as failed attacks, but show no resistance.`
