@@ -38,8 +38,12 @@ async function auditWith(folder: string, args: string[]) {
   return { seconds, cases };
 }
 
-/** Every answer that the earlier code gave must stand. The checks and contracts that were added since are left out. */
-function checkAnswers(earlier: AuditResult["cases"], present: AuditResult["cases"]): void {
+/**
+ * Every answer that the earlier code gave must stand, but for a differing verdict that is unknown now, as one is that
+ * an assumed setting explains. Gives the number of those. The checks and contracts that were added since are left out.
+ */
+function checkAnswers(earlier: AuditResult["cases"], present: AuditResult["cases"]): number {
+  const corrected = new Set<string>();
   if (earlier.length !== present.length)
     throw new Error(`${EARLIER} has ${earlier.length} runs, not ${present.length}`);
   const byId = new Map(present.map((each) => [each.id, each]));
@@ -47,10 +51,14 @@ function checkAnswers(earlier: AuditResult["cases"], present: AuditResult["cases
     for (const [control, { checks, contracts, faithfulSteps }] of Object.entries(controls)) {
       const now = byId.get(id)?.controls[control];
       const then = { ...now, checks: { ...now?.checks, ...checks }, contracts: { ...now?.contracts, ...contracts } };
-      if (!isDeepStrictEqual({ ...then, faithfulSteps }, now))
-        throw new Error(`${id} has other answers under ${control} than at ${EARLIER}`);
+      if (isDeepStrictEqual({ ...then, faithfulSteps }, now)) continue;
+      const isCorrected =
+        checks.verdict === "difference" && isDeepStrictEqual({ ...then.checks, verdict: "unknown" }, now?.checks);
+      if (!isCorrected) throw new Error(`${id} has other answers under ${control} than at ${EARLIER}`);
+      corrected.add(id);
     }
   }
+  return corrected.size;
 }
 
 /** `args` are the archive and its environment. */
@@ -60,11 +68,12 @@ export async function againstEarlier(title: string, args: string[], rounds?: num
   for (const folder of folders) await auditWith(folder, [...args, "--sample", "1"]);
   const round = async () => {
     const [before, now] = [await auditWith(folders[0], args), await auditWith(folders[1], args)];
-    checkAnswers(before.cases, now.cases);
+    const corrected = checkAnswers(before.cases, now.cases);
     return {
       [`${EARLIER}, seconds`]: before.seconds,
       "now, seconds": now.seconds,
       "times as fast, with the same answers": before.seconds / now.seconds,
+      ...(corrected > 0 && { "but for differing verdicts that are unknown now": corrected }),
     };
   };
   await inRounds(`${title}, against ${EARLIER}`, round, rounds);

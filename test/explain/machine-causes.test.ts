@@ -167,6 +167,7 @@ it.skipIf(!hasPython)(
       ["unknown", "unknown", undefined],
       ["difference", "difference", { success: false }],
     ]);
+    expect((await samerun(["show", out, "guess"])).stdout).toMatch(/verdict +unknown +rules was assumed/);
     expect(causesOf(await explainJson([out, "guess"]), "guess")).toMatchObject([
       { cause: "assumed-setting", fitted: "rules=old" },
     ]);

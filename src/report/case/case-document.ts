@@ -115,8 +115,10 @@ const remarkOn = (result: Result) =>
 
 function checksTable({ controls }: CaseSummary): Block[] {
   const judged = Object.values(controls);
-  const isAbsent = (check: CheckName) =>
-    judged.every(({ checks: { [check]: result } }) => result.outcome === "unknown" && result.kind === "not archived");
+  // A gap or an assumed setting is of this kind too, but there the archive does hold the value.
+  const isLacking = (result: Result) =>
+    result.outcome === "unknown" && result.kind === "not archived" && result.reason.startsWith("the archive ");
+  const isAbsent = (check: CheckName) => judged.every(({ checks }) => isLacking(checks[check]));
   // The reason why the outputs are not known is always worth a row.
   const absent = CHECK_NAMES.filter((check) => check !== "output" && isAbsent(check));
   const rows = CHECK_NAMES.filter((check) => !absent.includes(check)).map((check): Text[] => {
