@@ -39,8 +39,8 @@ async function auditWith(folder: string, args: string[]) {
 }
 
 /**
- * Every answer that the earlier code gave must stand, but for a differing verdict that is unknown now, as one is that
- * an assumed setting explains. Gives the number of those. The checks and contracts that were added since are left out.
+ * Every answer that the earlier code gave must stand, with one exception: a verdict that differed may be unknown now,
+ * since an assumed setting can explain it. Gives the number of such runs. Checks and contracts added since are left out.
  */
 function checkAnswers(earlier: AuditResult["cases"], present: AuditResult["cases"]): number {
   const corrected = new Set<string>();
@@ -53,7 +53,9 @@ function checkAnswers(earlier: AuditResult["cases"], present: AuditResult["cases
       const then = { ...now, checks: { ...now?.checks, ...checks }, contracts: { ...now?.contracts, ...contracts } };
       if (isDeepStrictEqual({ ...then, faithfulSteps }, now)) continue;
       const isCorrected =
-        checks.verdict === "difference" && isDeepStrictEqual({ ...then.checks, verdict: "unknown" }, now?.checks);
+        checks.verdict === "difference" &&
+        faithfulSteps === now?.faithfulSteps &&
+        isDeepStrictEqual({ ...then.checks, verdict: "unknown" }, now?.checks);
       if (!isCorrected) throw new Error(`${id} has other answers under ${control} than at ${EARLIER}`);
       corrected.add(id);
     }

@@ -141,15 +141,12 @@ class Search {
     this.shiftedFor.add(first);
     const [free, fields] = [best.draws.filter(this.isFree), missedNumbers(best, first)];
     if (fields.length === 0 || !free.some((draw) => isTime(draw) && draw.step <= first.step)) return false;
-    const found = await findShift(fields, async (shift) => {
+    const found = await findShift(fields, (shift) => {
       const values = free.map(
         (draw) => [draw.key, isTime(draw) ? `${BigInt(draw.value) + shift}` : draw.value] as const,
       );
       const conditions = { ...best.evidence.conditions, tape: tapeOf(new Map(values)) };
-      const evidence = await this.replay(conditions, { ids: this.ids, loosely: true });
-      this.attempts++;
-      const pace = { ...best.pace, start: best.pace.start + shift };
-      return new Sample(evidence, this.targets, { units: "climb" }, pace, new Map());
+      return this.sample(conditions, { units: "climb" }, { ...best.pace, start: best.pace.start + shift });
     });
     if (!found || nearest([found.sample, best], this.targets) === best) return false;
     this.keep(found.sample);
@@ -165,9 +162,7 @@ class Search {
     for (const guess of guessSecrets(this.trace, first.step, unshown).slice(0, MOST_GUESSES)) {
       if (this.attempts >= MOST_ATTEMPTS - 1) break;
       const conditions = { ...best.evidence.conditions, tape: tapeOf(new Map([...drawn, ...guess])) };
-      const evidence = await this.replay(conditions, { ids: this.ids, loosely: true });
-      this.attempts++;
-      const sample = new Sample(evidence, this.targets, best.move, best.pace, new Map());
+      const sample = await this.sample(conditions, best.move, best.pace);
       if (
         sample.score(first) > best.score(first) &&
         !this.samples.some((each) => each.textAt(first) === sample.textAt(first))
@@ -269,10 +264,15 @@ class Search {
     return (isReordered ? this.seeds.next(round) : undefined) ?? hashSeed;
   }
 
-  private async attempt(conditions: Conditions, move: Move, pace: Pace, levels: Levels = new Map()): Promise<Sample> {
+  /** Makes an attempt that counts against the budget. The solvers see it only if it is then kept. */
+  private async sample(conditions: Conditions, move: Move, pace: Pace, levels: Levels = new Map()): Promise<Sample> {
     const evidence = await this.replay(conditions, { ids: this.ids, loosely: true });
     this.attempts++;
-    return this.keep(new Sample(evidence, this.targets, move, pace, levels));
+    return new Sample(evidence, this.targets, move, pace, levels);
+  }
+
+  private async attempt(conditions: Conditions, move: Move, pace: Pace, levels?: Levels): Promise<Sample> {
+    return this.keep(await this.sample(conditions, move, pace, levels));
   }
 
   private keep(sample: Sample): Sample {

@@ -30,7 +30,7 @@ describe("samerun explain", () => {
     const { code, stdout } = await samerun(["explain", out]);
     expect(code).toBe(0);
     expect(stdout).toMatch(
-      /^1 run differs, and it is explained .*\n.*\n\n.*\n +1 +a value comes from the clock +confirmed/,
+      /^1 run differs, and it is explained .*\nThat counts every run that differs under control N,.*\n\n.*\n +1 +a value comes from the clock +confirmed/,
     );
     expect(stdout).toContain("1 run under N: a value comes from the clock, at clock.mjs:3 (clock, restores)");
     expect(stdout).toMatch(/archive: 2024-05-15T10:03:07.250Z\n.*\n +Fitted.*2024-05-15.*\n +What to do: /);

@@ -81,7 +81,10 @@ const PAGES: Record<string, (cwd: string) => Setting | Promise<Setting>> = {
     await recordSession(options, server, [["read_text_file", { path: join(cwd, "notes/a.txt") }]], process.env);
     return { afterwards: "samerun admit audit --contract output", prints: /1 of 1/ };
   },
-  "docs/guides/plugins.md": () => ({ afterwards: "samerun show audit@1 today/2", prints: /3 runs[\s\S]*add/ }),
+  "docs/guides/plugins.md": () => ({
+    afterwards: "samerun show audit@1 today/2",
+    prints: /3 runs, replayed on environment\.js[\s\S]*add/,
+  }),
   "docs/guides/probes.md": () => ({ prints: /rng-alignment[\s\S]*hidden-state[\s\S]*second-login/ }),
   async "docs/guides/recording.md"() {
     const { baseUrl } = await modelServer([calls(["order", '{"item":"cocoa"}']), { content: "Done." }]);

@@ -228,7 +228,9 @@ describe("a report's notes", () => {
     const folder = storeAudit([run("a", ["1"], ["2"])], {
       add: explained("a", { detail: "Seed 7 restores it.", fitted: "seed=7" }),
     });
-    expect(await render(folder, "md")).toContain("** (rng, confirmed; fitted to the log: seed=7)");
+    expect(await render(folder, "md")).toContain(
+      "**a random value is drawn differently** (rng, confirmed; fitted to the log: seed=7)",
+    );
     expect(await render(folder, "csv")).toContain("rng (fitted)");
     expect(await render(auditHolding("words"), "md")).toContain(
       "| natural | 1/1 | equal | different | unknown | different | equal |",

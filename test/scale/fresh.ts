@@ -1,7 +1,10 @@
 import { expect } from "vitest";
 import { auditJson } from "../helpers/cli.js";
 
-/** Audits twice, on warm hosts and with a new process for every attempt, and expects every check to agree. They must include a match and `other`. */
+/**
+ * Audits twice, on warm hosts and with a new process for every attempt, and expects every check to agree.
+ * The outcomes must include both a match and `other`, or agreeing would prove little.
+ */
 export async function expectFreshToAgree(args: string[], other = "difference"): Promise<void> {
   const warm = await auditJson(args);
   const fresh = await auditJson([...args, "--fresh"]);

@@ -20,7 +20,7 @@ const calling = (name: string, given: object): Message => ({
 /** A result goes back as a user's turn, which every chat template has. */
 const result = (text: string): Message => ({ role: "user", content: `<tool_response>\n${text}\n</tool_response>` });
 
-/** It shows that a result is followed by the next call. Its tools are made up, so that it favours none of the real ones. */
+/** A chat that shows the model a new call after each result. Its tools are made up, to favour none of the real ones. */
 const EXAMPLE: Message[] = [
   {
     role: "user",

@@ -4,11 +4,11 @@ import type { ArchivedField, Target } from "../targets.js";
 import { DAY, SECOND } from "./formats.js";
 
 const FARTHEST = 4096n * DAY;
-/** Enough to halve twice that span down to a second. */
+/** The most attempts that `findShift` makes: one at each end, and a bisection down to one second. */
 export const MOST_SHIFTS = 32;
 
 /** Replays with every clock read later by `shift`. */
-export type Shifted = (shift: bigint) => Promise<Sample>;
+type Shifted = (shift: bigint) => Promise<Sample>;
 
 const numberIn = (text = "") => (/^-?\d+(\.\d+)?$/.test(text) ? Number(text) : Number.NaN);
 

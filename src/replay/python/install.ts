@@ -67,7 +67,7 @@ async function build(base: Interpreter, folder: string, install: Install): Promi
     await run(uv, ["pip", "install", "--python", python, ...forLongUse, ...packages], folder);
   } else {
     const pipInstall = ["-m", "pip", "install", "--no-input", "--disable-pip-version-check"];
-    // Giving a virtualenv a pip of its own takes longer than most trials, and more disk.
+    // A release that is only tried uses the base interpreter's pip, since installing another pip takes seconds.
     const borrowsPip = install.forTrial && (await succeeds(base.executable, ["-c", "import pip"], folder));
     await run(base.executable, ["-m", "venv", ...(borrowsPip ? ["--without-pip"] : []), folder], folder);
     const target = [

@@ -115,7 +115,7 @@ const remarkOn = (result: Result) =>
 
 function checksTable({ controls }: CaseSummary): Block[] {
   const judged = Object.values(controls);
-  // A gap or an assumed setting is of this kind too, but there the archive does hold the value.
+  // A gap or an assumed setting also gives "not archived", although the archive holds the value. Those keep their row.
   const isLacking = (result: Result) =>
     result.outcome === "unknown" && result.kind === "not archived" && result.reason.startsWith("the archive ");
   const isAbsent = (check: CheckName) => judged.every(({ checks }) => isLacking(checks[check]));

@@ -54,7 +54,7 @@ async function dependencyOfItsTime(history: History, day?: string): Promise<Susp
   return { history: { ...history, mostTries: MOST_DATED_TRIES }, among: [Math.max(oldest ?? 0, sameMajor), newest] };
 }
 
-/** The last digits of a float, which Python 3.12 changed in sums. */
+/** Whether only a float's last digits differ. Python 3.12 changed how sums round, so other Pythons are tried first. */
 const isRounding = ({ left, right }: Hunk) => Math.abs(Number(left.text) / Number(right.text) - 1) < 1e-12;
 
 const hasPrefix = (version: string, prefix: string) => `${version}.`.startsWith(`${prefix}.`);

@@ -188,7 +188,7 @@ def call(source: str, api: str) -> Call | None:
             # Generated code, such as a dataclass's constructor, has no line that a reader could look up.
             caller = caller or frame
         elif not is_library and not reads.is_installed(path):
-            # The script that only starts an installed server is no place to look.
+            # When a script only launches an installed server, the draw is placed in the server's code.
             is_launcher = frame.f_code.co_name == "<module>" and not _is_import(frame)
             caller = caller if caller and is_launcher else frame
             break
