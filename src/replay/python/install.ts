@@ -54,34 +54,37 @@ const succeeds = (...command: Parameters<typeof run>) =>
     () => false,
   );
 
+const pythonIn = (folder: string) => join(folder, "bin/python");
+
+const packagesOf = ({ withDependencies, requirements }: Install) => [
+  ...(withDependencies ? [] : ["--no-deps"]),
+  "--",
+  ...requirements,
+];
+
+async function installWithUv(uv: string, base: Interpreter, folder: string, install: Install): Promise<void> {
+  await run(uv, ["venv", "--no-project", "--allow-existing", "--python", base.executable, folder], folder);
+  // Copies, since an install step may write into the packages; bytecode now, since the sandbox cannot write it.
+  const forLongUse = install.forTrial ? [] : ["--link-mode=copy", "--compile-bytecode"];
+  await run(uv, ["pip", "install", "--python", pythonIn(folder), ...forLongUse, ...packagesOf(install)], folder);
+}
+
+async function installWithPip(base: Interpreter, folder: string, install: Install): Promise<void> {
+  // A release that is only tried uses the base interpreter's pip, since installing another pip takes seconds.
+  const borrowsPip = install.forTrial && (await succeeds(base.executable, ["-c", "import pip"], folder));
+  await run(base.executable, ["-m", "venv", ...(borrowsPip ? ["--without-pip"] : []), folder], folder);
+  const sitePackages = join(folder, `lib/python${base.version.slice(0, 2).join(".")}/site-packages`);
+  const target = install.forTrial ? ["--no-compile", "--target", sitePackages] : [];
+  const pipInstall = ["-m", "pip", "install", "--no-input", "--disable-pip-version-check", ...target];
+  await run(borrowsPip ? base.executable : pythonIn(folder), [...pipInstall, ...packagesOf(install)], folder);
+}
+
 async function build(base: Interpreter, folder: string, install: Install): Promise<void> {
-  const python = join(folder, "bin/python");
-  const packages = [...(install.withDependencies ? [] : ["--no-deps"]), "--", ...install.requirements];
   const uv = findProgram("uv");
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder);
-  if (uv) {
-    await run(uv, ["venv", "--no-project", "--allow-existing", "--python", base.executable, folder], folder);
-    // Copies, since an install step may write into the packages; bytecode now, since the sandbox cannot write it.
-    const forLongUse = install.forTrial ? [] : ["--link-mode=copy", "--compile-bytecode"];
-    await run(uv, ["pip", "install", "--python", python, ...forLongUse, ...packages], folder);
-  } else {
-    const pipInstall = ["-m", "pip", "install", "--no-input", "--disable-pip-version-check"];
-    // A release that is only tried uses the base interpreter's pip, since installing another pip takes seconds.
-    const borrowsPip = install.forTrial && (await succeeds(base.executable, ["-c", "import pip"], folder));
-    await run(base.executable, ["-m", "venv", ...(borrowsPip ? ["--without-pip"] : []), folder], folder);
-    const target = [
-      "--no-compile",
-      "--target",
-      join(folder, `lib/python${base.version.slice(0, 2).join(".")}/site-packages`),
-    ];
-    await run(
-      borrowsPip ? base.executable : python,
-      [...pipInstall, ...(install.forTrial ? target : []), ...packages],
-      folder,
-    );
-  }
-  if (install.afterInstall) await run(python, install.afterInstall, folder);
+  await (uv ? installWithUv(uv, base, folder, install) : installWithPip(base, folder, install));
+  if (install.afterInstall) await run(pythonIn(folder), install.afterInstall, folder);
   writeFileSync(join(folder, READY), `${install.label}\n`);
 }
 
@@ -94,7 +97,7 @@ export async function installRuntime(
   const key = sha256(JSON.stringify([base.executable, base.version, { ...install, label: "" }])).slice(0, 12);
   const name = `${install.label.replace(/[^\w.]+/g, "-").slice(-40)}-py${base.version.slice(0, 2).join(".")}-${key}`;
   const folder = join(cacheFolder(), "runtimes", name);
-  if (existsSync(join(folder, READY))) return findInterpreter(join(folder, "bin/python"));
+  if (existsSync(join(folder, READY))) return findInterpreter(pythonIn(folder));
 
   progress(`Installing ${install.label} for Python ${base.version.join(".")} into ${folder} (first use only)`);
   const started = performance.now();
@@ -117,5 +120,5 @@ export async function installRuntime(
     await release?.().catch(() => {});
   }
   progress(`Installed ${install.label} in ${seconds()} s`);
-  return findInterpreter(join(folder, "bin/python"));
+  return findInterpreter(pythonIn(folder));
 }
