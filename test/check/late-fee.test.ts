@@ -30,7 +30,14 @@ it("finds the day from the fee, and so fails a higher rate", async () => {
 
 it("says so where the log's times are not found", async () => {
   const { stdout } = await project([["lucky", {}, "1234567890"]]).check("--update");
-  expect(stdout).toContain("no ids and times were found that give the logged output, as at step 1 of runs/late");
+  expect(stdout).toContain("no ids and times were found that give what was logged, as at step 1 of runs/late");
+});
+
+it("says so too where --update looks for them again, since the code draws in another way", async () => {
+  const { cwd, check } = project([["lucky", {}, "1234567890"]]);
+  await check("--update");
+  writeFileSync(join(cwd, "tools.py"), tools(0.25).replace("str(time.time_ns())", "str(uuid.uuid4())"));
+  expect((await check("--update")).stdout).toContain("no ids and times were found");
 });
 
 it("names a step whose error the log lacks, but not one that it has under the harness's own label", async () => {

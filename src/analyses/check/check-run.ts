@@ -88,9 +88,9 @@ function withRecord(trace: Trace, { run, replay }: Checked, record: Recorded): C
 }
 
 export async function recordRun(side: Side, trace: Trace, replays: number): Promise<Required<Checked>> {
-  const { replay, renaming, unrecoveredFrom } = await fittedReplay(side, trace);
+  const { replay, renaming, unrecovered } = await fittedReplay(side, trace);
   const record = await recordFrom(side, trace, replay, renaming, replays);
-  const run = { ...unchecked(trace, "new", ""), ...countsOf(trace, replay), unrecoveredFrom };
+  const run = { ...unchecked(trace, "new", ""), ...countsOf(trace, replay), unrecovered };
   return { ...withRecord(trace, { run, replay }, record), replay, record };
 }
 
@@ -113,9 +113,10 @@ export async function updateRun(
   // A HAR file that was recorded again has ids and times of its own.
   const isUnanswered = replay.behaviour.lastRequests !== undefined;
   const keepsInputs = !isUnanswered && (isDrawnAlike || !replay.behaviour.end);
-  const first = keepsInputs ? { replay, renaming } : await fittedReplay(side, trace, isUnanswered ? undefined : inputs);
+  const refitted = keepsInputs ? undefined : await fittedReplay(side, trace, isUnanswered ? undefined : inputs);
+  const first = refitted ?? { replay, renaming };
   const record = await recordFrom(side, trace, first.replay, first.renaming, replays);
-  const updated = withRecord(trace, checked, record);
+  const updated = withRecord(trace, { replay, run: { ...run, unrecovered: refitted?.unrecovered } }, record);
   // A whole record is worth more than a part of one, even if it is of older code.
   return record.behaviour.unfinished === undefined ? updated : { ...updated, record: undefined };
 }

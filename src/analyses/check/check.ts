@@ -78,7 +78,7 @@ class Gate {
     if (evidence.ending !== "complete") this.noteFault(evidence, (reason) => `at ${revision.name}, ${mask(reason)}`);
     const checked = await compareRun(side, trace, record);
     this.coverage.add(await side.linesRun(trace, checked.replay, record.inputs.renaming));
-    return { ...checked, run: { ...checked.run, unrecoveredFrom: run.unrecoveredFrom } };
+    return { ...checked, run: { ...checked.run, unrecovered: run.unrecovered } };
   }
 
   private async check(trace: Trace): Promise<Checked> {

@@ -45,5 +45,5 @@ export async function fittedReplay(side: Side, trace: Trace, earlier?: Inputs) {
   if (!plain.evidence.start || (!readsClock && trace.steps.every(isAsLogged))) return { replay: plain, renaming: [] };
   const { conditions, recovery } = await side.recover(trace, earlier);
   const replay = await side.replay(trace, conditions, recovery.ids);
-  return { replay, renaming: recovery.ids, unrecoveredFrom: recovery.gaveUp?.step };
+  return { replay, renaming: recovery.ids, unrecovered: recovery.gaveUp && { step: recovery.gaveUp.step } };
 }

@@ -33,8 +33,8 @@ export interface CheckedRun {
   ran: number;
   /** The steps, from 1, that raised an error which the log does not show. */
   strayErrors: number[];
-  /** For a run that was recorded just now: the step from which on its ids and times were not found in the log. */
-  unrecoveredFrom?: number;
+  /** The run was recorded just now, and the search for its ids and times gave up: at this step, or else at its end. */
+  unrecovered?: { step?: number };
 }
 
 /** Changed lines of a file that no run reached. */

@@ -202,7 +202,9 @@ function noteBlocks({ runs, skipped }: GateResult): Block[] {
     return [`${place}: `, code(shown), ` (${plural(new Set(group.map(({ run }) => run)).size, "run")})`];
   });
   const strays = runs.flatMap(({ id, strayErrors }) => strayErrors.map((step) => `step ${step} of ${id}`));
-  const unrecovered = runs.flatMap(({ id, unrecoveredFrom: step }) => (step ? [`step ${step} of ${id}`] : []));
+  const unrecovered = runs.flatMap(({ id, unrecovered: at }) =>
+    at ? `${at.step ? `step ${at.step}` : "the end"} of ${id}` : [],
+  );
   const notes = [
     ...(skipped > 0 ? [`${plural(skipped, "run")} without calls ${skipped === 1 ? "was" : "were"} skipped.`] : []),
     ...(strays.length > 0 && runs.every(({ outcome }) => outcome !== "changed")
@@ -212,7 +214,7 @@ function noteBlocks({ runs, skipped }: GateResult): Block[] {
       : []),
     ...(unrecovered.length > 0
       ? [
-          `In ${plural(unrecovered.length, "run")}, no ids and times were found that give the logged output, as at ${unrecovered[0]}. ` +
+          `In ${plural(unrecovered.length, "run")}, no ids and times were found that give what was logged, as at ${unrecovered[0]}. ` +
             "Others stand in, so your tools may take another branch than they did then. Timestamps in the log help, as does --set clock=TIME.",
         ]
       : []),
