@@ -51,8 +51,14 @@ describe("the audit of traces/", () => {
     expect((await samerun(["show", out, "recover-music-3", "--control", "C"])).stdout).not.toContain("difference");
   });
 
+  it.each([[[]], [["--redact"]]])("gives no row to what the archive never kept, with %j", async (flags) => {
+    const { stdout } = await samerun(["show", out, "recover-music-3", ...flags]);
+    expect(stdout).toMatch(/The archive holds no .* to compare/);
+    expect(stdout).not.toMatch(/^ +decode +unknown/m);
+  });
+
   it.each([
-    [["nobody"], /matches no case/],
+    [["nobody"], /matches no run/],
     [["recover-music-3", "--step", "99"], /no step 99/],
   ])("refuses to show %j", async (args, message) => {
     expect(await samerun(["show", out, ...args])).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });

@@ -6,7 +6,7 @@ import { firstGap, type Gap } from "../trace/gap.js";
 import type { JsonText } from "../trace/json.js";
 import type { Deltas } from "../trace/state.js";
 import type { ArchivedState, Channel, Output, Trace, Verdict } from "../trace/trace.js";
-import { type Unknown, unknown } from "./outcome.js";
+import { type CheckResult, type Unknown, unknown } from "./outcome.js";
 
 export type ObservedChannel = Channel | "output" | "tests" | "patch" | "exit-codes";
 
@@ -70,24 +70,42 @@ export function verdictParts(verdict: Verdict = {}): Map<string, boolean | numbe
   return new Map(named.flatMap(([name, value]) => (value === undefined ? [] : [[name, value]])));
 }
 
+/** Why a channel is absent, where its reader has no more to say. */
+const NEVER_KEPT = {
+  state: "the archive holds no state",
+  delta: "the archive holds no change streams",
+  requests: "the archive holds no requests",
+  decode: "the archive holds no raw model replies with their decoded calls",
+  verdict: "the archive holds no verdict",
+  tests: "the archive holds no test results",
+  testNames: "the archive names no tests",
+  patch: "the archive holds no submitted patch",
+  exitCodes: "the archive holds no exit codes",
+};
+
+/** A gap or an assumed setting also gives "not archived", but there the archive does hold the value. */
+export function wasNeverKept(result: CheckResult): boolean {
+  return result.outcome === "unknown" && Object.values(NEVER_KEPT).includes(result.reason);
+}
+
 export function observeArchive(trace: Trace): Observation {
   const { states = [], deltas = {}, requests, decoded, verdict, absent: reasons = {} } = trace.archived;
   const unseen = (reason: string) => unknown("not archived", reason);
-  const lacks = (channel: Channel, what: string) => unseen(reasons[channel] ?? `the archive holds no ${what}`);
+  const lacks = (channel: Channel) => unseen(reasons[channel] ?? NEVER_KEPT[channel]);
   const hasTables = ({ tables }: ArchivedState) => Object.keys(tables).length > 0;
 
   const absent: Observation["absent"] = {};
-  if (!states.some(hasTables)) absent.state = lacks("state", "state");
-  if (Object.keys(deltas).length === 0) absent.delta = lacks("delta", "change streams");
-  if (!requests) absent.requests = lacks("requests", "requests");
-  if (decoded === undefined) absent.decode = lacks("decode", "raw model replies with their decoded calls");
-  if (verdictParts(verdict).size === 0) absent.verdict = lacks("verdict", "verdict");
-  if (!verdict) absent.tests = lacks("verdict", "test results");
-  else if (!verdict.tests && verdict.diagnostics === undefined) absent.tests = unseen("the archive names no tests");
+  if (!states.some(hasTables)) absent.state = lacks("state");
+  if (Object.keys(deltas).length === 0) absent.delta = lacks("delta");
+  if (!requests) absent.requests = lacks("requests");
+  if (decoded === undefined) absent.decode = lacks("decode");
+  if (verdictParts(verdict).size === 0) absent.verdict = lacks("verdict");
+  if (!verdict) absent.tests = unseen(reasons.verdict ?? NEVER_KEPT.tests);
+  else if (!verdict.tests && verdict.diagnostics === undefined) absent.tests = unseen(NEVER_KEPT.testNames);
   const { patch } = trace.archived;
-  if (patch === undefined) absent.patch = unseen("the archive holds no submitted patch");
+  if (patch === undefined) absent.patch = unseen(NEVER_KEPT.patch);
   if (trace.steps.every(({ exitCode }) => exitCode === undefined)) {
-    absent["exit-codes"] = unseen("the archive holds no exit codes");
+    absent["exit-codes"] = unseen(NEVER_KEPT.exitCodes);
   }
 
   const partial: Observation["partial"] = {};

@@ -1,6 +1,7 @@
 /** One case, for `show` and for the page. */
 import { repetitionsOf } from "../../audit/results.js";
 import { CHECK_NAMES, type CheckName, CODING_CHECKS } from "../../core/contract/checks.js";
+import { wasNeverKept } from "../../core/contract/observation.js";
 import { describeRecovered } from "../../core/environment/tape.js";
 import type { Plan } from "../../core/store/plan.js";
 import { groupBy } from "../../support/group-by.js";
@@ -113,12 +114,9 @@ function lead({ controls }: CaseSummary): Block[] {
 const remarkOn = (result: Result) =>
   result.outcome === "match" ? "" : result.outcome === "unknown" ? describeUnknown(result) : placeOf(result);
 
-function checksTable({ controls }: CaseSummary): Block[] {
+function checksTable({ summary: { controls }, controls: unredacted }: CaseInFull): Block[] {
   const judged = Object.values(controls);
-  // A gap or an assumed setting also gives "not archived", although the archive holds the value. Those keep their row.
-  const isLacking = (result: Result) =>
-    result.outcome === "unknown" && result.kind === "not archived" && result.reason.startsWith("the archive ");
-  const isAbsent = (check: CheckName) => judged.every(({ checks }) => isLacking(checks[check]));
+  const isAbsent = (check: CheckName) => Object.values(unredacted).every(({ checks }) => wasNeverKept(checks[check]));
   // The reason why the outputs are not known is always worth a row.
   const absent = CHECK_NAMES.filter((check) => check !== "output" && isAbsent(check));
   const rows = CHECK_NAMES.filter((check) => !absent.includes(check)).map((check): Text[] => {
@@ -195,7 +193,7 @@ export function caseDocument(each: CaseInFull, plan: Plan, detail: Detail, only?
     ...answers(each.summary),
     ...(detail.lead ? lead(each.summary) : []),
     ...facts(each),
-    ...checksTable(each.summary),
+    ...checksTable(each),
     ...causes(each),
     ...(steps.length > 0
       ? [heading("Steps"), paragraph(styled("dim", STEP_KEY)), timeline(id, steps, Object.keys(each.controls), detail)]
