@@ -35,14 +35,21 @@ async function auditWith(folder: string, args: string[]) {
   const { seconds } = await measure({ command: commandOf(folder, "audit", ...args, ...flags) });
   const [program = "", ...report] = commandOf(folder, "report", out, "--format", "json");
   const { cases } = JSON.parse(execFileSync(program, report, { encoding: "utf8", maxBuffer: 2 ** 30 })) as AuditResult;
-  return { seconds, cases };
+  return { seconds, cases, out };
+}
+
+type Audited = Awaited<ReturnType<typeof auditWith>>;
+
+function blamesAssumption(out: string, id: string): boolean {
+  const [program = "", ...show] = commandOf(packagePath(), "show", out, id);
+  return /was\s+assumed/.test(execFileSync(program, show, { encoding: "utf8" }));
 }
 
 /**
  * Every answer that the earlier code gave must stand, with one exception: a verdict that differed may be unknown now,
  * since an assumed setting can explain it. Gives the number of such runs. Checks and contracts added since are left out.
  */
-function checkAnswers(earlier: AuditResult["cases"], present: AuditResult["cases"]): number {
+function checkAnswers({ cases: earlier }: Audited, { cases: present, out }: Audited): number {
   const corrected = new Set<string>();
   if (earlier.length !== present.length)
     throw new Error(`${EARLIER} has ${earlier.length} runs, not ${present.length}`);
@@ -55,7 +62,11 @@ function checkAnswers(earlier: AuditResult["cases"], present: AuditResult["cases
       const isCorrected =
         checks.verdict === "difference" &&
         faithfulSteps === now?.faithfulSteps &&
-        isDeepStrictEqual({ ...then.checks, verdict: "unknown" }, now?.checks);
+        isDeepStrictEqual({ ...then.checks, verdict: "unknown" }, now?.checks) &&
+        Object.entries(contracts).every(([name, outcome]) =>
+          [outcome, outcome === "difference" && "unknown"].includes(now?.contracts[name] ?? ""),
+        ) &&
+        blamesAssumption(out, id);
       if (!isCorrected) throw new Error(`${id} has other answers under ${control} than at ${EARLIER}`);
       corrected.add(id);
     }
@@ -70,7 +81,7 @@ export async function againstEarlier(title: string, args: string[], rounds?: num
   for (const folder of folders) await auditWith(folder, [...args, "--sample", "1"]);
   const round = async () => {
     const [before, now] = [await auditWith(folders[0], args), await auditWith(folders[1], args)];
-    const corrected = checkAnswers(before.cases, now.cases);
+    const corrected = checkAnswers(before, now);
     return {
       [`${EARLIER}, seconds`]: before.seconds,
       "now, seconds": now.seconds,
