@@ -17,7 +17,7 @@ function signature(shard: StoredAudit): Record<string, unknown> {
     "number of shards": selection.shard?.count,
     controls: [plannedControls(shard.plan), shard.plan.goesOnToR],
     "--repeat": repeat,
-    "choice of cases": [SAME_IN_SHARDS.map((name) => selection[name]), cases + unselected],
+    "choice of runs": [SAME_IN_SHARDS.map((name) => selection[name]), cases + unselected],
     settings: [selection.settings, (selection.settingsByPath ?? []).map(({ settings }) => settings)],
     "archive files": shard
       .inputs()

@@ -7,6 +7,7 @@ import { isJsonObject } from "../core/trace/json.js";
 import { tryParseJson } from "../core/trace/parse-json.js";
 import type { Trace } from "../core/trace/trace.js";
 import { endLine, runLine } from "../core/trace-format/lines.js";
+import { describeWithPlace } from "../replay/javascript/faults.js";
 import { InputError, messageOf } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
 import { limitOf, theLimit } from "../support/input-limits.js";
@@ -114,10 +115,11 @@ async function whyUnreadable(file: ArchiveFile, named: boolean): Promise<string 
   return looksLikeOne ? "its format was not recognised" : undefined;
 }
 
-/** A format's error as the user should read it. One that was not meant for them names the format that failed. */
+/** A format's error as the user should read it. One that was not meant for them names the format that failed, and in a plug-in of theirs the line. */
 function failureOf(format: Format, method: string, error: unknown): InputError {
   if (isInputError(error)) return new InputError(error.message);
-  return new InputError(`the format "${format.name}" failed on it, in ${method}: ${messageOf(error)}`);
+  const fault = formatsOf().includes(format) ? messageOf(error) : describeWithPlace(error);
+  return new InputError(`the format "${format.name}" failed on it, in ${method}: ${fault}`);
 }
 
 async function formatOf(file: ArchiveFile, named: boolean, { inputFormat, plugins }: ReadOptions) {
@@ -223,5 +225,5 @@ export function noCasesError(paths: readonly string[], { unreadable, skippedFile
   let why = `Files that are no archives: ${skippedFiles}. The formats are ${formatNames()}; force one with --input-format, or add one with --plugin.`;
   if (unreadable.length > 0) why = "Unreadable:";
   if (unselected > 0) why = `Of ${unselected} found, none is selected; check --case and --only.`;
-  return new InputError(`no cases in ${paths.join(", ")}. ${why}${lines.join("")}`);
+  return new InputError(`no runs in ${paths.join(", ")}. ${why}${lines.join("")}`);
 }

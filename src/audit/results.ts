@@ -56,7 +56,7 @@ export function findCase(audit: StoredAudit, idOrGlob: string): StoredCase {
 export function unclearCase(audit: StoredAudit, name: string, matching: string[] = []): InputError {
   const ids = audit.caseIds();
   const nearest = [matching, ids.filter((id) => id.includes(name))].find(({ length }) => length > 0) ?? ids;
-  const problem = matching.length > 0 ? `matches ${matching.length} cases` : "matches no case";
+  const problem = matching.length > 0 ? `matches ${matching.length} runs` : "matches no run";
   const examples = nearest.slice(0, 5).join("\n  ");
   return new InputError(`"${name}" ${problem} in ${audit.folder}. Name one by its id, such as:\n  ${examples}`);
 }

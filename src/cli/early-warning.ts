@@ -32,7 +32,7 @@ export function earlyWarning(disclosure?: Disclosure): (finished: StoredCase) =>
     const witness = ++seen <= CASES_TO_WATCH ? differenceAtStart(finished) : undefined;
     if (!witness || ++early < LEAST_EARLY || early / seen < LEAST_SHARE) return undefined;
     const warning = [
-      `Warning: ${early} of the first ${seen} cases differ before or at their first step.`,
+      `Warning: ${early} of the first ${seen} runs differ before or at their first step.`,
       "The release or the starting state is probably wrong: see --runtime and --set.",
       `For example, ${finished.trace.id} ${describeWitness(witness, finished.trace, disclosure)}`,
     ];

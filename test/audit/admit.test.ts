@@ -56,7 +56,7 @@ describe("admit", () => {
   it("does not pass over an audit's folder that is named beside an archive", async () => {
     expect(await admit("audit", "good.jsonl", "--contract", "output", ...SHOP_FLAGS)).toMatchObject({
       code: 3,
-      stdout: expect.stringMatching(/1 of 1 case admitted.*Unreadable: audit: .*named alone/s),
+      stdout: expect.stringMatching(/1 of 1 run admitted.*Unreadable: audit: .*named alone/s),
     });
   });
 
@@ -75,7 +75,7 @@ describe("admit", () => {
   it("applies a new contract, and says how often its masks fired", async () => {
     expect(await admit("audit", "--contract", "lenient.json")).toMatchObject({
       code: 0,
-      stdout: expect.stringMatching(/3 of 3 cases admitted.*Mask stock fired 2 times/s),
+      stdout: expect.stringMatching(/3 of 3 runs admitted.*Mask stock fired 2 times/s),
     });
   });
 

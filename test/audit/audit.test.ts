@@ -49,7 +49,7 @@ describe("reading a folder", () => {
 describe("bad usage", () => {
   it.each([
     [["nowhere"], /nowhere: no such file/],
-    [["empty"], /no cases in empty/],
+    [["empty"], /no runs in empty/],
     [["notes.txt"], /notes.txt.*--input-format/s],
     [["a.jsonl"], /--env FILE/],
     [["a.jsonl", ...SHOP_FLAGS, "--case", "9"], /none is selected/],

@@ -126,8 +126,8 @@ describe("a plug-in at fault", () => {
     expect(readFileSync(join(cwd, "audit/AUDIT.md"), "utf8")).toContain("failed in resolve: no home");
     expect(unreadable.map(({ message }) => message)).toEqual([
       expect.stringMatching(/faulty trace misspelled.*succes/),
-      'the format "odd" failed on it, in read: no legs',
-      'the format "odd" failed on it, in detect: no eyes',
+      expect.stringMatching(/^the format "odd" failed on it, in read: Error: no legs \(at .*js:\d+\)$/),
+      expect.stringMatching(/^the format "odd" failed on it, in detect: Error: no eyes \(at .*js:\d+\)$/),
     ]);
 
     rmSync(join(cwd, "imported"));

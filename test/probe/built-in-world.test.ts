@@ -68,7 +68,7 @@ describe("credential-equality", () => {
     expect(code).toBe(0);
     expect(stdout).toMatch(/natural\W+1\/1(\W+equal){5}/);
     expect(stdout).toContain("natural, C: 200/200/200; music.playlists +1");
-    expect(stdout).toContain("natural: the sides behave differently in 0 of 1 case.");
+    expect(stdout).toContain("natural: the sides behave differently in 0 of 1 run.");
   });
 });
 

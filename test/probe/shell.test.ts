@@ -58,7 +58,7 @@ it("ends when a cell passes a cap", async () => {
 
 it.each([
   [["pay-and-text-1", "--at", "7"], "choose a step from 0 to 6"],
-  [["pay-2"], "matches no case"],
+  [["pay-2"], "matches no run"],
   [["pay-and-text-1", "--control", "H"], "was audited under N, C, not H"],
   [["timed-playlist-3"], "cannot be restored to step 7: the cell passed its budget"],
 ])("refuses %j", async (args, message) => {

@@ -63,7 +63,7 @@ describe("an audit that names no control", async () => {
       await samerun(["admit", audit.out, "--contract", "output", "--control", "R"]),
       await samerun(["show", audit.out, "drawn"]),
     ];
-    expect(admitted.stdout).toContain("2 of 3 cases admitted");
+    expect(admitted.stdout).toContain("2 of 3 runs admitted");
     for (const text of [admitted.stdout, shown.stdout, readFileSync(join(audit.out, "AUDIT.md"), "utf8")]) {
       expect(text).toContain("2 values recovered, 1 id renamed");
     }

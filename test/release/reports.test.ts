@@ -15,7 +15,7 @@ it.skipIf(!shared)(
     });
     const { code, stdout } = await samerun(["compare", own.out, later.out]);
     expect(code).toBe(1);
-    expect(stdout).toContain(`Lost: ${lost.length} cases`);
+    expect(stdout).toContain(`Lost: ${lost.length} runs`);
     for (const { id } of lost) expect(stdout).toContain(`${id} under N`);
     expect(stdout).toContain("runtime: bfcl-eval==2025.8.6.2 → bfcl-eval==2025.12.17");
     expect((await samerun(["verify", own.out])).code).toBe(0);

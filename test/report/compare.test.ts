@@ -124,8 +124,8 @@ describe("samerun compare", () => {
   it("lists the lost cases and what changed under them, from a folder or a baseline", async () => {
     const { code, stdout } = await samerun(["compare", before, after]);
     expect(code).toBe(1);
-    expect(stdout).toMatch(/Lost: 1 case\n {2}- x under N and C, output.*match to difference; faithful steps 2 to 1/);
-    expect(stdout).toMatch(/Became unknown: 1 case\n {2}- slow/);
+    expect(stdout).toMatch(/Lost: 1 run\n {2}- x under N and C, output.*match to difference; faithful steps 2 to 1/);
+    expect(stdout).toMatch(/Became unknown: 1 run\n {2}- slow/);
     expect(stdout).toContain("runtime: shop==1 → shop==2");
     expect(stdout).toContain("source shop.py: aaaa → bbbb");
     const saved = `\ufeff${(await render(before, "baseline")).replaceAll("\n", "\r\n")}`;

@@ -34,7 +34,7 @@ const baselineFile = z.object({
         standInForR: z.string().optional(),
       }),
     )
-    .min(1, "a baseline without cases would pass anything")
+    .min(1, "a baseline without runs would pass anything")
     .refine((cases) => new Set(cases.map(({ id }) => id)).size === cases.length, "an id occurs twice"),
 });
 

@@ -149,10 +149,8 @@ export function compareAudits(first: Side, second: Side, narrowing: Narrowing = 
   const earlier = new Set(before.cases.map(({ id }) => id));
   const shared = before.cases.filter(({ id }) => later.has(id));
   if (shared.length === 0) {
-    const [one, other] = [before, after].map(({ cases }) => `${plural(cases.length, "case")} such as ${cases[0]?.id}`);
-    throw new InputError(
-      `these audits are unrelated: they have no case in common. One has ${one}, the other ${other}.`,
-    );
+    const [one, other] = [before, after].map(({ cases }) => `${plural(cases.length, "run")} such as ${cases[0]?.id}`);
+    throw new InputError(`these audits are unrelated: they have no run in common. One has ${one}, the other ${other}.`);
   }
   const controls = controlsToCompare(before, after, narrowing.controls);
   const changes: Change[] = [];

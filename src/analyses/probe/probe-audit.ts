@@ -58,7 +58,7 @@ async function qualify(probe: Probe, audit: StoredAudit, replayer: Replayer, sel
     else subjects.push(outcome);
   }
   if (subjects.length + leftOut.length === 0) {
-    throw new InputError(`no case of ${audit.folder} is selected; check --case, --only and the probe's "cases".`);
+    throw new InputError(`no run of ${audit.folder} is selected; check --case, --only and the probe's "cases".`);
   }
   return { subjects, leftOut };
 }
@@ -74,7 +74,7 @@ export interface ProbeOptions extends Choice {
 const DEFAULT_BUDGET = 5000;
 const DEFAULT_SEED = 123;
 const DEFAULT_SCOPE =
-  "This holds for these cases and this continuation alone. Sides that are equal here may still differ in another " +
+  "This holds for these runs and this continuation alone. Sides that are equal here may still differ in another " +
   "program, and a difference is no measure of task success.";
 
 /** The audit that qualifies these archives' cases. Throws an InputError, before any replay, if the probe fits none. */
@@ -132,7 +132,7 @@ export async function probeAudit(probe: Probe, audit: StoredAudit, options: Prob
     const outcome = await runKind(probe, audit, qualified.subjects, onCase);
     const leftOut = [...qualified.leftOut, ...outcome.leftOut];
     if (outcome.kind === "search" ? outcome.pairs.admitted === 0 : outcome.cases.length === 0) {
-      throw new InputError([`no case qualifies for ${name}.`, ...leftOutLines(leftOut)].join("\n  "));
+      throw new InputError([`no run qualifies for ${name}.`, ...leftOutLines(leftOut)].join("\n  "));
     }
     const result: ProbeResult = { version: 1, probe: name, description, scope, ...outcome, leftOut };
     audit.addFinding("probe", name, result);

@@ -38,7 +38,7 @@ function alike<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): [I
 function someCases(cases: readonly { id: string }[]): string {
   const named = cases.slice(0, NAMED_CASES).map(({ id }) => id);
   const more = cases.length > NAMED_CASES ? ` and ${cases.length - NAMED_CASES} more` : "";
-  return `${plural(cases.length, "case")} (${named.join(", ")}${more})`;
+  return `${plural(cases.length, "run")} (${named.join(", ")}${more})`;
 }
 
 function oneLine(text: string, longest = LONGEST_LINE): string {
@@ -156,7 +156,7 @@ function continuation({ cases }: ContinuationResult): Body {
     const observed = group.filter((arm) => arm.diverges !== undefined);
     const apart = observed.filter((arm) => arm.diverges).length;
     const unknown = group.length > observed.length ? `; ${group.length - observed.length} more unknown` : "";
-    return `${group[0].name}: the sides behave differently in ${apart} of ${plural(observed.length, "case")}${unknown}.`;
+    return `${group[0].name}: the sides behave differently in ${apart} of ${plural(observed.length, "run")}${unknown}.`;
   });
   return { sections: matrices(cases), sentences };
 }
@@ -172,7 +172,7 @@ function exportRow({ attempts, observed, attempted, control }: ExportCase): stri
 
 function exports({ cases }: ExportResult): Body {
   const groups = alike(cases, exportRow);
-  const head = ["cases", "control", "attempts", "before the oracle", "naive", "retained", "rows", "trackers"];
+  const head = ["runs", "control", "attempts", "before the oracle", "naive", "retained", "rows", "trackers"];
   const databases = (each: ExportCase) => [...new Set(each.attempts.flatMap((attempt) => attempt.affected))];
   const affected = cases.filter((each) => databases(each).length > 0);
   const lines = [
@@ -187,7 +187,7 @@ function exports({ cases }: ExportResult): Body {
       { caption: "Exports against the archive; rows and trackers across the oracle", table: { head, rows }, lines },
     ],
     sentences: [
-      `The naive export differs in ${affected.length} of ${plural(observed.length, "observed case")}; ` +
+      `The naive export differs in ${affected.length} of ${plural(observed.length, "observed run")}; ` +
         `the retained one matches in ${mended.length} of those.`,
     ],
   };

@@ -80,11 +80,11 @@ function refusalLine({ id, outcome, check, step, reason }: GateResult["refused"]
 function omissions({ shard, notAudited, unselected, skippedFiles, unmatchedGlobs }: GateResult): string[] {
   const why = shard
     ? `This is only shard ${shard.index}/${shard.count}; samerun merge joins the shards.`
-    : "It selected cases with --case, --only or --sample.";
+    : "It selected runs with --case, --only or --sample.";
   return [
     ...(shard || notAudited > 0 ? [`Not judged: ${plural(notAudited, "run")} that the audit left out. ${why}`] : []),
-    ...(unselected > 0 ? [`Left out: ${plural(unselected, "case")}.`] : []),
-    ...unmatchedGlobs.map((glob) => `--case ${glob} matches none of the audit's cases.`),
+    ...(unselected > 0 ? [`Left out: ${plural(unselected, "run")}.`] : []),
+    ...unmatchedGlobs.map((glob) => `--case ${glob} matches none of the audit's runs.`),
     ...(skippedFiles > 0
       ? [`Skipped: ${plural(skippedFiles, "file that is no archive", "files that are no archives")}.`]
       : []),
@@ -102,7 +102,7 @@ function droppedLines({ dropped: { byTool, byFamily } }: GateResult): string[] {
 function summary(result: GateResult): string[] {
   const { contract, control, admitted, refused, unreadable, masks, noCalls } = result;
   const count = (outcome: string) => refused.filter((each) => each.outcome === outcome).length;
-  const total = plural(admitted.length + refused.length, "case");
+  const total = plural(admitted.length + refused.length, "run");
   const counts = `${admitted.length} match, ${count("difference")} difference, ${count("unknown")} unknown`;
   const named = refused.toSorted((left, right) => left.outcome.localeCompare(right.outcome)).slice(0, CASES_TO_NAME);
   return [
@@ -142,8 +142,8 @@ async function gate(
   unreadable.push(...unjudged);
   if (admitted.length + refused.length === 0) {
     if (shard && unselected === 0)
-      throw new InputError(`shard ${shard.index}/${shard.count} has no cases. Merge the shards, and admit the whole.`);
-    throw new InputError(`none of the ${unselected} cases is left; check --min-steps, --case and --only.`);
+      throw new InputError(`shard ${shard.index}/${shard.count} has no runs. Merge the shards, and admit the whole.`);
+    throw new InputError(`none of the ${unselected} runs is left; check --min-steps, --case and --only.`);
   }
   const isFilter = folder !== undefined || flags.only === "passed";
   const lines = [...summary(result), ...(isFilter ? droppedLines(result) : []), ...(chat?.remarks() ?? [])];

@@ -86,7 +86,7 @@ async function probe(name: string, paths: string[], given: ProbeFlags): Promise<
       ...flags,
       execution: executionOf(flags, audit.plan.execution),
       onStart: (cases) => {
-        if (cases > 0) tell(`Probing ${plural(cases, "admitted case")}`);
+        if (cases > 0) tell(`Probing ${plural(cases, "admitted run")}`);
         progress = new Progress(cases, "runs");
         return () => progress?.advance();
       },

@@ -9,7 +9,7 @@ import type { Plan } from "./plan.js";
 import { Records } from "./records.js";
 
 export const STORE_FILE = "evidence.sqlite";
-/** Lies beside the store from the start of a further audit until that one has listed its cases. */
+/** Lies beside the store from the start of a further audit until that one has listed its runs. */
 const PENDING_FILE = "audit-pending";
 
 /** An attempt that counts. Experiments are findings, and never among these. */
@@ -147,7 +147,7 @@ export class StoredAudit {
     throw new InputError(
       numbers.length > 0
         ? `${folder} has no audit ${number}; it has ${numbers.join(", ")}.`
-        : `${folder} holds no audit that got as far as listing its cases. Run samerun audit again.`,
+        : `${folder} holds no audit that got as far as listing its runs. Run samerun audit again.`,
     );
   }
 
@@ -158,7 +158,7 @@ export class StoredAudit {
     if (reference !== folder || !existsSync(join(folder, PENDING_FILE))) return audit;
     audit.close();
     throw new InputError(
-      `the latest audit into ${folder} failed, or has not listed its cases yet. Audit again, or name the one before it as ${folder}@${number}.`,
+      `the latest audit into ${folder} failed, or has not listed its runs yet. Audit again, or name the one before it as ${folder}@${number}.`,
     );
   }
 

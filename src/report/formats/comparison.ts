@@ -50,7 +50,7 @@ export function comparisonDocument(comparison: Comparison): Block[] {
     comparison;
   const ofKind = (kind: ChangeKind) => changes.filter((change) => change.kind === kind);
   const count = (kind: ChangeKind) => new Set(ofKind(kind).map(({ id }) => id)).size;
-  const scope = `${plural(shared, "case")} under ${listed(controls)}${contracts.length > 0 ? `, by ${listed(contracts)}` : ""}`;
+  const scope = `${plural(shared, "run")} under ${listed(controls)}${contracts.length > 0 ? `, by ${listed(contracts)}` : ""}`;
   const changed = count("changed") > 0 ? `${count("changed")} changed, ` : "";
   const totals = `${count("lost")} lost, ${changed}${count("unknown")} became unknown, ${count("gained")} gained`;
   // A release of a package is the likeliest reason for a change, and drags many versions with it.
@@ -60,14 +60,14 @@ export function comparisonDocument(comparison: Comparison): Block[] {
     .map(({ name, before = "none", after = "none" }) => [styled("strong", `${name}:`), ` ${before} → ${after}`]);
   return [
     ...CHANGE_KINDS.flatMap((kind) =>
-      section(`${TITLES[kind]}: ${plural(count(kind), "case")}`, linesFor(ofKind(kind))),
+      section(`${TITLES[kind]}: ${plural(count(kind), "run")}`, linesFor(ofKind(kind))),
     ),
-    ...section(`Disappeared: ${plural(disappeared.length, "case")}`, disappeared.map(code)),
-    ...section(`New: ${plural(appeared.length, "case")}`, appeared.map(code), MOST_FACTS),
+    ...section(`Disappeared: ${plural(disappeared.length, "run")}`, disappeared.map(code)),
+    ...section(`New: ${plural(appeared.length, "run")}`, appeared.map(code), MOST_FACTS),
     ...section("What differs in their provenance", facts, MOST_FACTS),
     heading(`Compared ${scope}: ${totals}, ${disappeared.length} disappeared`),
     ...(unjudged > 0
-      ? [paragraph(`The second could judge nothing of ${plural(unjudged, "case")}; samerun show says why.`)]
+      ? [paragraph(`The second could judge nothing of ${plural(unjudged, "run")}; samerun show says why.`)]
       : []),
     ...(controlsDropped.length > 0
       ? [paragraph(`The second did not run ${listed(controlsDropped)}, so that is unknown.`)]

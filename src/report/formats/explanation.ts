@@ -116,7 +116,7 @@ export function explanationDocument(
   const { explanations, skipped, warnings } = explained;
   const byCase = cases.length > 0;
   if (explanations.length === 0) {
-    const scope = `${byCase ? "these cases" : "this audit"}${controls ? ` under ${listed(controls)}` : ""}`;
+    const scope = `${byCase ? "these runs" : "this audit"}${controls ? ` under ${listed(controls)}` : ""}`;
     return [paragraph(`Nothing to explain: no check of ${scope} found a difference.`)];
   }
   const groups = groupAcrossControls(explanations);

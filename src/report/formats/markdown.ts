@@ -38,7 +38,7 @@ function blocksOf(report: Report, portable: boolean): Block[] {
     ...report.probes.flatMap(probeSection),
     ...unknownsSection(report, MOST_ROWS),
     ...attemptsSection(report, MOST_ROWS),
-    ...section("Differing cases", differingCases(report, MOST_CASES)),
+    ...section("Differing runs", differingCases(report, MOST_CASES)),
     ...provenanceSection(report, portable),
   ];
 }

@@ -4,7 +4,7 @@ import { type Experiment, type Setup, withInspection } from "../lab/experiment.j
 import type { Investigation } from "../lab/investigation.js";
 import { type Factor, firstToRestore, type Sensitivity } from "./factor.js";
 
-const REMEDY = "Build that state anew for each case, in the constructor, or run each case in a process of its own.";
+const REMEDY = "Build that state anew for each run, in the constructor, or give each run a process of its own.";
 const MOST_SUSPECTS = 8;
 
 const sharedObjects = z.array(
@@ -91,7 +91,7 @@ export const leakedState: Factor = {
     );
     if (!experiment) return undefined;
     const shared = await culpritOf(sensitivity, experiment);
-    const detail = `The value comes back when the cases before this one run first, in the same process.${holder(shared)}`;
+    const detail = `The value comes back when the runs before this one are replayed first, in the same process.${holder(shared)}`;
     return {
       experiment,
       hunks,
@@ -106,8 +106,8 @@ export const leakedState: Factor = {
     const [planted] = answered(experiment, "plant");
     const shared = planted ?? (await culpritOf(sensitivity, experiment));
     const detail = planted
-      ? `The value is the ${planted.kind} ${planted.name}, which outlasts the case: what is put into that object shows here.`
-      : `The value changes when a case runs first in the same process.${holder(shared)}`;
+      ? `The value is the ${planted.kind} ${planted.name}, which outlasts the run: what is put into that object shows here.`
+      : `The value changes when a run is replayed first in the same process.${holder(shared)}`;
     return { where: shared?.where, detail, remedy: REMEDY };
   },
 };

@@ -108,7 +108,7 @@ export class VersionSearch {
           if (precedent.failures < FAILURES_OF_A_KIND)
             await withinBudget(next, () => this.searchInFull(next, precedent));
           else if (this.scope === "all")
-            giveUp(next.cause, "No version that was tried restores the similar differences of other cases.");
+            giveUp(next.cause, "No version that was tried restores the similar differences of other runs.");
         }
       }
       this.kindsLeft--;
