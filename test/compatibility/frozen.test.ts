@@ -10,7 +10,7 @@ import { readAudit } from "../../src/library/audit.js";
 import { sqliteDriver } from "../../src/support/sqlite.js";
 import { configured } from "../../src/terminal/flags.js";
 import { auditJson, samerun } from "../helpers/cli.js";
-import { sandboxFlags } from "../helpers/machine.js";
+import { hasPython, hasSandbox, sandboxFlags } from "../helpers/machine.js";
 import { frozen } from "./frozen.js";
 
 const Database = sqliteDriver();
@@ -51,6 +51,32 @@ describe("files of version 1", () => {
       qualify: { contract: "materialized" },
       sides: [{ control: "N" }, { control: join(folder, "control.json") }],
       continuation: [{ tool: "receipt" }],
+    });
+  });
+});
+
+describe("files of version 1 that hold recovered values", () => {
+  async function passesThenFails(name: string, tools: string, ...flags: string[]) {
+    const cwd = frozen("gate-1");
+    const args = ["check", `${name}.jsonl`, "--env", tools, "--baseline", `${name}-baseline.json`, ...flags];
+    expect(await samerun(args, { cwd })).toMatchObject({ code: 0 });
+    writeFileSync(join(cwd, tools), readFileSync(join(cwd, tools), "utf8").replace(": 3", ": 4"));
+    expect(await samerun(args, { cwd })).toMatchObject({ code: 1, stdout: expect.stringContaining("days") });
+  }
+
+  it("gate as they did: a baseline of check", () => passesThenFails("desk", "desk.mjs", ...sandboxFlags));
+
+  it.skipIf(!hasPython || !hasSandbox)(
+    "gate as they did: sealed draws and a HAR file (needs Python and bubblewrap)",
+    () => passesThenFails("parcels", "parcels.py", "--http", "parcels.har"),
+  );
+
+  it("are judged as they were: evidence with a derived control and a tape", async () => {
+    const [{ controls }] = (await readAudit(join(frozen("gate-1"), "evidence"))).cases;
+    expect(controls).toMatchObject({
+      N: { checks: { output: "difference" } },
+      C: { checks: { output: "difference" } },
+      R: { checks: { output: "match", repeatable: "match" }, recovered: { values: 4, renamed: 0 } },
     });
   });
 });

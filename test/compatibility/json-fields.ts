@@ -85,6 +85,10 @@ export async function jsonFields(): Promise<string[]> {
   for (const command of onFrozenFiles(baseUrl)) await note(command.split(" "), cwd);
   appendFileSync(join(cwd, "trace.jsonl"), "\n");
   await note(["verify", "audit"], cwd);
+  const desk = frozen("gate-1", FILES);
+  await note(["report", "evidence"], desk);
+  const gate = "check desk.jsonl broken.jsonl --env other.mjs --baseline desk-baseline.json --no-sandbox";
+  await note(gate.split(" "), desk);
   const traces = join(projectRoot, "traces");
   await note(["probe", "oracle-export", traces, "--case", "copy-playlist-1", "--repeat", "1"], tempFolder());
   return lines;
