@@ -3,9 +3,9 @@
  * An object is written as its usual view, followed by whatever it holds that the view does not show. Stored
  * fingerprints depend on the views, so a value with nothing to add must keep its form.
  */
-import type { Runtime, Session } from "node:inspector";
 import type { JsonText } from "../../core/trace/json.js";
 import { intercept, types } from "./builtins.js";
+import { type Entry, partsOfProxy, privateFieldsOf } from "./inspector.js";
 
 /** Leaves room, below the JSON reader's limit, for the levels that tags add. */
 const MAX_DEPTH = 120;
@@ -19,8 +19,6 @@ const LOOKED_UP = /\.get\(this\)/;
 const READING_TRAPS = ["get", "has", "ownKeys", "getOwnPropertyDescriptor", "getPrototypeOf"];
 /** Listing every key of a typed array is slow, so a longer one is first compared with a bare view of itself. */
 const SHORT_TYPED_ARRAY = 1024;
-
-type Entry = [name: string, value: unknown];
 
 /** A value that cannot be compared. `path` grows as the error passes each container. */
 export class Unencodable extends Error {
@@ -91,46 +89,9 @@ export function watchWeakMaps(): void {
   });
 }
 
-const HANDOVER = "samerun encoded";
-let session: Session | undefined;
-
-/** A value's `#private` fields, or a proxy's `[[Handler]]` and `[[Target]]`. Only the inspector can read them. */
-function engineSlots(value: object): Entry[] {
-  if (!session) {
-    session = new (process.getBuiltinModule("node:inspector").Session)();
-    session.connect();
-  }
-  // A session in the thread that it inspects answers at once.
-  const post = <Answer>(method: string, parameters: object) => {
-    let answer: unknown;
-    session?.post(method, { ...parameters, objectGroup: HANDOVER }, (_, result) => {
-      answer = result;
-    });
-    if (answer === undefined) throw new Unencodable("an object whose content is hidden");
-    return answer as Answer;
-  };
-  const handover = { value, slots: [] as Entry[] };
-  Reflect.set(globalThis, HANDOVER, handover);
-  try {
-    const expression = `globalThis["${HANDOVER}"].value`;
-    const { objectId } = post<Runtime.EvaluateReturnType>("Runtime.evaluate", { expression }).result;
-    type Slots = Partial<Record<"privateProperties" | "internalProperties", Runtime.InternalPropertyDescriptor[]>>;
-    const found = post<Slots>("Runtime.getProperties", { objectId, ownProperties: true });
-    const functionDeclaration = `function (...slot) { globalThis["${HANDOVER}"].slots.push(slot); }`;
-    for (const slot of (types.isProxy(value) ? found.internalProperties : found.privateProperties) ?? []) {
-      if (!slot.value) continue;
-      post("Runtime.callFunctionOn", { objectId, functionDeclaration, arguments: [{ value: slot.name }, slot.value] });
-    }
-    return handover.slots;
-  } finally {
-    Reflect.deleteProperty(globalThis, HANDOVER);
-    post("Runtime.releaseObjectGroup", {});
-  }
-}
-
 /** A proxy that only watches writes shows what its target holds. One that answers reads could hold anything. */
 function targetOf(proxy: object): unknown {
-  const { "[[Handler]]": handler, "[[Target]]": target } = Object.fromEntries(engineSlots(proxy));
+  const { "[[Handler]]": handler, "[[Target]]": target } = Object.fromEntries(partsOfProxy(proxy));
   if (!handler || READING_TRAPS.some((trap) => trap in Object(handler)))
     throw new Unencodable("a Proxy, whose content is hidden");
   return target;
@@ -206,7 +167,7 @@ function heldElsewhere(value: object): Entry[] {
   const maps = [...(weakMapsOf.get(value) ?? [])].filter((map) => map !== factsByPrototype && map.has(value));
   return [
     ...inheritedData(value),
-    ...(hasPrivateFields ? engineSlots(value) : []),
+    ...(hasPrivateFields ? privateFieldsOf(value) : []),
     ...maps.map((map, at): Entry => [`WeakMap ${at}`, map.get(value)]),
     ...getters.map((name): Entry => [name, Reflect.get(value, name)]),
   ];

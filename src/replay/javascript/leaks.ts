@@ -1,7 +1,9 @@
 /** Finds state that one case leaves to the next, in the variables of the environment's modules and in static fields. */
 import { dirname, relative } from "node:path";
 import { inspect } from "node:util";
+import { groupBy } from "../../support/group-by.js";
 import { fs, pathToFileURL } from "./builtins.js";
+import { closureOf, type Entry } from "./inspector.js";
 
 /** A variable or a field that outlasts a case. */
 interface Slot {
@@ -12,41 +14,10 @@ interface Slot {
   assign?: (value: unknown) => void;
 }
 
-const HANDOVER = "samerun inspected";
-
-/** The variables that `functions` close over. Only the inspector sees those that a module does not export. */
-async function capturedBy(functions: unknown[]): Promise<Map<string, unknown>> {
-  const session = new (await import("node:inspector/promises")).Session();
-  const captured = new Map<string, unknown>();
-  const properties = (objectId = "") => session.post("Runtime.getProperties", { objectId, ownProperties: true });
-  const handle = async (value: unknown) => {
-    Reflect.set(globalThis, HANDOVER, value);
-    return (await session.post("Runtime.evaluate", { expression: `globalThis["${HANDOVER}"]` })).result.objectId;
-  };
-  session.connect();
-  try {
-    const objectId = await handle(captured);
-    for (const each of functions) {
-      const { internalProperties = [] } = await properties(await handle(each));
-      const scopes = internalProperties.find(({ name }) => name === "[[Scopes]]")?.value;
-      for (const { value: scope } of scopes ? (await properties(scopes.objectId)).result : []) {
-        if (!scope?.objectId || scope.description === "Global") continue;
-        for (const { name, value } of (await properties(scope.objectId)).result) {
-          if (!value || captured.has(name)) continue;
-          const functionDeclaration = "function (name, value) { this.set(name, value); }";
-          await session.post("Runtime.callFunctionOn", {
-            objectId,
-            functionDeclaration,
-            arguments: [{ value: name }, value],
-          });
-        }
-      }
-    }
-  } finally {
-    Reflect.deleteProperty(globalThis, HANDOVER);
-    session.disconnect();
-  }
-  return captured;
+/** The variables that `functions` close over. Of two with one name, the first stands. */
+function capturedBy(functions: object[]): Entry[] {
+  const all = functions.flatMap((each) => closureOf(each).scopes.flat());
+  return [...groupBy(all, ([name]) => name).values()].map(([first]) => first);
 }
 
 const fieldsOf = (owner: unknown): [string, unknown][] =>
@@ -57,10 +28,7 @@ const fieldsOf = (owner: unknown): [string, unknown][] =>
 async function slotsOf(path: string, folder: string): Promise<Slot[]> {
   const exported = Object.entries((await import(pathToFileURL(path).href).catch(() => ({}))) as object);
   const reachable = exported.flatMap(([, value]) => [value, ...fieldsOf(value).map(([, member]) => member)]);
-  const variables = new Map([
-    ...exported,
-    ...(await capturedBy(reachable.filter((each) => typeof each === "function"))),
-  ]);
+  const variables = new Map([...exported, ...capturedBy(reachable.filter((each) => typeof each === "function"))]);
   const lines = fs.readFileSync(path, "utf8").split("\n");
   const placeOf = (keyword: string, name: string) => {
     const declaration = new RegExp(`\\b(?:${keyword})\\s+(?:readonly\\s+)?${name.replace(/\W/g, "\\$&")}(?![\\w$])`);

@@ -46,13 +46,20 @@ function memberOf(file: string, exports: Exports, name: string): unknown {
 }
 
 /** The class that the adapter makes of the tools in `file`. */
-async function adaptedClass(file: string, adapter: Adapter, importFile: Importer): Promise<unknown> {
+async function adaptedClass(
+  file: string,
+  adapter: Adapter,
+  importFile: Importer,
+  loadedTexts: () => string[],
+): Promise<unknown> {
   const { environmentFor } = await import(pathToFileURL(adapter.file).href);
   const exports = await importFile(file);
   const contextFile = contextFileOf(file, adapter) ?? file;
   const context = adapter.context && memberOf(contextFile, await importFile(contextFile), adapter.context.name);
   const tools = adapter.tools === undefined ? undefined : memberOf(file, exports, adapter.tools);
-  return environmentFor({ file, exports, tools, context });
+  const { inferState } = await import("./inferred-state.js");
+  const watchState = (made: unknown) => inferState({ context: made, tools, exports }, loadedTexts());
+  return environmentFor({ file, exports, tools, context, watchState });
 }
 
 /** `compiled` holds the TypeScript modules, if the file is one. */
@@ -71,7 +78,10 @@ export async function importEnvironment(file: string, compiled?: Compiled, adapt
       throw setupFault(path, `importing it failed with ${cause}. ${remedyFor(error)}`);
     }
   };
-  const exports = adapter ? { Environment: await adaptedClass(file, adapter, importFile) } : await importFile(file);
+  const loadedTexts = () => sources.paths().map((path) => compiled?.modules.get(path) ?? fs.readFileSync(path, "utf8"));
+  const exports = adapter
+    ? { Environment: await adaptedClass(file, adapter, importFile, loadedTexts) }
+    : await importFile(file);
   const Environment = exports.Environment ?? exports.default?.Environment ?? exports.default;
   if (typeof Environment !== "function" || !Environment.prototype) {
     throw setupFault(

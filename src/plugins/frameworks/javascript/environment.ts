@@ -1,7 +1,6 @@
 /** The environment of --tools: it makes the run's context, and hands each call to the tools' framework. */
 import { type Call, type Caller, describe, isObject, setupFault } from "./caller.js";
 import { callerFor } from "./detect.js";
-import { inferState } from "./state.js";
 
 /** What the host imported: the module in `file`, and whatever `--tools` and `--context` name. */
 interface Imported {
@@ -9,6 +8,8 @@ interface Imported {
   exports: { default?: unknown };
   tools?: unknown;
   context?: unknown;
+  /** Gives a function for the variables that calls have changed, in the run's context and in the user's modules. */
+  watchState(context: unknown): () => unknown;
 }
 
 /** A cause often shows that our sandbox was at fault, where the tool's own error does not. */
@@ -23,10 +24,9 @@ class Tools {
 
   constructor(private readonly caller: Caller) {}
 
-  start(context: unknown, variables: object): this {
+  start(context: unknown, watchState: Imported["watchState"]): this {
     this.context = context;
-    if (!isObject(context) || typeof context.state !== "function")
-      this.inferred = inferState({ context, ...variables });
+    if (!isObject(context) || typeof context.state !== "function") this.inferred = watchState(context);
     return this;
   }
 
@@ -46,7 +46,8 @@ class Tools {
   }
 }
 
-export async function environmentFor({ file, exports, tools, context: makeContext }: Imported): Promise<unknown> {
+export async function environmentFor(imported: Imported): Promise<unknown> {
+  const { file, exports, tools, context: makeContext, watchState } = imported;
   if (makeContext !== undefined && typeof makeContext !== "function") {
     throw setupFault(file, "--context names no function. Name a function of the run's task.");
   }
@@ -70,7 +71,7 @@ export async function environmentFor({ file, exports, tools, context: makeContex
     constructor(task: object) {
       super(caller);
       // biome-ignore lint/correctness/noConstructorReturn: a constructor has no other way to be async.
-      return contextFor(task).then((context) => this.start(context, { exports, tools })) as unknown as Environment;
+      return contextFor(task).then((context) => this.start(context, watchState)) as unknown as Environment;
     }
   };
 }
