@@ -1,7 +1,10 @@
 /** Compares what a run does now with what it did, and names each change by its smallest part. */
+import { diffArrays } from "diff";
 import { differingValues, keysOfBoth, own } from "../../core/contract/compare.js";
-import { isJsonObject, type Json, stringifyJson } from "../../core/trace/json.js";
+import { isJsonObject, type Json, type JsonObject, stringifyJson } from "../../core/trace/json.js";
 import { tryParseJson } from "../../core/trace/parse-json.js";
+import { diffTables } from "../../core/trace/row-diff.js";
+import type { Table } from "../../core/trace/state.js";
 import { type Behaviour, digestOf, type Fact, type Facts, TABLE, UNRENAMED } from "./behaviour.js";
 import { ANYTHING, filled, fits, likestPairs, unfitted, wordChanges } from "./varying.js";
 
@@ -70,14 +73,33 @@ type Part = Pick<Change, "field" | "was" | "now">;
 const shown = (value: Json | undefined) => (value === undefined ? undefined : stringifyJson(value));
 const isCompound = (value: Json | undefined) => Array.isArray(value) || isJsonObject(value);
 
+const memberAt = (value: Json | undefined, path: string[]) =>
+  path.reduce((at, key) => own(Object(at) as JsonObject, key), value);
+
+/** The items that a list lost or gained, if that is all. By position, every later item would seem to have changed. */
+function changedItems(path: string[], was: Json | undefined, now: Json | undefined): Part[] | undefined {
+  if (!Array.isArray(was) || !Array.isArray(now) || was.length === now.length) return undefined;
+  const edits = diffArrays(was.map(shown), now.map(shown), { maxEditLength: MOST_PARTS });
+  const side = was.length > now.length ? "was" : "now";
+  if (!edits || edits.some(({ added, removed }) => (side === "was" ? added : removed))) return undefined;
+  const items = edits.flatMap(({ added, removed, value }) => value.map((item) => (added || removed) && item));
+  return items.flatMap((item, at) => (item ? { field: [...path, at].join("/"), [side]: item } : []));
+}
+
 function changedFields(was: string, now: string): Part[] {
   const [left, right] = [tryParseJson(was), tryParseJson(now)];
   if (!isCompound(left) || !isCompound(right)) return [];
-  return [...differingValues({ path: [], left, right })].map((each) => ({
+  const differing = [...differingValues({ path: [], left, right })];
+  const lone = differing.findLast((each) => each.left === undefined || each.right === undefined);
+  const list = lone?.path.slice(0, -1) ?? [];
+  const items = changedItems(list, memberAt(left, list), memberAt(right, list));
+  const others = differing.filter(({ path }) => !items || list.some((key, at) => path[at] !== key));
+  const fields = others.map((each) => ({
     field: each.path.join("/") || undefined,
     was: shown(each.left),
     now: shown(each.right),
   }));
+  return [...(items ?? []), ...fields];
 }
 
 /** From the first word that differs to the last. */
@@ -105,8 +127,19 @@ function partsOf(
   return parts.map((part) => ({ ...part, whole }));
 }
 
+/** The row before and after, if these lines are one update. */
+function updateIn(lines: string[]): [before: string, after: string] | undefined {
+  const [before, after] = ["- ", "+ "].map((sign) => lines.find((line) => line.startsWith(sign))?.slice(sign.length));
+  if (lines.length !== 2 || !before || !after || !tryParseJson(before) || !tryParseJson(after)) return undefined;
+  const tableOf = (row: string): Table => ({ form: "rows", json: `[${row}]` });
+  return diffTables(tableOf(before), tableOf(after))?.changed.length ? [before, after] : undefined;
+}
+
 /** A row that is added is paired only with one that was added, and likewise for those removed. */
 function partsOfLines(was: string[], now: string[]): ReturnType<typeof partsOf> {
+  // An update that only one side makes leaves the other with the row as it was before.
+  const update = was.length === 0 || now.length === 0 ? updateIn([...was, ...now]) : undefined;
+  if (update) return was.length === 0 ? partsOf(update[0], update[1]) : partsOf(update[1], update[0]);
   const signOf = (line: string) => /^[-+=] /.exec(line)?.[0] ?? "";
   const pairs = ["+ ", "- ", "= ", ""].flatMap((sign) => {
     const withSign = (lines: string[]) => lines.filter((line) => signOf(line) === sign).slice(0, MOST_ROWS_TO_PAIR);

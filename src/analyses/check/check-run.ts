@@ -2,7 +2,7 @@
 import { isLoggedWithoutType } from "../../core/contract/exceptions.js";
 import { sameOutput } from "../../core/trace/output.js";
 import type { Trace } from "../../core/trace/trace.js";
-import { type Behaviour, factsIn } from "./behaviour.js";
+import { type Behaviour, factsIn, TABLE } from "./behaviour.js";
 import { describeChanges } from "./changes.js";
 import { toolOf } from "./entry.js";
 import { drawAlike, type SitedDraw } from "./inputs.js";
@@ -90,7 +90,8 @@ function withRecord(trace: Trace, { run, replay }: Checked, record: Recorded): C
 export async function recordRun(side: Side, trace: Trace, replays: number): Promise<Required<Checked>> {
   const { replay, renaming, unrecovered } = await fittedReplay(side, trace);
   const record = await recordFrom(side, trace, replay, renaming, replays);
-  const run = { ...unchecked(trace, "new", ""), ...countsOf(trace, replay), unrecovered };
+  const changedState = [...factsIn(record.behaviour)].some(({ step, name }) => step && name.startsWith(TABLE));
+  const run = { ...unchecked(trace, "new", ""), ...countsOf(trace, replay), unrecovered, changedState };
   return { ...withRecord(trace, { run, replay }, record), replay, record };
 }
 

@@ -33,6 +33,8 @@ export interface CheckedRun {
   ran: number;
   /** The steps, from 1, that raised an error which the log does not show. */
   strayErrors: number[];
+  /** The run was recorded just now, and a step changed some table. */
+  changedState?: boolean;
   /** The run was recorded just now, and the search for its ids and times gave up: at this step, or else at its end. */
   unrecovered?: { step?: number };
 }

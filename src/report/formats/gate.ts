@@ -66,8 +66,9 @@ export function changeSentence(change: RunChange): Span[] {
   return [`${subjectOf(change)}: `, ...whatChanged(change), ...why];
 }
 
-export function changeSides({ whole }: RunChange): Block {
-  const [was, now] = wordDiff(whole.was, whole.now, LONGEST_SIDE);
+export function changeSides({ kind, whole }: RunChange): Block {
+  const worded = (text: string) => (kind === "state" ? text.replace(/^\+ /, "adds ").replace(/^- /, "removes ") : text);
+  const [was, now] = wordDiff(worded(whole.was), worded(whole.now), LONGEST_SIDE);
   return {
     kind: "sides",
     sides: [
@@ -120,7 +121,7 @@ function changeBlocks({ runs, written, isRevision }: GateResult, { words, select
   const summary = capped(
     groups.map(({ change, runs: count, isUniform }) => [
       ...changeSentence(change),
-      ` (${plural(count, "run")}${isUniform ? "" : ", not all with these values"})`,
+      ` (${plural(count, "run")}${isUniform ? "" : ", with other values too"})`,
     ]),
   );
   if (written) return [summary];
@@ -194,7 +195,7 @@ function unrunBlocks({ unrun, isRevision }: GateResult): Block[] {
   return items.length > 0 ? [heading("Changed lines that no log ran, and so were not checked", 3), capped(items)] : [];
 }
 
-function noteBlocks({ runs, skipped }: GateResult): Block[] {
+function noteBlocks({ runs, skipped, written }: GateResult): Block[] {
   const leftOut = runs.flatMap((run) => run.leftOut.map((each) => ({ run, ...each })));
   const varying = [...groupBy(leftOut, (each) => `${subjectOf(each)}, ${each.fact}`)].map(([place, group]) => {
     const { pattern } = group[0];
@@ -210,6 +211,11 @@ function noteBlocks({ runs, skipped }: GateResult): Block[] {
     ...(strays.length > 0 && runs.every(({ outcome }) => outcome !== "changed")
       ? [
           `${plural(strays.length, "step")} raised an error that the log does not show, such as ${strays[0]}, so little of the tool ran. The data may not be what the log had.`,
+        ]
+      : []),
+    ...(written === "created" && !runs.some(({ changedState }) => changedState)
+      ? [
+          "No step was seen to store anything. If your tools keep data, give the environment or the context a state() method.",
         ]
       : []),
     ...(unrecovered.length > 0
