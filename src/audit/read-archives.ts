@@ -5,7 +5,7 @@ import { textChunks } from "../core/archive/text-stream.js";
 import type { Listing } from "../core/store/stored-audit.js";
 import { isJsonObject } from "../core/trace/json.js";
 import { tryParseJson } from "../core/trace/parse-json.js";
-import type { Trace } from "../core/trace/trace.js";
+import type { Step, Trace } from "../core/trace/trace.js";
 import { endLine, runLine } from "../core/trace-format/lines.js";
 import { describeWithPlace } from "../replay/javascript/faults.js";
 import { InputError, messageOf } from "../support/errors.js";
@@ -39,7 +39,13 @@ const SIGN_OF_CALLS = new RegExp(
 
 const objectText = z.string().refine((text) => isJsonObject(tryParseJson(text)), "expected a JSON object's text");
 const problemItem = z.union([z.object({ unreadable: z.string() }), z.object({ warning: z.string() })]);
-const traceOutline = z.object({
+/** Fields that a reader may set, and whose values nothing here checks. */
+const alsoAllowed = (...names: (keyof Trace | keyof Step)[]) =>
+  Object.fromEntries(names.map((name) => [name, z.unknown().optional()]));
+
+const traceOutline = z.strictObject({
+  ...alsoAllowed("archive", "environment", "release", "assumptions", "answers", "stepsUnknown", "gapAfter"),
+  ...alsoAllowed("incomplete", "apps", "restricted", "synthetic", "annotations"),
   id: z.string().min(1),
   source: z.string(),
   family: z.string(),
@@ -47,18 +53,21 @@ const traceOutline = z.object({
   task: objectText,
   settings: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])),
   steps: z.array(
-    z.object({
+    z.strictObject({
+      ...alsoAllowed("turn", "skip", "noEffect", "doubt", "timedOut", "exitCode", "requests", "answers", "loggedAt"),
       action: z.discriminatedUnion("kind", [
         z.object({ kind: z.literal("call"), tool: z.string(), arguments: objectText }),
         z.object({ kind: z.literal("cell"), code: z.string() }),
       ]),
       output: z.union(
-        [z.object({ text: z.string() }), z.object({ unknown: z.string() })],
+        [z.strictObject({ text: z.string(), isError: z.boolean().optional() }), z.object({ unknown: z.string() })],
         "expected { text } or { unknown }",
       ),
     }),
   ),
-  archived: endLine.omit({ type: true, steps: true }).extend({ states: z.array(z.looseObject({})).optional() }),
+  archived: endLine
+    .omit({ type: true, steps: true, incomplete: true, stepsUnknown: true, gapAfter: true, apps: true })
+    .extend({ states: z.array(z.looseObject({})).optional() }),
 });
 
 export type Problems = Pick<Listing, "skippedFiles" | "unreadable" | "warnings">;
@@ -133,7 +142,13 @@ async function formatOf(file: ArchiveFile, named: boolean, { inputFormat, plugin
       throw failureOf(format, "detect", error);
     }
     if (kind === "archive") return format;
-    if (kind !== "companion") continue;
+    if (!kind) continue;
+    if (kind !== "companion") {
+      const given = `its detect gave ${JSON.stringify(kind)}`;
+      throw new InputError(
+        `the format "${format.name}" is faulty: ${given}. It must give "archive", "companion" or nothing`,
+      );
+    }
     if (named) throw new InputError(`it only accompanies ${format.description}; name those, or their folder`);
     return undefined;
   }
@@ -219,10 +234,16 @@ export async function* readArchives(paths: readonly string[], options: ReadOptio
 }
 
 /** The error for archives in which nothing was found. */
-export function noCasesError(paths: readonly string[], { unreadable, skippedFiles }: Problems, unselected = 0) {
+export function noCasesError(paths: readonly string[], options: ReadOptions, unselected = 0) {
+  const { problems, inputFormat, plugins } = options;
+  const { unreadable, skippedFiles } = problems;
   const lines = unreadable.slice(0, 10).map(({ source, message }) => `\n  ${source}: ${message}`);
   if (unreadable.length > lines.length) lines.push(`\n  and ${unreadable.length - lines.length} more`);
-  let why = `Files that are no archives: ${skippedFiles}. The formats are ${formatNames()}; force one with --input-format, or add one with --plugin.`;
+  const remedy =
+    inputFormat === undefined
+      ? `The formats are ${formatNames(formatsOf(plugins))}. Name a file and its format, with --input-format, or add a format with --plugin.`
+      : `In a folder, --input-format takes only JSON files and those that the format detects. Name the others one by one.`;
+  let why = `Files that no format recognised: ${skippedFiles}. ${remedy}`;
   if (unreadable.length > 0) why = "Unreadable:";
   if (unselected > 0) why = `Of ${unselected} found, none is selected; check --case and --only.`;
   return new InputError(`no runs in ${paths.join(", ")}. ${why}${lines.join("")}`);

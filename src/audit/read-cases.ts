@@ -91,5 +91,10 @@ export async function* readCases(plan: Plan, providers: Providers, reading: Read
     isEmpty = false;
     yield await providers.adopted(trace);
   }
-  if (isEmpty) throw noCasesError(selection.archives, reading.problems, reading.found);
+  const options = {
+    inputFormat: selection.inputFormat,
+    plugins: providers.options.plugins,
+    problems: reading.problems,
+  };
+  if (isEmpty) throw noCasesError(selection.archives, options, reading.found);
 }

@@ -94,9 +94,9 @@ export async function convertArchives(selection: Selection, out: string, plugins
   };
   const declared = await declarationsOf(selection);
   let found = 0;
+  const onFile = (_: unknown, { name }: { name: string }) => count(summary.files, name);
+  const options = { inputFormat: selection.inputFormat, plugins, problems: summary, onFile };
   async function* counted(): AsyncGenerator<Trace> {
-    const onFile = (_: unknown, { name }: { name: string }) => count(summary.files, name);
-    const options = { inputFormat: selection.inputFormat, plugins, problems: summary, onFile };
     for await (const trace of readArchives(selection.archives, options)) {
       found++;
       yield declared(trace);
@@ -109,6 +109,6 @@ export async function convertArchives(selection: Selection, out: string, plugins
     }
   }
   await (isTraceFileName(out) ? writeFile : writeFolder)(tallied(), out);
-  if (summary.runs === 0) throw noCasesError(selection.archives, summary, found);
+  if (summary.runs === 0) throw noCasesError(selection.archives, options, found);
   return { ...summary, unselected: found - summary.runs };
 }

@@ -81,11 +81,12 @@ describe("a plug-in at fault", () => {
       environment: "fine", steps: [{ action: { kind: "call", tool: "t", arguments: "{}" }, output: { text: "ok" } }], ...more } });
     export default { name: "odd", apiVersion: 1,
       formats: [{ name: "odd", description: "odd files",
-        detect(file) { if (file.name === "b.odd") throw new Error("no eyes"); return "archive"; },
+        detect(file) { if (file.name === "b.odd") throw new Error("no eyes"); return file.name === "c.odd" || "archive"; },
         async *read() {
           yield trace("good");
           yield trace("homeless", { environment: "broken" });
           yield trace("misspelled", { archived: { verdict: { succes: true } } });
+          yield trace("misplaced", { verdict: { success: true } });
           throw new Error("no legs");
         } }],
       environments: [{ name: "broken", resolve() { throw new Error("no home"); } },
@@ -93,6 +94,10 @@ describe("a plug-in at fault", () => {
   const cwd = tempFolder({
     "runs/a.odd": "",
     "runs/b.odd": "",
+    "runs/c.odd": "",
+    "other/a.txt": "",
+    "blind.mjs":
+      'export default { name: "b", apiVersion: 1, formats: [{ name: "blind", description: "", detect() {}, read() {} }] };',
     "odd.mjs": ODD,
     "env.mjs": 'export class Environment { call() { return "ok"; } }',
     "throws.mjs": 'throw new Error("no licence");',
@@ -116,6 +121,14 @@ describe("a plug-in at fault", () => {
     expect(stderr).not.toMatch(/^\s+at /m);
   });
 
+  it.each([
+    [[], /The formats are samerun, blind, /],
+    [["--input-format", "blind"], /Name the others one by one/],
+  ])("says what to do when it detects nothing, with %j", async (flags, message) => {
+    const { code, stderr } = await samerun(["audit", "other", "--plugin", "blind.mjs", ...flags], own);
+    expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);
+  });
+
   it("costs only the files and runs that it fails on, and is not imported for another user", async () => {
     const { stdout } = await samerun(["audit", "runs", "--plugin", "odd.mjs", "--json", ...QUICK], own);
     const { cases, unreadable } = JSON.parse(stdout);
@@ -126,8 +139,10 @@ describe("a plug-in at fault", () => {
     expect(readFileSync(join(cwd, "audit/AUDIT.md"), "utf8")).toContain("failed in resolve: no home");
     expect(unreadable.map(({ message }) => message)).toEqual([
       expect.stringMatching(/faulty trace misspelled.*succes/),
+      expect.stringMatching(/faulty trace misplaced.*verdict/),
       expect.stringMatching(/^the format "odd" failed on it, in read: Error: no legs \(at .*js:\d+\)$/),
       expect.stringMatching(/^the format "odd" failed on it, in detect: Error: no eyes \(at .*js:\d+\)$/),
+      expect.stringContaining('its detect gave true. It must give "archive"'),
     ]);
 
     rmSync(join(cwd, "imported"));

@@ -70,7 +70,7 @@ export async function readStudy<Kept>(
   const problems = noProblems();
   const runs: Kept[] = [];
   for await (const run of eachTrace(archives, { problems, plugins }, keep)) runs.push(run);
-  if (runs.length === 0) throw noCasesError(archives, problems);
+  if (runs.length === 0) throw noCasesError(archives, { problems, plugins });
   return { runs, notes: unreadableNotes(problems) };
 }
 
