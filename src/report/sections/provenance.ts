@@ -40,7 +40,10 @@ export function conditionOf(control: Control): string {
 /** A control, and for R how much it recovered in these runs. */
 export function describeUse(control: Control, { cases }: Pick<Report, "cases">): string {
   const recovered = totalRecovered(cases.map(({ controls }) => controls[control.name]?.recovered));
-  return describeControl(control) + (control.recovers ? ` (in all, ${describeRecovered(recovered)})` : "");
+  return (
+    describeControl(control) +
+    (control.recovers ? ` (over all runs, matching or not, ${describeRecovered(recovered)})` : "")
+  );
 }
 
 /** What the controls' letters stand for. */
