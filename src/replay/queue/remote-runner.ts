@@ -34,6 +34,8 @@ const KEEP = { age: 3600 };
 
 type Delivery = { result: unknown } | { failure: string };
 
+const INTERRUPTED: Delivery = { failure: "the audit was interrupted" };
+
 export interface DispatchOptions {
   address: string;
   /** Seconds to wait while there is work and no worker. */
@@ -68,6 +70,8 @@ class Dispatch {
   }
 
   send(work: Work): Promise<Delivery> {
+    // An attempt that was waiting for its turn may come after Ctrl-C.
+    if (this.closed) return Promise.resolve(INTERRUPTED);
     if (this.failure) return Promise.reject(this.failure.error);
     const jobId = randomUUID();
     return new Promise((deliver, fail) => {
@@ -83,7 +87,7 @@ class Dispatch {
     this.closed = true;
     const unfinished = [...this.waiting];
     this.waiting.clear();
-    for (const [, { deliver }] of unfinished) deliver({ failure: "the audit was interrupted" });
+    for (const [, { deliver }] of unfinished) deliver(INTERRUPTED);
     if (this.redis.status !== "ready") return;
     await this.collecting;
     await Promise.allSettled([
