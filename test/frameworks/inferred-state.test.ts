@@ -1,10 +1,10 @@
-// JavaScript tools that keep their data as people do, and a cancellation that no output shows.
+// Tools that keep their data as people do, and a cancellation that no output shows.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { samerun } from "../helpers/cli.js";
 import { jsonLines, tempFolder } from "../helpers/files.js";
-import { sandboxFlags } from "../helpers/machine.js";
+import { hasPython, sandboxFlags } from "../helpers/machine.js";
 
 const CANCEL = '.status = "cancelled"';
 const calls = [
@@ -51,6 +51,10 @@ it.each<[string, Record<string, string>]>([
     },
   ],
   [
+    "a static field",
+    { "tools.ts": `class Store { static rows = {}; } ${toolsWith("Store.rows[id] = booking", "Store.rows[id]")}` },
+  ],
+  [
     "a private field",
     {
       "tools.mjs": `class Store { #rows = {}; set(id, row) { this.#rows[id] = row; } get(id) { return this.#rows[id]; } }
@@ -68,8 +72,24 @@ it.each<[string, Record<string, string>]>([
   const { check, edit } = project(files);
   expect(await check("--update")).toMatchObject({ code: 0, stdout: expect.not.stringContaining("store anything") });
   edit(CANCEL, "");
-  const said = /cancel: in (bookings|store\.rows|rows.*), .*"held", was .*"cancelled"/;
+  const said = /cancel: in (bookings|\w+\.#?rows|rows.*), value\/status is "held", was "cancelled"/;
   expect(await check()).toMatchObject({ code: 1, stdout: expect.stringMatching(said) });
+});
+
+it.skipIf(!hasPython)("fails a lost write to a Python class's attribute (needs Python)", async () => {
+  const tools = `
+class Store:
+    rows = {}
+def book(id):
+    Store.rows[id] = {"status": "held"}
+    return "ok"
+def cancel(id):
+    Store.rows[id]["status"] = "cancelled"
+    return "ok"`;
+  const { check, edit } = project({ "tools.py": tools });
+  await check("--update");
+  edit('["status"] = "cancelled"', "");
+  expect(await check()).toMatchObject({ code: 1, stdout: expect.stringContaining("cancel: in tools.Store.rows") });
 });
 
 it("passes a new export, a new constant, and a package's own counter", async () => {

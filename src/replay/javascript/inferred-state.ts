@@ -1,7 +1,7 @@
 /** The state of tools that do not say what their state is: the variables that they change. */
 import { types } from "./builtins.js";
 import { encodeState } from "./encode-state.js";
-import type { Entry } from "./inspector.js";
+import { type Entry, privateFieldsOf } from "./inspector.js";
 import { UsersScopes } from "./users-scopes.js";
 
 const DEEPEST = 4;
@@ -52,6 +52,13 @@ export interface Roots {
   exports: object;
 }
 
+/** The fields of one of the user's instances, or the static ones of their class. A collection is compared whole. */
+function fieldsOfUsers(value: unknown, scopes: UsersScopes): Entry[] {
+  const isCollection = Array.isArray(value) || types.isMap(value) || types.isSet(value) || types.isDate(value);
+  const hasFields = scopes.isUsersClass(value) || (scopes.isUsersInstance(value) && !isCollection);
+  return hasFields ? [...Object.entries(Object(value)), ...privateFieldsOf(Object(value))] : [];
+}
+
 function dataIn({ context, tools, exports }: Roots, scopes: UsersScopes) {
   const found = new Map<string, { value: unknown; text: string }>();
   const seen = new Set<unknown>();
@@ -59,16 +66,19 @@ function dataIn({ context, tools, exports }: Roots, scopes: UsersScopes) {
   /** A library's instance that is not all data is not entered: it may be a client, whose counters are no state. */
   function visit([name, value]: Entry, depth: number): void {
     if (seen.has(value)) return;
-    if (isObject(value)) seen.add(value);
+    if (isObject(value) || scopes.isUsersClass(value)) seen.add(value);
     const isRoot = depth === 0 && isObject(value) && !(Symbol.iterator in value);
-    const text = isRoot ? undefined : textOf(value);
+    const fields = depth < DEEPEST ? fieldsOfUsers(value, scopes) : [];
+    const text = isRoot || fields.length > 0 ? undefined : textOf(value);
     if (text !== undefined) {
       let unique = name;
       for (let count = 2; found.has(unique); count++) unique = `${name} (${count})`;
       found.set(unique, { value, text });
-    } else if (isRoot || (depth < DEEPEST && (isPlainObject(value) || scopes.isUsersInstance(value)))) {
-      for (const [key, member] of Object.entries(Object(value))) visit([`${name}.${key}`, member], depth + 1);
+      return;
     }
+    const isEntered = fields.length === 0 && (isRoot || (depth < DEEPEST && isPlainObject(value)));
+    for (const [key, member] of isEntered ? Object.entries(Object(value)) : fields)
+      visit([`${name}.${key}`, member], depth + 1);
   }
 
   visit(["context", context], 0);

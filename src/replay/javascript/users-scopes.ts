@@ -48,6 +48,10 @@ export class UsersScopes {
     return canEnter(value) && this.isUsers(classOf(value));
   }
 
+  isUsersClass(value: unknown): boolean {
+    return this.isUsers(value) && /^class\b/.test(Function.prototype.toString.call(value));
+  }
+
   private isUsers(value: unknown): boolean {
     if (!isFunction(value)) return false;
     const code = Function.prototype.toString.call(value);
@@ -71,7 +75,7 @@ export class UsersScopes {
         if (this.isLibrary(value)) this.libraries.add(value);
         this.search(value, 0);
       }
-      if (scope.some(([, value]) => !isFunction(value))) this.handles.push({ closure, at });
+      if (scope.some(([, value]) => !isFunction(value) || this.isUsersClass(value))) this.handles.push({ closure, at });
     }
   }
 

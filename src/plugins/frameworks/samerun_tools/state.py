@@ -85,6 +85,8 @@ class InferredState:
                 members = dict(value)
             elif depth == 0 and isinstance(value, tuple) and hasattr(value, "_asdict"):
                 members = value._asdict()
+            elif depth < _DEEPEST and isinstance(value, type) and value.__module__ in self._module_names:
+                members = {key: each for key, each in vars(value).items() if not key.startswith("__")}
             elif depth < _DEEPEST and not is_container and (depth == 0 or self._is_users(value)):
                 members = _fields(value)
             else:
