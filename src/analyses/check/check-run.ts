@@ -49,7 +49,9 @@ function countsOf({ steps }: Trace, { evidence }: Replay): Pick<CheckedRun, "ran
   const isStray = (at: number) => {
     const [result, logged] = [evidence.steps[at], steps[at]?.output];
     if (!result?.failed || !logged || !("text" in logged)) return false;
-    return !sameOutput(logged.text, result.output) && !isLoggedWithoutType(logged.text, result.output);
+    // A harness may put a label of its own before the message.
+    const isLogged = result.output !== "" && logged.text.includes(result.output);
+    return !isLogged && !sameOutput(logged.text, result.output) && !isLoggedWithoutType(logged.text, result.output);
   };
   const strayErrors = [...steps.keys()].filter(isStray).map((at) => at + 1);
   return { ran: evidence.steps.filter(Boolean).length, strayErrors };

@@ -121,7 +121,7 @@ export function explanationDocument(
   }
   const groups = groupAcrossControls(explanations);
   const under = listed([...new Set(explanations.map(({ control }) => control))], "or");
-  const scope = `That counts every run that differs under control ${under}, from its log or from one replay to the next, even if it replays under another.`;
+  const scope = `That counts every run that differs under control ${under}, from its log or from one replay to the next, even if it replays under another. A run may have several causes.`;
   const next = shellCommand(["samerun", "explain", audit.folder, ...cases, "--versions"]);
   return [
     paragraph(styled("strong", headline(explained))),

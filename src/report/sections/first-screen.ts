@@ -62,6 +62,8 @@ function matchingText(
   ].join("");
 }
 
+const UNREPEATABLE = "something else, such as state, from one replay to the next";
+
 function tally(report: Report, { matching, withoutCalls, differing, unrecovered, unknown }: Overview): Block {
   const row = (runs: Runs, style: Style, name: string, ...text: Span[]): Row[] =>
     runs.count > 0 ? [{ count: countOf(report, runs, name, style), text }] : [];
@@ -73,7 +75,7 @@ function tally(report: Report, { matching, withoutCalls, differing, unrecovered,
     const before = earlier.map((other) => other.control.name);
     const name = `that match under ${control.name}${index > 0 ? ` but not ${listed(before, "or")}` : ""}`;
     const elsewhere = `${verb(others.count, "differs", "differ")} in ${listed(
-      others.checks.map((check) => COMPARED[check]),
+      others.checks.map((check) => (check === "repeatable" ? UNREPEATABLE : COMPARED[check])),
       "or",
     )}`;
     const text = [matchingText(report, each, earlier), ...among(others, `${name}, yet ${elsewhere}`, elsewhere)];
