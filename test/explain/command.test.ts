@@ -62,7 +62,7 @@ describe("samerun explain", () => {
   });
 
   it.each([
-    [() => [out, "absent"], '"absent" matches no case'],
+    [() => [out, "absent"], '"absent" matches no run'],
     [() => [out, "--control", "H"], "was audited under N, not H"],
     [() => [tempFolder()], "holds no audit"],
     [() => [out, "--budget", "0"], "whole number"],
