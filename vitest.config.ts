@@ -35,7 +35,7 @@ const release = {
   hookTimeout: 60 * MINUTE,
 };
 
-// The release tier takes an hour, so a plain `vitest` must not find it.
+// The release tier takes hours, so a plain `vitest` must not find it.
 const tiers = process.env.SAMERUN_RELEASE_TESTS === "1" ? [release] : [unit, integration];
 
 /** The longest files, which would leave the other cores idle if they began last. */

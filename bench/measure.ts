@@ -94,5 +94,5 @@ export async function inRounds(
       figures.set(name, [...(figures.get(name) ?? []), value]);
   }
   console.log(`\n${title}`);
-  for (const [name, values] of figures) console.log(`  ${name.padEnd(44)}${spread(values)}`);
+  for (const [name, values] of figures) console.log(`  ${name.padEnd(43)} ${spread(values)}`);
 }
