@@ -86,10 +86,9 @@ it("fails a DELETE without its WHERE in a declared database, and names the table
 it("exits 2 if the new code does not load, and 3 if a step varies by more than words", async () => {
   const broken = (await new Project().withBaseline()).edit("class Environment:", "class Environment");
   expect(await broken.check()).toMatchObject({ code: 2, stderr: expect.stringContaining("SyntaxError") });
-  const project = new Project(
-    SHOP.replace('"archived"', '" ".join("a" * (time.perf_counter_ns() % 9973))'),
-    RUNS.slice(0, 1),
-  );
+  // The text only grows. One that is shorter than all of the old code's would count as a change.
+  const words = `(time.perf_counter_ns() - ${process.hrtime.bigint()}) // 4_000_000`;
+  const project = new Project(SHOP.replace('"archived"', `" ".join("a" * (${words}))`), RUNS.slice(0, 1));
   expect(await project.check("--update")).toMatchObject({ code: 3 });
   expect(await project.check()).toMatchObject({ code: 3, stdout: expect.stringContaining("more than single words") });
 });
