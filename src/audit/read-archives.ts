@@ -124,7 +124,7 @@ async function whyUnreadable(file: ArchiveFile, named: boolean): Promise<string 
   return looksLikeOne ? "its format was not recognised" : undefined;
 }
 
-/** A format's error as the user should read it. One that was not meant for them names the format that failed, and in a plug-in of theirs the line. */
+/** A format's error as the user should read it. An unexpected error names the format, and the line if a plug-in threw it. */
 function failureOf(format: Format, method: string, error: unknown): InputError {
   if (isInputError(error)) return new InputError(error.message);
   const fault = formatsOf().includes(format) ? messageOf(error) : describeWithPlace(error);

@@ -14,7 +14,7 @@ import { declarationsOf } from "./declared-runs.js";
 import type { Environments } from "./environments.js";
 import { withAnswers } from "./http.js";
 import { withOneAssumption } from "./one-assumption.js";
-import { noCasesError, type Problems, readArchives } from "./read-archives.js";
+import { noCasesError, type Problems, type ReadOptions, readArchives } from "./read-archives.js";
 import { selectTraces } from "./select.js";
 import { settingsResolver } from "./settings.js";
 
@@ -54,7 +54,12 @@ async function hashOf(path: string): Promise<string | undefined> {
   return statSync(path).size > limitOf("file") ? undefined : sha256OfFile(path);
 }
 
-async function* validTraces({ selection, controls }: Plan, providers: Providers, reading: Reading) {
+function readOptionsOf({ selection }: Plan, providers: Providers, { problems }: Reading): ReadOptions {
+  return { inputFormat: selection.inputFormat, plugins: providers.options.plugins, problems };
+}
+
+async function* validTraces(plan: Plan, providers: Providers, reading: Reading) {
+  const { selection, controls } = plan;
   const { problems, inputs } = reading;
   const withSettings = settingsResolver(selection);
   const declared = await declarationsOf(selection);
@@ -67,7 +72,7 @@ async function* validTraces({ selection, controls }: Plan, providers: Providers,
       if (hash) inputs.set(path, { path, hash, source: path === file.path ? file.source : relative(".", path) });
     }
   };
-  const options = { inputFormat: selection.inputFormat, plugins: providers.options.plugins, problems, onFile };
+  const options = { ...readOptionsOf(plan, providers, reading), onFile };
   for await (const read of withOneAssumption(readArchives(selection.archives, options))) {
     const trace = withTrustedSettings(declared(read), providers, withSettings);
     try {
@@ -91,10 +96,5 @@ export async function* readCases(plan: Plan, providers: Providers, reading: Read
     isEmpty = false;
     yield await providers.adopted(trace);
   }
-  const options = {
-    inputFormat: selection.inputFormat,
-    plugins: providers.options.plugins,
-    problems: reading.problems,
-  };
-  if (isEmpty) throw noCasesError(selection.archives, options, reading.found);
+  if (isEmpty) throw noCasesError(selection.archives, readOptionsOf(plan, providers, reading), reading.found);
 }

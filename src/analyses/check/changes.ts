@@ -76,7 +76,7 @@ const isCompound = (value: Json | undefined) => Array.isArray(value) || isJsonOb
 const memberAt = (value: Json | undefined, path: string[]) =>
   path.reduce((at, key) => own(Object(at) as JsonObject, key), value);
 
-/** The items that a list lost or gained, if that is all. By position, every later item would seem to have changed. */
+/** The items that a list lost, or those that it gained. Compared by position, every later item would seem changed. */
 function changedItems(path: string[], was: Json | undefined, now: Json | undefined): Part[] | undefined {
   if (!Array.isArray(was) || !Array.isArray(now) || was.length === now.length) return undefined;
   const edits = diffArrays(was.map(shown), now.map(shown), { maxEditLength: MOST_PARTS });
@@ -90,6 +90,7 @@ function changedFields(was: string, now: string): Part[] {
   const [left, right] = [tryParseJson(was), tryParseJson(now)];
   if (!isCompound(left) || !isCompound(right)) return [];
   const differing = [...differingValues({ path: [], left, right })];
+  // A value that only one side has may be the end of a list whose length changed.
   const lone = differing.findLast((each) => each.left === undefined || each.right === undefined);
   const list = lone?.path.slice(0, -1) ?? [];
   const items = changedItems(list, memberAt(left, list), memberAt(right, list));

@@ -83,7 +83,7 @@ const NEVER_KEPT = {
   exitCodes: "the archive holds no exit codes",
 };
 
-/** A gap or an assumed setting also gives "not archived", but there the archive does hold the value. */
+/** Whether the archive lacks the channel. The kind "not archived" cannot tell: a gap or an assumed setting gives it too. */
 export function wasNeverKept(result: CheckResult): boolean {
   return result.outcome === "unknown" && Object.values(NEVER_KEPT).includes(result.reason);
 }

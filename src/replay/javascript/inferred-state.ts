@@ -52,7 +52,7 @@ export interface Roots {
   exports: object;
 }
 
-/** The fields of one of the user's instances, or the static ones of their class. A collection is compared whole. */
+/** The static fields of a class that the user wrote, or the fields of its instance. A subclass of a collection has none. */
 function fieldsOfUsers(value: unknown, scopes: UsersScopes): Entry[] {
   const isCollection = Array.isArray(value) || types.isMap(value) || types.isSet(value) || types.isDate(value);
   const hasFields = scopes.isUsersClass(value) || (scopes.isUsersInstance(value) && !isCollection);
@@ -76,9 +76,9 @@ function dataIn({ context, tools, exports }: Roots, scopes: UsersScopes) {
       found.set(unique, { value, text });
       return;
     }
-    const isEntered = fields.length === 0 && (isRoot || (depth < DEEPEST && isPlainObject(value)));
-    for (const [key, member] of isEntered ? Object.entries(Object(value)) : fields)
-      visit([`${name}.${key}`, member], depth + 1);
+    const hasPlainMembers = isRoot || (depth < DEEPEST && isPlainObject(value));
+    const members = fields.length === 0 && hasPlainMembers ? Object.entries(Object(value)) : fields;
+    for (const [key, member] of members) visit([`${name}.${key}`, member], depth + 1);
   }
 
   visit(["context", context], 0);

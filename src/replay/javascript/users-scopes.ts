@@ -38,7 +38,7 @@ export class UsersScopes {
     for (const root of roots) this.search(root, 0);
   }
 
-  /** As they are now. An imported module's come before its importer's. */
+  /** The variables with their present values. Those of an imported module come before those of its importer. */
   variables(): Entry[] {
     const all = this.handles.flatMap(({ closure, at }) => closureOf(closure).scopes[at] ?? []);
     return all.filter(([, value]) => !this.libraries.has(value));
@@ -58,7 +58,7 @@ export class UsersScopes {
     return this.sources.some((source) => source.includes(code));
   }
 
-  /** Such as an imported package, whose counters and caches are not the tools' state. */
+  /** Whether it has functions, none of them the user's, as an imported package does. Its data is not the tools' state. */
   private isLibrary(value: unknown): boolean {
     const functions = canEnter(value) && !this.isUsersInstance(value) ? membersOf(value).filter(isFunction) : [];
     return functions.length > 0 && !functions.some((each) => this.isUsers(each));
